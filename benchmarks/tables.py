@@ -1,0 +1,31 @@
+"""The seven measured benchmark tables, read from $SOILCLI_DATA_DIR."""
+
+import os
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+_HARHA = ["HARHA", "LL", "PL", "PI", "OMC", "AC", "MDD"]
+_STABILISED = ["Cement", "Lime", "LL", "PL", "PI", "MDD", "OMC"]
+
+# Name: the file, its inputs (by name or position) and its target (None for the last column).
+TABLES = {
+    "harha_cbr": ("harha/harha.csv", _HARHA, "CBR"),
+    "harha_ucs": ("harha/harha.csv", _HARHA, "UCS"),
+    "kaolin": ("tables/kaolin_rha.csv", slice(1, 6), "UCS"),
+    "cement": ("tables/cement_soil.csv", ["Cc", "Cw", "Tc"], "UCS"),
+    "stabilised": ("tables/stabilised.csv", _STABILISED, "UCS"),
+    "slump": ("tables/slump.csv", slice(1, 8), None),
+    "concrete": ("tables/concrete.xls", slice(0, 8), None),
+}
+
+
+def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Return a table's inputs and target."""
+    folder = os.environ.get("SOILCLI_DATA_DIR") or sys.exit("Set SOILCLI_DATA_DIR to the tables.")
+    file, inputs, target = TABLES[name]
+    path = Path(folder) / file
+    table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+    X = table.iloc[:, inputs] if isinstance(inputs, slice) else table[inputs]
+    return X.astype(float), table[target or table.columns[-1]].astype(float)

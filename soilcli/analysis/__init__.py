@@ -1,0 +1,1 @@
+"""Metrics, statistics, sensitivity and intervals: arrays in, figures out."""

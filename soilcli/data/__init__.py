@@ -1,0 +1,1 @@
+"""Reading tables, named data sets, the audit and the splits."""

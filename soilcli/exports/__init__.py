@@ -1,0 +1,1 @@
+"""A fitted model written in other languages."""

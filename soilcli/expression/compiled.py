@@ -1,0 +1,132 @@
+"""The operator table for numba kernels, and the decorator that compiles and caches a kernel."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import cgutils, compiler
+from numba.extending import intrinsic, overload, register_jitable
+
+from soilcli.expression import interval_rules
+from soilcli.expression.operators import OPERATORS, if_le
+from soilcli.locations import cache_dir
+
+COMPILED = [operator for operator in OPERATORS.values() if operator.arity <= 2]
+CODES = {operator.name: code for code, operator in enumerate(COMPILED)}
+"""The number by which a kernel knows each operator."""
+
+_SHARED_SOURCES = [Path(__file__).with_name(n) for n in ("operators.py", "interval_rules.py")]
+
+
+def kernel(function: Any = None, **options: Any) -> Any:
+    """Compile like `njit`, with IEEE division, and cache the result in the user's cache folder.
+
+    numba alone would keep stale code when a callee in another file changes, so the folder is
+    named after every source that the kernel can call.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    compile_ = partial(numba.njit, function, error_model="numpy", nogil=True, **options)
+    previous = numba.config.CACHE_DIR
+    fingerprint = _fingerprint(Path(inspect.getfile(function)).parent)
+    numba.config.CACHE_DIR = str(Path(previous or cache_dir() / "kernels") / fingerprint)
+    try:
+        return compile_(cache=True)
+    except RuntimeError:  # No folder is writable.
+        return compile_()
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+@cache
+def _fingerprint(folder: Path) -> str:
+    sources = [*sorted(folder.glob("*.py")), Path(__file__), *_SHARED_SOURCES]
+    texts = [source.read_bytes() for source in sources]
+    return hashlib.sha256(b"".join(text for text in texts if _is_compiled(text))).hexdigest()[:16]
+
+
+def _is_compiled(source: bytes) -> bool:
+    return b"@kernel" in source or b"numba" in source
+
+
+@overload(if_le, strict=False)
+def _scalar_if_le(a: Any, b: Any, then: Any, otherwise: Any) -> Callable[..., Any]:
+    return lambda a, b, then, otherwise: then if a <= b else otherwise
+
+
+for _, _rule in inspect.getmembers(interval_rules, inspect.isfunction):
+    register_jitable(error_model="numpy")(_rule)
+
+
+def _switch(builder: Any, code: Any, emit: Callable[[Any], None]) -> None:
+    """Emit a jump on an operator's code, with `emit(operator)` as each branch."""
+    end = builder.append_basic_block("done")
+    switch = builder.switch(code, end)
+    for number, operator in enumerate(COMPILED):
+        branch = builder.append_basic_block(operator.name)
+        switch.add_case(code.type(number), branch)
+        builder.position_at_end(branch)
+        emit(operator)
+        builder.branch(end)
+    builder.position_at_end(end)
+
+
+def _scalar_flags() -> Any:
+    flags = compiler.Flags()
+    flags.error_model = "numpy"
+    flags.forceinline = True
+    return flags
+
+
+def _call(context: Any, builder: Any, function: Any, result: Any, args: list[Any]) -> Any:
+    """Emit a call of a scalar function that never raises, for LLVM to inline."""
+    signature = result(*[types.float64] * len(args))
+    compiled = context.compile_subroutine(builder, function, signature, flags=_scalar_flags())
+    return context.call_internal_no_propagate(builder, compiled.fndesc, signature, args)[1]
+
+
+@intrinsic
+def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any) -> Any:
+    """Set `values[out, :n]` to the operator on `values[a, :n]` and `values[b, :n]`.
+
+    `values` is a C-ordered float64 matrix. An operator of one argument ignores `b`.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: list[Any]) -> None:
+        matrix = context.make_array(signature.args[1])(context, builder, args[1])
+        width = builder.extract_value(matrix.shape, 1)
+        *sources, target = (builder.gep(matrix.data, [builder.mul(r, width)]) for r in args[2:5])
+
+        def emit(operator: Any) -> None:
+            with cgutils.for_range(builder, args[5]) as loop:
+                cells = [builder.gep(row, [loop.index]) for row in sources[: operator.arity]]
+                operands = [builder.load(cell) for cell in cells]
+                value = _call(context, builder, operator.compute, types.float64, operands)
+                builder.store(value, builder.gep(target, [loop.index]))
+
+        _switch(builder, args[0], emit)
+
+    return types.void(types.intp, values, *[types.intp] * 4), generate
+
+
+@intrinsic
+def apply_interval(_: Any, code: Any, a: Any, A: Any, b: Any, B: Any) -> Any:
+    """Return the operator's range for finite ranges [a, A] and [b, B], or NaNs if undefined."""
+    pair = types.UniTuple(types.float64, 2)
+
+    def generate(context: Any, builder: Any, _: Any, args: list[Any]) -> Any:
+        result = cgutils.alloca_once(builder, context.get_value_type(pair), zfill=True)
+
+        def emit(operator: Any) -> None:
+            ends = list(args[1 : 1 + 2 * operator.arity])
+            builder.store(_call(context, builder, operator.interval, pair, ends), result)
+
+        _switch(builder, args[0], emit)
+        return builder.load(result)
+
+    return pair(types.intp, *[types.float64] * 4), generate

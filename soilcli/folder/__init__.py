@@ -1,0 +1,1 @@
+"""The run folder: its format, writing it and opening it."""

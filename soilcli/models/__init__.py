@@ -1,0 +1,1 @@
+"""The estimators. Their settings import quickly; the estimators themselves do not."""

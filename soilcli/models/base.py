@@ -1,0 +1,94 @@
+"""The scikit-learn estimator that every model builds on."""
+
+from dataclasses import fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from soilcli.expression.evaluate import evaluate
+from soilcli.expression.poles import is_finite
+from soilcli.expression.text import size, to_text
+from soilcli.models.problem import Problem, Solution, pose
+from soilcli.models.settings import SearchSettings, Settings
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """Turns a table into a `Problem`, and its best `Solution` into a model in the table's units.
+
+    A model inherits from its settings and from this class, and writes `_solve`. Once fitted it
+    has `expression_`, `n_evaluations_`, `history_` and `front_`; an equation also has its text in
+    `equation_` and its number of nodes in `size_`.
+    """
+
+    _settings: ClassVar[type[Settings]]
+    _scale_free: ClassVar[bool] = False
+    """Whether the fit is the same at any scale, so that scaling would only clutter the result."""
+
+    def _solve(self, settings: Any, problem: Problem, rng: np.random.Generator) -> Solution:
+        """Fit once, with checked settings. Return to Python every 0.3 s, so that Ctrl-C works."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to an array, or to a DataFrame whose text columns are categories."""
+        given = {field.name: getattr(self, field.name) for field in fields(self._settings)}
+        settings = self._settings.checked(given)
+        target = str(getattr(y, "name", None) or "y")
+        numbers, texts = _split_text(X)
+        numbers, y = validate_data(self, numbers, y, dtype=np.float64, y_numeric=True)
+        columns = self._columns(numbers, texts)
+        settings.check_columns(list(columns), [target])
+        scale = "none" if self._scale_free else settings.scale
+        logged = settings.transform_target == "log"
+        problem = pose(columns, y.astype(np.float64), target, scale, logged)
+
+        seed = check_random_state(settings.random_state).randint(2**31 - 1)
+        runs = settings.runs if isinstance(settings, SearchSettings) else 1
+        streams = np.random.default_rng(seed).spawn(runs)
+        solutions = [self._solve(settings, problem, rng) for rng in streams]
+        best = solutions[0] if runs == 1 else min(solutions, key=lambda s: _rank(s, problem))
+
+        self.expression_ = problem.in_table_units(best.expression)
+        self.front_ = [problem.in_table_units(point) for point in best.front]
+        self.history_ = [error * problem.y_span for error in best.history]
+        self.n_evaluations_ = sum(solution.n_evaluations for solution in solutions)
+        if best.importances is not None:
+            owners = [list(columns).index(feature.columns[0]) for feature in problem.features]
+            self.feature_importances_ = np.bincount(owners, best.importances, len(columns))
+        if self.expression_.is_equation:
+            self.equation_, self.size_ = to_text(self.expression_), size(self.expression_)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        numbers, texts = _split_text(X)
+        numbers = validate_data(self, numbers, dtype=np.float64, reset=False)
+        return evaluate(self.expression_, self._columns(numbers, texts))
+
+    def _columns(self, numbers: np.ndarray, texts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(numbers.shape[1])])
+        return {name: texts.get(i, numbers[:, i]) for i, name in enumerate(names)}
+
+
+def _split_text(X: Any) -> tuple[Any, dict[int, np.ndarray]]:
+    """Return X with zeros in place of its text columns, and those columns by position."""
+    if not isinstance(X, pd.DataFrame):
+        return X, {}
+    texts = {
+        i: column.to_numpy(dtype=object).astype(str)
+        for i, (_, column) in enumerate(X.items())
+        if pd.api.types.infer_dtype(column) in ("string", "categorical")
+    }
+    numbers = X.copy(deep=False)
+    for i in texts:
+        numbers.isetitem(i, np.where(X.iloc[:, i].isna(), np.nan, 0.0))
+    return numbers, texts
+
+
+def _rank(solution: Solution, problem: Problem) -> tuple[bool, float]:
+    """Order runs by training error, those that are finite over the box of the inputs first."""
+    error = np.mean((evaluate(solution.expression, problem.columns) - problem.y) ** 2)
+    return not is_finite(solution.expression, problem.box), float(np.nan_to_num(error, nan=np.inf))

@@ -1,0 +1,117 @@
+"""What a model is given to fit, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from soilcli.expression.evaluate import Box, evaluate
+from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
+
+MIN_LEVEL_ROWS = 3
+"""A level of a text input with fewer training rows is pooled: it gets no indicator of its own."""
+
+_ORDINARY_SIZES = (1e-2, 1e4)  # `scale: auto` leaves a table alone if its columns peak in here.
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training rows, ready for a kernel. An expression built on `features` is in table units."""
+
+    X: np.ndarray
+    """(n_rows, n_features), finite, C-ordered float64: the value of each feature."""
+    y: np.ndarray
+    """The target, after its logarithm and scaling if there are any."""
+    features: tuple[Expression, ...]
+    """Each column of X: an input, a scaled input, or the indicator of a level."""
+    columns: Mapping[str, np.ndarray]
+    """The inputs as the table has them."""
+    measured: np.ndarray
+    """The target as the table has it."""
+    target: str
+    logged: bool
+    y_low: float
+    y_span: float
+
+    @property
+    def box(self) -> Box:
+        return box_of(self.columns)
+
+    def in_table_units(self, expression: Expression) -> Expression:
+        """Turn an expression for `y` into one for the measured target."""
+        unscaled = weighted_sum([self.y_span], [expression], self.y_low)
+        return apply("exp", unscaled) if self.logged else unscaled
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The outcome of one fit. Its expressions predict `Problem.y`."""
+
+    expression: Expression
+    n_evaluations: int = 0
+    history: list[float] = field(default_factory=list)
+    """The training RMSE, in the units of `Problem.y`, after each generation, split or stage."""
+    front: list[Expression] = field(default_factory=list)
+    """The most accurate equation of each size, smallest first; `expression` is one of them."""
+    importances: np.ndarray | None = None
+    """Each feature's share of the impurity that trees removed."""
+
+
+def is_text(column: np.ndarray) -> bool:
+    return column.dtype.kind in "OUT"
+
+
+def box_of(columns: Mapping[str, np.ndarray]) -> Box:
+    return {n: (float(c.min()), float(c.max())) for n, c in columns.items() if not is_text(c)}
+
+
+def frequent_levels(column: np.ndarray) -> list[str]:
+    levels, counts = np.unique(column.astype(str), return_counts=True)
+    return levels[counts >= MIN_LEVEL_ROWS].tolist()
+
+
+def scaled(expression: Expression, low: float, high: float) -> Expression:
+    """Return the expression mapped from [low, high] to [0, 1]; a constant column maps to 0."""
+    shifted = expression - low if low else expression
+    return shifted if high - low in (0, 1) else shifted / span(low, high)
+
+
+def span(low: float, high: float) -> float:
+    """Return `high - low` without the stray last digits of the subtraction, and never 0."""
+    return float(f"{high - low:.12g}") or 1.0
+
+
+def pose(
+    columns: Mapping[str, np.ndarray], measured: np.ndarray, target: str, scale: str, logged: bool
+) -> Problem:
+    """Encode text inputs, and take the logarithm and scale as asked."""
+    if logged and measured.min() <= 0:
+        raise ValueError(
+            f"The logarithm needs a positive target, and {target} has {measured.min()}"
+        )
+    y = np.log(measured) if logged else measured
+    box, y_range = box_of(columns), (float(y.min()), float(y.max()))
+    peaks = [max(abs(low), abs(high)) for low, high in (*box.values(), y_range) if low != high]
+    extreme = any(not _ORDINARY_SIZES[0] <= peak <= _ORDINARY_SIZES[1] for peak in peaks)
+    scaling = scale == "minmax" or (scale == "auto" and extreme)
+    features: list[Expression] = []
+    for name, column in columns.items():
+        if is_text(column):
+            levels = frequent_levels(column) or [min(column)]
+            features.extend(level(name, text) for text in levels)
+        else:
+            features.append(scaled(variable(name), *box[name]) if scaling else variable(name))
+    y_low, y_span = (y_range[0], span(*y_range)) if scaling else (0.0, 1.0)
+    X = np.column_stack([evaluate(feature, columns) for feature in features])
+    y = (y - y_low) / y_span
+    return Problem(X, y, tuple(features), columns, measured, target, logged, y_low, y_span)
+
+
+def collapse(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Merge rows with equal inputs. Return their inputs, mean targets, counts and the scatter.
+
+    For any prediction p, `sum((p - y)**2)` equals `sum(counts * (p - means)**2) + scatter`.
+    """
+    rows, group, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
+    means = np.bincount(group, y) / counts
+    return rows, means, counts.astype(np.float64), float(np.sum((y - means[group]) ** 2))

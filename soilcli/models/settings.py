@@ -1,0 +1,101 @@
+"""What the settings of all models share.
+
+A model's settings are a dataclass that imports nothing heavy. Its estimator inherits from it, so
+the config's keys, the JSON Schema and the estimator's parameters are one list.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from soilcli.errors import SettingError, suggest
+
+MAX_POPULATION_BYTES = 4 * 2**30
+
+
+def _plain_number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value.item() if isinstance(value, np.generic) else value
+
+
+Whole = Annotated[int, BeforeValidator(_plain_number)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_number)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_plain_number)]
+Probability = Annotated[float, Field(ge=0, le=1), BeforeValidator(_plain_number)]
+
+
+def about(description: str, **constraints: Any) -> Any:
+    """Describe a setting: `size: Annotated[Count, about("Trees kept.", le=10**6)] = 500`."""
+    return Field(description=description, **constraints)
+
+
+Scale = Annotated[
+    Literal["minmax", "none", "auto"],
+    about("Scale inputs and target to [0, 1]; `auto` does so only for very large or small values."),
+]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Settings:
+    """The settings of every model."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    scale: Scale = "none"
+    transform_target: Annotated[
+        Literal["none", "log"], about("Fit the target's logarithm; the model is in its own units.")
+    ] = "none"
+    random_state: Any = None
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Return these settings converted to their types, or raise a `SettingError`."""
+        names = [field.name for field in fields(cls)]
+        for name in values:
+            if name not in names:
+                raise SettingError(f"Unknown setting {name!r}. {suggest(name, names)}", name)
+        try:
+            settings: Self = _adapter(cls).validate_python(dict(values))
+        except ValidationError as error:
+            first = error.errors()[0]
+            name, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
+            raise SettingError(f"{name}: {cause}, not {values.get(name)!r}.", name) from None
+        settings.check()
+        return settings
+
+    def check(self) -> None:
+        """Raise a `SettingError` if settings contradict each other or pass a limit."""
+
+    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
+        """Raise a `SettingError` if a setting names a column that is not among these."""
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        """Estimate the time of one run on one core: it orders the tasks and paces the progress."""
+        return 0.005 + 1e-7 * n_rows * n_inputs
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SearchSettings(Settings):
+    """The settings of every model that searches for an equation."""
+
+    runs: Annotated[Count, about("Independent searches, of which the best is kept.")] = 1
+
+
+def check_memory(n_bytes: float, setting: str) -> None:
+    """Refuse a population that would need more memory than the stated limit."""
+    if n_bytes > MAX_POPULATION_BYTES:
+        raise SettingError(
+            f"The population would take {n_bytes / 2**30:,.1f} GiB, above the limit of "
+            f"{MAX_POPULATION_BYTES // 2**30} GiB. Lower {setting}.",
+            setting,
+        )
+
+
+@cache
+def _adapter(settings: type) -> TypeAdapter[Any]:
+    return TypeAdapter(settings)

@@ -1,0 +1,1 @@
+"""The plan of tasks, its execution, and the results drawn from it."""
