@@ -1,0 +1,84 @@
+"""`run.json`: what a run is, how far it got and what it holds. Reading it imports nothing heavy."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from soilcli.errors import RunFolderError
+from soilcli.folder.layout import FORMAT
+from soilcli.folder.storage import write_json
+
+Status = Literal["running", "complete", "failed", "interrupted"]
+
+
+@dataclass
+class TableRecord:
+    file: str
+    """The copy, relative to the run folder."""
+    source: str
+    sha256: str
+    provenance: str
+    rows: int
+
+
+@dataclass
+class TargetRecord:
+    folder: str
+    """Its name under `models/` and `rows/`, and a safe stem for any other file."""
+    inputs: list[str]
+    units: dict[str, str]
+    """The units that are known, by column, the target included."""
+    splits: dict[str, str]
+    """Each way of splitting with its meaning in words; the run's own comes first."""
+    models: dict[str, str]
+    """Each model's folder name. A model that failed is listed here and has no folder."""
+    recommended: str | None = None
+    reason: str = ""
+    """Why that model is recommended."""
+    best_score: dict[str, float | None] = field(default_factory=dict)
+    """The recommended model's test `rmse` and `r2`."""
+
+
+@dataclass
+class Record:
+    name: str
+    status: Status
+    provenance: str
+    sha256: str
+    versions: dict[str, str]
+    seeds: dict[str, int]
+    started: str
+    tables: list[TableRecord]
+    targets: dict[str, TargetRecord]
+    tasks: int
+    notices: list[str] = field(default_factory=list)
+    """What a reader must be told first: a stand-in, a skipped target."""
+    failures: list[dict[str, str]] = field(default_factory=list)
+    """The `target`, `model`, `task` and `error` of each thing that failed."""
+    finished: str | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+    """The time of each stage."""
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / "run.json", {"format": FORMAT, **asdict(self)}, indent=2)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Record":
+        path = folder / "run.json"
+        if not path.is_file():
+            raise RunFolderError(
+                f"{folder} is not a run folder: it has no run.json. `soilcli runs` lists the runs."
+            )
+        try:
+            data: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+            if (version := data.pop("format")) <= FORMAT:
+                data["tables"] = [TableRecord(**table) for table in data["tables"]]
+                data["targets"] = {n: TargetRecord(**t) for n, t in data["targets"].items()}
+                return cls(**data)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise RunFolderError(f"{path} is damaged ({error}). Restore it from a copy.") from None
+        raise RunFolderError(
+            f"{folder} has format {version}, and this soilcli reads format {FORMAT}. "
+            "A newer soilcli wrote it: upgrade to open it."
+        )
