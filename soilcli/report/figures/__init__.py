@@ -1,0 +1,1 @@
+"""The figures: one style, and a module for each family of figure."""

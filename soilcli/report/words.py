@@ -1,0 +1,54 @@
+"""Numbers, names and lists as the report writes them."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+STAND_IN = "Stand-in data: generated, not measured."
+EMPTY = "–"
+
+# No XML file (SVG, Word, Excel) can hold the control characters, and no label needs them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]+")
+
+
+def one_line(text: Any) -> str:
+    return _UNPRINTABLE.sub(" ", str(text))
+
+
+def with_unit(name: str, unit: str | None) -> str:
+    """Return `UCS (kPa)`, unless the name already holds its unit."""
+    if not unit or f"({unit})" in name or f"[{unit}]" in name:
+        return name
+    return f"{name} ({unit})"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """Round to significant digits, keeping every digit before the point up to a million."""
+    if value is None or not math.isfinite(value):
+        return EMPTY
+    if value == 0:
+        return "0"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if -4 <= int(exponent) < 6:
+        return f"{value:.{max(0, digits - 1 - int(exponent))}f}".replace("-", "−")
+    return f"{mantissa}e{int(exponent)}".replace("-", "−")
+
+
+def plain(value: float, digits: int = 6) -> str:
+    """Write a number that is a setting or a limit rather than a result: without trailing zeros."""
+    return re.sub(r"(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", number(value, digits))
+
+
+def quantity(value: float | None, unit: str | None, digits: int = 3) -> str:
+    return f"{number(value, digits)} {unit or ''}".rstrip()
+
+
+def listed(items: Iterable[Any]) -> str:
+    """Return `a, b and c`."""
+    *first, last = [str(item) for item in items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
