@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler
 from numba.extending import intrinsic, overload, register_jitable
@@ -90,28 +91,48 @@ def _call(context: Any, builder: Any, function: Any, result: Any, args: list[Any
     return context.call_internal_no_propagate(builder, compiled.fndesc, signature, args)[1]
 
 
+def _declare_independent(builder: Any, accesses: list[Any], latch: Any) -> None:
+    """Tell LLVM that no turn of a loop reads what another writes.
+
+    It would otherwise compare the addresses, and take the scalar loop when they are equal.
+    """
+    loop = ir.MDValue(builder.module, (), name=str(len(builder.module.metadata)))
+    loop.operands = (loop,)  # A loop's identifier refers to itself.
+    latch.set_metadata("llvm.loop", loop)
+    for access in accesses:
+        access.set_metadata("llvm.mem.parallel_loop_access", loop)
+
+
 @intrinsic
 def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any) -> Any:
     """Set `values[out, :n]` to the operator on `values[a, :n]` and `values[b, :n]`.
 
-    `values` is a C-ordered float64 matrix. An operator of one argument ignores `b`.
+    `values` is a C-ordered float64 matrix, and `out` may be `a` or `b`. An operator of one
+    argument ignores `b`. Return whether every result is finite, which costs nothing if unused.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, args: list[Any]) -> None:
+    def generate(context: Any, builder: Any, signature: Any, args: list[Any]) -> Any:
         matrix = context.make_array(signature.args[1])(context, builder, args[1])
         width = builder.extract_value(matrix.shape, 1)
         *sources, target = (builder.gep(matrix.data, [builder.mul(r, width)]) for r in args[2:5])
+        bits = ir.IntType(64)
+        faults = cgutils.alloca_once_value(builder, bits(0))
 
         def emit(operator: Any) -> None:
             with cgutils.for_range(builder, args[5]) as loop:
                 cells = [builder.gep(row, [loop.index]) for row in sources[: operator.arity]]
                 operands = [builder.load(cell) for cell in cells]
                 value = _call(context, builder, operator.compute, types.float64, operands)
-                builder.store(value, builder.gep(target, [loop.index]))
+                store = builder.store(value, builder.gep(target, [loop.index]))
+                fault = builder.bitcast(builder.fsub(value, value), bits)  # 0 if it is finite.
+                builder.store(builder.or_(builder.load(faults), fault), faults)
+                body = builder.basic_block
+            _declare_independent(builder, [*operands, store], body.terminator)
 
         _switch(builder, args[0], emit)
+        return builder.icmp_unsigned("==", builder.load(faults), bits(0))
 
-    return types.void(types.intp, values, *[types.intp] * 4), generate
+    return types.boolean(types.intp, values, *[types.intp] * 4), generate
 
 
 @intrinsic
