@@ -1,0 +1,1 @@
+"""Tree genetic programming with the settings of GPdotNET, on compiled kernels."""

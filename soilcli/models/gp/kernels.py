@@ -1,0 +1,235 @@
+"""The compiled steps of a generation: breed children, add up their errors, gather the survivors.
+
+The whole population is one table of `nodes`, in which equal subtrees are stored once and a node
+comes after its arguments. Row 0 stands for no node, and the leaves come next.
+
+A child stores only the nodes that its parents lack, as `genes`: the path from its root to the
+cut point, and whatever was grown or trimmed there. Its root is its first gene, and a gene comes
+before its arguments. An argument below `len(nodes)` is a node of the population, and argument
+`len(nodes) + i` is the child's own gene i. Child c owns `genes[starts[c]:starts[c + 1]]`.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from soilcli.expression.compiled import apply_rows, kernel
+
+CODE, LEFT, RIGHT, SIZE, HEIGHT = range(5)
+"""The columns of `nodes`; `genes` has the first three. CODE is one of `compiled.CODES`."""
+NOTHING = 0
+
+GROWN, FULL = -1, -2
+"""In place of a donor: grow a subtree with leaves at any level, or at the deepest level only."""
+
+PARENT, CUT, DONOR, DONOR_CUT, LEVELS = range(5)
+"""The columns of a recipe. A cut counts nodes in prefix order, and LEVELS caps the depth."""
+
+
+# These kernels allocate nothing, so `_nrt=False` can spare them numba's reference counting.
+@kernel(_nrt=False, forceinline=True)
+def _step(nodes: np.ndarray, node: int, cut: int) -> tuple[int, int]:
+    """Return the side of a node that holds the cut point, and the cut as counted from there."""
+    n_left = nodes[nodes[node, LEFT], SIZE]
+    right = np.int64(cut > n_left)
+    return LEFT + right, cut - 1 - right * n_left
+
+
+@kernel(_nrt=False, forceinline=True)
+def _start_gene(
+    nodes: np.ndarray, source: int, functions: np.ndarray, rng: Generator, gene: np.ndarray
+) -> None:
+    """Copy a node, or draw a function whose arguments are still to be grown."""
+    if source > NOTHING:
+        for column in range(3):
+            gene[column] = nodes[source, column]
+    else:
+        function = int(rng.random() * len(functions))
+        gene[CODE], gene[LEFT] = functions[function, 0], source
+        gene[RIGHT] = source if functions[function, 1] == 2 else NOTHING
+
+
+@kernel(_nrt=False, forceinline=True)
+def _copy_path(nodes: np.ndarray, node: int, cut: int, donor: int, genes: np.ndarray) -> tuple:
+    """Copy the path to the cut point, which gets the donor. Return its length and last side."""
+    length, side = 0, 0
+    while cut:
+        side, cut = _step(nodes, node, cut)
+        for column in range(3):
+            genes[length, column] = nodes[node, column]
+        genes[length, side] = len(nodes) + length + 1 if cut else donor
+        node, length = np.int64(nodes[node, side]), length + 1
+    return length, side
+
+
+@kernel(_nrt=False)
+def breed(
+    nodes: np.ndarray,
+    recipes: np.ndarray,
+    functions: np.ndarray,
+    n_leaves: int,
+    leaf_probability: float,
+    rng: Generator,
+    space: np.ndarray,
+    lengths: np.ndarray,
+) -> int:
+    """Write children's genes for as long as `space` surely has room. Return how many it holds.
+
+    A recipe puts a donor's subtree in the place of a parent's, and with cut 0 the subtree is the
+    whole child. A function that would stand on the deepest level becomes a random leaf.
+    `functions` holds a code and an arity in each row.
+    """
+    used = 0
+    for child in range(len(recipes)):
+        genes, recipe = space[used:], recipes[child]
+        if len(genes) < 1 << recipe[LEVELS]:
+            return child
+        donor, cut = recipe[DONOR], recipe[DONOR_CUT]
+        while cut:
+            side, cut = _step(nodes, donor, cut)
+            donor = np.int64(nodes[donor, side])
+        length, low = _copy_path(nodes, recipe[PARENT], recipe[CUT], donor, genes)
+        high = low
+        if length == 0:
+            _start_gene(nodes, donor, functions, rng, genes[0])
+            length, low, high = 1, LEFT, RIGHT
+
+        # Settle the open arguments level by level. `room` is the height that each may have.
+        gene, level_end, room = length - 1, length, recipe[LEVELS] - length
+        while gene < length:
+            for side in range(low, high + 1):
+                source = np.int64(genes[gene, side])
+                if source >= NOTHING and nodes[source, HEIGHT] <= room:
+                    continue
+                if room == 0 or (source == GROWN and rng.random() < leaf_probability):
+                    genes[gene, side] = 1 + int(rng.random() * n_leaves)
+                else:
+                    _start_gene(nodes, source, functions, rng, genes[length])
+                    genes[gene, side] = len(nodes) + length
+                    length += 1
+            gene, low, high = gene + 1, LEFT, RIGHT
+            if gene == level_end:
+                level_end, room = length, room - 1
+        lengths[child] = length
+        used += length
+    return len(recipes)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _mark_needed(
+    nodes: np.ndarray,
+    genes: np.ndarray,
+    starts: np.ndarray,
+    children: np.ndarray,
+    marks: np.ndarray,
+) -> None:
+    """Set `marks`, which start as zeros, to 1 for each node that these children read."""
+    for child in children:
+        for gene in range(starts[child], starts[child + 1]):
+            marks[genes[gene, LEFT]] = marks[genes[gene, RIGHT]] = 1
+    for node in range(len(nodes) - 1, 0, -1):
+        marks[nodes[node, LEFT]] |= marks[node]
+        marks[nodes[node, RIGHT]] |= marks[node]
+
+
+@kernel(_nrt=False)
+def _evaluate(
+    table: np.ndarray, row: int, out: int, values: np.ndarray, finite: np.ndarray
+) -> None:
+    """Work out a node's or a gene's values, and whether it and all below it are finite."""
+    left, right = table[row, LEFT], table[row, RIGHT]
+    own = apply_rows(table[row, CODE], values, left, right, out, values.shape[1])
+    finite[out] = own & finite[left] & finite[right]
+
+
+@kernel(_nrt=False, fastmath={"reassoc"})  # This flag alone lets the sums vectorise.
+def _loss(outputs: np.ndarray, y: np.ndarray, weights: np.ndarray, squared: bool) -> float:
+    total = 0.0
+    for row in range(len(y)):
+        miss = outputs[row] - y[row]
+        total += weights[row] * (miss * miss if squared else abs(miss))
+    return total
+
+
+@kernel(_nrt=False)
+def add_losses(
+    nodes: np.ndarray,
+    genes: np.ndarray,
+    starts: np.ndarray,
+    children: np.ndarray,
+    values: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    squared: bool,
+    flags: np.ndarray,
+    losses: np.ndarray,
+) -> None:
+    """Add these children's errors on one block of rows to `losses`, or infinity if undefined.
+
+    `values` has the block's leaves filled in. It and `flags`, which start as zeros, have a place
+    for every node and for every gene of the longest child.
+    """
+    _mark_needed(nodes, genes, starts, children, flags)
+    for node in range(len(nodes)):  # From here on a flag says that a needed node is finite.
+        if flags[node] and nodes[node, HEIGHT]:
+            _evaluate(nodes, node, node, values, flags)
+    root = len(nodes)
+    for child in children:
+        for own in range(starts[child + 1] - starts[child] - 1, -1, -1):
+            _evaluate(genes, starts[child] + own, root + own, values, flags)
+        loss = _loss(values[root], y, weights, squared)
+        losses[child] += loss if flags[root] and loss < np.inf else np.inf
+
+
+@kernel(_nrt=False)
+def _intern(
+    table: np.ndarray, row: int, places: np.ndarray, slots: np.ndarray, new: np.ndarray, count: int
+) -> int:
+    """Return a node's or a gene's place in `new`: that of its equal, or else row `count`."""
+    code, left, right = table[row, CODE], places[table[row, LEFT]], places[table[row, RIGHT]]
+    mask = len(slots) - 1
+    slot = (left * 506_832_829 + right * 1_640_531_527 + code * 374_761_393) >> 7 & mask
+    while slots[slot]:
+        node = slots[slot]
+        if new[node, LEFT] == left and new[node, RIGHT] == right and new[node, CODE] == code:
+            return node
+        slot = (slot + 1) & mask
+    slots[slot] = count
+    new[count, CODE], new[count, LEFT], new[count, RIGHT] = code, left, right
+    new[count, SIZE] = 1 + new[left, SIZE] + new[right, SIZE]
+    new[count, HEIGHT] = 1 + max(new[left, HEIGHT], new[right, HEIGHT])
+    return count
+
+
+@kernel(_nrt=False)
+def gather(
+    nodes: np.ndarray,
+    genes: np.ndarray,
+    starts: np.ndarray,
+    children: np.ndarray,
+    places: np.ndarray,
+    slots: np.ndarray,
+    new: np.ndarray,
+    roots: np.ndarray,
+) -> int:
+    """Store these children in the table `new`, fill in their `roots`, and return its length.
+
+    `places` and `slots` start as zeros. `places` is sized like `flags` in `add_losses`, and
+    `slots` is a hash table whose length is a power of two above that of `new`.
+    """
+    _mark_needed(nodes, genes, starts, children, places)
+    count = np.int64(0)
+    for node in range(len(nodes)):
+        if nodes[node, HEIGHT] == 0:
+            for column in range(5):
+                new[node, column] = nodes[node, column]
+            places[node], count = node, node + 1
+        elif places[node]:
+            places[node] = _intern(nodes, node, places, slots, new, count)
+            count += places[node] == count
+    root = len(nodes)
+    for position, child in enumerate(children):
+        for own in range(starts[child + 1] - starts[child] - 1, -1, -1):
+            places[root + own] = _intern(genes, starts[child] + own, places, slots, new, count)
+            count += places[root + own] == count
+        roots[position] = places[root]
+    return count

@@ -1,0 +1,103 @@
+"""Finding the best children of a pool without working out the whole error of the others.
+
+Rows are taken in blocks. A child's loss only grows from block to block, so it is set aside once
+that loss is above a limit, and taken up again if the limit has to be raised.
+"""
+
+import numpy as np
+
+from soilcli.models.gp import kernels
+from soilcli.models.gp.population import Pool
+from soilcli.models.problem import collapse
+
+_NARROWEST, _WIDEST = 16, 256  # Rows in a block; the narrowest is one turn of a vector loop.
+_VALUES_PER_BLOCK = 2**21  # Blocks narrow to keep the nodes' values within this many.
+_VALUES_PER_CALL = 2**23  # Children are taken in groups, so that Ctrl-C is heard in between.
+_LIMIT_MARGIN = 1.05  # A limit that is a little generous saves another pass over the blocks.
+
+
+class Scorer:
+    """Ranks children by their loss: the sum of squared or of absolute errors on the rows."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, constants: np.ndarray, squared: bool) -> None:
+        self._n_rows, self._squared, self._constants = len(y), squared, constants[:, None]
+        weights, self._scatter = np.ones(len(y)), 0.0
+        if squared:
+            X, y, weights, self._scatter = collapse(X, y)
+        # Any first rows should be a fair sample, and the last block is padded at no weight.
+        order = np.random.default_rng(0).permutation(len(y))
+        padded = np.resize(order, len(y) + -len(y) % _NARROWEST)
+        self._inputs, self._y = np.ascontiguousarray(X[padded].T), y[padded]
+        self._weights = np.pad(weights[order], (0, len(padded) - len(y)))
+        self._shares = np.append(0.0, self._weights.cumsum()) / self._n_rows
+        self._space = np.empty(0)
+
+    def rmse(self, squared_loss: float) -> float:
+        return float(np.sqrt((squared_loss + self._scatter) / self._n_rows))
+
+    def best(self, pool: Pool, count: int, limit: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+        """Return the `count` best children, best first and ties in pool order, and their losses.
+
+        `limit` is a guess at the loss of the last of them. It changes only the time taken.
+        """
+        losses, rows_done = np.zeros(len(pool)), np.zeros(len(pool), np.int64)
+        blocks = self._blocks(pool)
+        while True:
+            for block in blocks:
+                due = np.flatnonzero((rows_done == block.start) & (losses <= limit))
+                self._add_losses(pool, due, block, self._squared, losses)
+                rows_done[due] = block.stop
+                if limit == np.inf:  # Too few are finite, and the others need no more rows.
+                    rows_done[losses == np.inf] = len(self._y)
+            finished = np.flatnonzero(losses <= limit)
+            if len(finished) >= count:
+                best = finished[np.argsort(losses[finished], kind="stable")[:count]]
+                return best, losses[best]
+            with np.errstate(over="ignore"):
+                expected = losses / self._shares[rows_done]
+                limit = _LIMIT_MARGIN * np.partition(expected, count - 1)[count - 1]
+
+    def squared_loss(self, pool: Pool, child: int) -> float:
+        losses = np.zeros(len(pool))
+        for block in self._blocks(pool):
+            self._add_losses(pool, np.array([child], np.int64), block, True, losses)
+        return float(losses[child])
+
+    def _blocks(self, pool: Pool) -> list[slice]:
+        """Start with a narrow block, which is enough to set most poor children aside."""
+        width = min(_VALUES_PER_BLOCK // pool.n_places // _NARROWEST * _NARROWEST, _WIDEST)
+        starts = [0, *range(_NARROWEST, len(self._y), max(width, _NARROWEST))]
+        return list(map(slice, starts, [*starts[1:], len(self._y)]))
+
+    def _add_losses(
+        self, pool: Pool, children: np.ndarray, block: slice, squared: bool, losses: np.ndarray
+    ) -> None:
+        if not len(children):
+            return
+        values = self._values(pool.n_places, block)
+        step = 1 + _VALUES_PER_CALL * len(pool) // (len(pool.genes) * values.shape[1])
+        for first in range(0, len(children), step):
+            kernels.add_losses(
+                pool.nodes,
+                pool.genes,
+                pool.starts,
+                children[first : first + step],
+                values,
+                self._y[block],
+                self._weights[block],
+                squared,
+                np.zeros(pool.n_places, np.int32),
+                losses,
+            )
+
+    def _values(self, n_places: int, block: slice) -> np.ndarray:
+        """Return room for every node's values on a block, with the leaves filled in."""
+        size = n_places * (block.stop - block.start)
+        if size > len(self._space):
+            space = np.empty(max(size, _VALUES_PER_BLOCK) + 8)
+            self._space = space[-space.ctypes.data // 8 % 8 :]  # Start on a cache line.
+        values = self._space[:size].reshape(n_places, -1)
+        first_constant = 1 + len(self._inputs)
+        values[1:first_constant] = self._inputs[:, block]
+        values[first_constant : first_constant + len(self._constants)] = self._constants
+        return values

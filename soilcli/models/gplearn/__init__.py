@@ -1,0 +1,1 @@
+"""Tree genetic programming by the gplearn library."""
