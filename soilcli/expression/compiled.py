@@ -22,6 +22,7 @@ CODES = {operator.name: code for code, operator in enumerate(COMPILED)}
 """The number by which a kernel knows each operator."""
 
 _SHARED_SOURCES = [Path(__file__).with_name(n) for n in ("operators.py", "interval_rules.py")]
+_intrinsic: Any = intrinsic  # Its own annotations count the typing context as an argument.
 
 
 def kernel(function: Any = None, **options: Any) -> Any:
@@ -78,7 +79,7 @@ def _switch(builder: Any, code: Any, emit: Callable[[Any], None]) -> None:
 
 
 def _scalar_flags() -> Any:
-    flags = compiler.Flags()
+    flags: Any = compiler.Flags()
     flags.error_model = "numpy"
     flags.forceinline = True
     return flags
@@ -103,7 +104,7 @@ def _declare_independent(builder: Any, accesses: list[Any], latch: Any) -> None:
         access.set_metadata("llvm.mem.parallel_loop_access", loop)
 
 
-@intrinsic
+@_intrinsic
 def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any) -> Any:
     """Set `values[out, :n]` to the operator on `values[a, :n]` and `values[b, :n]`.
 
@@ -135,7 +136,7 @@ def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any)
     return types.boolean(types.intp, values, *[types.intp] * 4), generate
 
 
-@intrinsic
+@_intrinsic
 def apply_interval(_: Any, code: Any, a: Any, A: Any, b: Any, B: Any) -> Any:
     """Return the operator's range for finite ranges [a, A] and [b, B], or NaNs if undefined."""
     pair = types.UniTuple(types.float64, 2)
