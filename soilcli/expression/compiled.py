@@ -23,6 +23,7 @@ CODES = {operator.name: code for code, operator in enumerate(COMPILED)}
 
 _SHARED_SOURCES = [Path(__file__).with_name(n) for n in ("operators.py", "interval_rules.py")]
 _intrinsic: Any = intrinsic  # Its own annotations count the typing context as an argument.
+_config: Any = numba.config  # Its attributes are made at run time.
 
 
 def kernel(function: Any = None, **options: Any) -> Any:
@@ -34,15 +35,15 @@ def kernel(function: Any = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     compile_ = partial(numba.njit, function, error_model="numpy", nogil=True, **options)
-    previous = numba.config.CACHE_DIR
+    previous = _config.CACHE_DIR
     fingerprint = _fingerprint(Path(inspect.getfile(function)).parent)
-    numba.config.CACHE_DIR = str(Path(previous or cache_dir() / "kernels") / fingerprint)
+    _config.CACHE_DIR = str(Path(previous or cache_dir() / "kernels") / fingerprint)
     try:
         return compile_(cache=True)
     except RuntimeError:  # No folder is writable.
         return compile_()
     finally:
-        numba.config.CACHE_DIR = previous
+        _config.CACHE_DIR = previous
 
 
 @cache
