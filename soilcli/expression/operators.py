@@ -27,7 +27,7 @@ class Operator:
     definition: str | None = None
     """A protected operator in terms of ordinary ones, as equation text."""
     spellings: Mapping[str, str] = field(default_factory=dict)
-    """Templates by language, where an export writes it otherwise than as `name(a, b)`."""
+    """Templates in $a to $d by language, where an export does not write it as `name(a, b)`."""
 
 
 OPERATORS = {
@@ -37,22 +37,131 @@ OPERATORS = {
         Operator("sub", 2, lambda a, b: a - b, rules.sub, ("1", "-1")),
         Operator("mul", 2, lambda a, b: a * b, rules.mul, ("b", "a")),
         Operator("div", 2, lambda a, b: a / b, rules.div, ("1/b", "-a/b^2")),
-        Operator("pow", 2, lambda a, b: np.power(a, b), rules.power, ("b*a^(b - 1)", "a^b*log(a)")),
-        Operator("min", 2, lambda a, b: np.minimum(a, b), rules.minimum),
-        Operator("max", 2, lambda a, b: np.maximum(a, b), rules.maximum),
+        Operator(
+            "pow",
+            2,
+            lambda a, b: np.power(a, b),
+            rules.power,
+            ("b*a^(b - 1)", "a^b*log(a)"),
+            spellings={
+                "python": "np.power($a, $b)",
+                "matlab": "real_or_nan(power($a, $b))",
+                "excel": "POWER($a,$b)",
+            },
+        ),
+        Operator(
+            "min",
+            2,
+            lambda a, b: np.minimum(a, b),
+            rules.minimum,
+            spellings={
+                "python": "np.minimum($a, $b)",
+                "c": "minimum($a, $b)",
+                "matlab": "minimum($a, $b)",
+            },
+        ),
+        Operator(
+            "max",
+            2,
+            lambda a, b: np.maximum(a, b),
+            rules.maximum,
+            spellings={
+                "python": "np.maximum($a, $b)",
+                "c": "maximum($a, $b)",
+                "matlab": "maximum($a, $b)",
+            },
+        ),
         Operator("neg", 1, lambda a: -a, rules.neg, ("-1",)),
-        Operator("abs", 1, lambda a: np.abs(a), rules.absolute),
-        Operator("square", 1, lambda a: a * a, rules.square, ("2*a",)),
-        Operator("sqrt", 1, lambda a: np.sqrt(a), rules.sqrt, ("0.5/sqrt(a)",)),
-        Operator("log", 1, lambda a: np.log(a), rules.log, ("1/a",)),
-        Operator("log10", 1, lambda a: np.log10(a), rules.log10, ("1/(a*log(10))",)),
+        Operator(
+            "abs",
+            1,
+            lambda a: np.abs(a),
+            rules.absolute,
+            spellings={
+                "c": "fabs($a)",
+                "latex": r"\left|$a\right|",
+                "mathml": "<mrow><mo>|</mo>$a<mo>|</mo></mrow>",
+            },
+        ),
+        Operator(
+            "square",
+            1,
+            lambda a: a * a,
+            rules.square,
+            ("2*a",),
+            spellings={
+                "c": "pow($a, 2.0)",
+                "javascript": "Math.pow($a, 2)",
+                "matlab": "power($a, 2)",
+                "excel": "POWER($a,2)",
+            },
+        ),
+        Operator(
+            "sqrt",
+            1,
+            lambda a: np.sqrt(a),
+            rules.sqrt,
+            ("0.5/sqrt(a)",),
+            spellings={
+                "matlab": "real_or_nan(sqrt($a))",
+                "latex": r"\sqrt{$a}",
+                "mathml": "<msqrt>$a</msqrt>",
+            },
+        ),
+        Operator(
+            "log",
+            1,
+            lambda a: np.log(a),
+            rules.log,
+            ("1/a",),
+            spellings={
+                "matlab": "real_or_nan(log($a))",
+                "excel": "LN($a)",
+                "latex": r"\ln\left($a\right)",
+                "mathml": "<mi>ln</mi><mrow><mo>(</mo>$a<mo>)</mo></mrow>",
+            },
+        ),
+        Operator(
+            "log10",
+            1,
+            lambda a: np.log10(a),
+            rules.log10,
+            ("1/(a*log(10))",),
+            spellings={
+                "matlab": "real_or_nan(log10($a))",
+                "latex": r"\log_{10}\left($a\right)",
+                "mathml": "<msub><mi>log</mi><mn>10</mn></msub><mrow><mo>(</mo>$a<mo>)</mo></mrow>",
+            },
+        ),
         Operator("exp", 1, lambda a: np.exp(a), rules.exp, ("exp(a)",)),
         Operator("sin", 1, lambda a: np.sin(a), rules.sin, ("cos(a)",)),
         Operator("cos", 1, lambda a: np.cos(a), rules.cos, ("-sin(a)",)),
         Operator("tan", 1, lambda a: np.tan(a), rules.tan, ("1 + tan(a)^2",)),
         Operator("tanh", 1, lambda a: np.tanh(a), rules.tanh, ("1 - tanh(a)^2",)),
-        Operator("atan", 1, lambda a: np.arctan(a), rules.atan, ("1/(1 + a^2)",)),
-        Operator("if_le", 4, lambda a, b, c, d: if_le(a, b, c, d), rules.if_le),
+        Operator(
+            "atan",
+            1,
+            lambda a: np.arctan(a),
+            rules.atan,
+            ("1/(1 + a^2)",),
+            spellings={"python": "np.arctan($a)"},
+        ),
+        Operator(
+            "if_le",
+            4,
+            lambda a, b, c, d: if_le(a, b, c, d),
+            rules.if_le,
+            spellings={
+                "python": "np.where($a <= $b, $c, $d)",
+                "c": "($a <= $b ? $c : $d)",
+                "javascript": "($a <= $b ? $c : $d)",
+                "excel": "IF($a<=$b,$c,$d)",
+                "latex": r"\begin{cases}$c & \text{if } $a \le $b \\ "
+                r"$d & \text{otherwise}\end{cases}",
+                "mathml": "<mrow><mo>(</mo>$c<mtext>&#160;if&#160;</mtext>$a<mo>≤</mo>$b"
+                "<mtext>,&#160;else&#160;</mtext>$d<mo>)</mo></mrow>",
+            },
+        ),
         # GPdotNET's protection.
         Operator(
             "div0",

@@ -1,0 +1,1 @@
+"""An equation that the user gives, with constants fitted on request."""

@@ -1,0 +1,77 @@
+"""A given equation as a model: its scaling folded in and its constants fitted."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from soilcli.errors import SettingError, suggest
+from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
+from soilcli.expression.parse import parse
+from soilcli.expression.text import size, to_text
+from soilcli.models.base import Regressor
+from soilcli.models.formula.fitting import fit_constants
+from soilcli.models.formula.settings import FormulaSettings
+from soilcli.models.problem import Problem, Solution, is_text, scaled, span
+
+
+class FormulaRegressor(FormulaSettings, Regressor):
+    """Predicts with `expression`, after fitting the `constants` in it by least squares."""
+
+    _settings = FormulaSettings
+    _scale_free = True  # Scaling is part of what the equation means, so it is done here.
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True  # A given equation need not suit a given table.
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        super().fit(X, y)
+        if self.transform_target == "log":  # Of exp(log(equation)), keep the equation.
+            self.expression_ = self.expression_.args[0].args[0]
+            self.equation_, self.size_ = to_text(self.expression_), size(self.expression_)
+        return self
+
+    def _solve(
+        self, settings: FormulaSettings, problem: Problem, rng: np.random.Generator
+    ) -> Solution:
+        expression = parse(settings.expression)
+        _check_kinds(expression, problem)
+        expression = _with_scaling(expression, settings, problem)
+        if given := settings.constants:
+            starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
+            fitted = fit_constants(expression, starts, problem, rng)
+            numbers = {variable(name): constant(value) for name, value in fitted.items()}
+            expression = expression.substitute(numbers)
+        return Solution(apply("log", expression) if problem.logged else expression)
+
+
+def _check_kinds(expression: Expression, problem: Problem) -> None:
+    """Refuse arithmetic on a text input, and a level of a numeric one."""
+    texts = {name for name, column in problem.columns.items() if is_text(column)}
+    for node in expression.nodes():
+        if node.op == "variable" and node.value in texts:
+            test = f'({to_text(node)} == "{problem.columns[node.value][0]}")'
+            cause = f"{node.value!r} holds text. Test for one of its levels, as in {test}."
+        elif node.op == "level" and node.value[0] not in texts:
+            cause = f"{node.value[0]!r} is not a text input. {suggest(node.value[0], texts)}"
+        else:
+            continue
+        raise SettingError(f"expression: {cause}", "expression")
+
+
+def _with_scaling(
+    expression: Expression, settings: FormulaSettings, problem: Problem
+) -> Expression:
+    """Turn an equation in scaled columns into one in the table's units."""
+    limits = {}
+    if settings.scale == "minmax":
+        ends = float(problem.measured.min()), float(problem.measured.max())
+        limits = {**problem.box, problem.target: ends}
+    limits |= settings.limits or {}
+    inputs = [name for name in problem.columns if name in limits]
+    expression = expression.substitute(
+        {variable(name): scaled(variable(name), *limits[name]) for name in inputs}
+    )
+    low, high = limits.get(problem.target, (0.0, 1.0))
+    return weighted_sum([span(low, high)], [expression], low)

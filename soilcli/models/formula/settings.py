@@ -1,0 +1,88 @@
+"""The settings of a formula."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AliasChoices
+
+from soilcli.errors import FormulaError, SettingError, suggest
+from soilcli.expression.parse import parse
+from soilcli.models.settings import Number, Settings, about
+
+MAX_CONSTANTS = 100
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FormulaSettings(Settings):
+    """A config's key `fit` is the field `constants`, since an estimator's `fit` is its method."""
+
+    expression: Annotated[
+        str, about("The equation for the target, in the inputs' names.", coerce_numbers_to_str=True)
+    ] = ""
+    constants: Annotated[
+        tuple[str, ...] | dict[str, Number],
+        about(
+            "The constants to fit: their names, or a starting value for each.",
+            validation_alias=AliasChoices("fit", "constants"),
+        ),
+    ] = ()
+    limits: Annotated[
+        dict[str, tuple[Number, Number]] | None,
+        about("By input or target: the fixed values that the equation scales to 0 and 1."),
+    ] = None
+    scale: Annotated[
+        Literal["minmax", "none"],
+        about("Scale the columns that have no `limits` to [0, 1] over the training rows."),
+    ] = "none"
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        if "fit" not in values:
+            return super().checked(values)
+        renamed = {"constants" if name == "fit" else name: value for name, value in values.items()}
+        try:
+            return super().checked(renamed)
+        except SettingError as error:
+            if error.setting != "constants":
+                raise
+            raise SettingError(str(error).replace("constants:", "fit:", 1), "fit") from None
+
+    def check(self) -> None:
+        try:
+            names = parse(self.expression).columns
+        except FormulaError as error:
+            raise SettingError(f"expression: {error}", "expression") from None
+        if len(self.constants) > MAX_CONSTANTS:
+            raise SettingError(f"fit: the limit is {MAX_CONSTANTS} constants.", "fit")
+        for name in self.constants:
+            if name not in names:
+                cause = f"fit: {name!r} is not in the expression. {suggest(name, names)}"
+                raise SettingError(cause, "fit")
+        for name, (low, high) in (self.limits or {}).items():
+            if low >= high:
+                raise SettingError(f"limits: give {name!r} as [low, high], low first.", "limits")
+
+    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
+        for name in self.constants:
+            if name in inputs:
+                raise SettingError(f"fit: {name!r} is an input. Rename the constant.", "fit")
+        used = [name for name in parse(self.expression).columns if name not in self.constants]
+        for name in used:
+            if name not in inputs:
+                raise SettingError(
+                    f"expression: {name!r} is not an input. {suggest(name, inputs)} "
+                    "If it is a constant, list it under fit.",
+                    "expression",
+                )
+        # A name that is not known here may be another target's, unless it looks like a slip.
+        limits = self.limits or {}
+        unlimited = {name.casefold(): name for name in (*used, *targets) if name not in limits}
+        for name in [name for name in limits if name not in (*inputs, *targets)]:
+            if near := get_close_matches(name.casefold(), unlimited, n=1):
+                cause = f"limits: {name!r} is not a column. Did you mean {unlimited[near[0]]!r}?"
+                raise SettingError(cause, "limits")
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.003 + len(self.constants) * (0.02 + 1e-6 * n_rows)

@@ -1,0 +1,1 @@
+"""Regression trees: one tree, boosted trees and a random forest."""

@@ -1,0 +1,131 @@
+"""The settings of the tree models, under scikit-learn's names and with its defaults."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from soilcli.errors import SettingError, suggest
+from soilcli.models.settings import Count, Number, Settings, Whole, about
+
+MAX_TREES = 100_000
+
+_Share = Annotated[Number, Field(gt=0, le=1)]
+_Rows = Annotated[Whole, Field(ge=1, strict=True)]  # Strict, because 1.0 means all and 1 means one.
+_Depth = Annotated[Count | None, about("The most splits from root to leaf; null for no limit.")]
+_Features = Annotated[
+    _Rows | _Share | Literal["sqrt", "log2"] | None,
+    about("The inputs tried at each split: a number, a share, sqrt, log2, or null for all."),
+]
+_Criterion = Annotated[
+    Literal["squared_error", "absolute_error", "poisson"], about("The error that a split lowers.")
+]
+_Monotonic = Annotated[
+    dict[str, Literal[-1, 0, 1]] | None,
+    about("By input: 1 if the prediction may only rise with it, -1 if it may only fall."),
+]
+_TreeCount = Annotated[Count, about("The number of trees.", le=MAX_TREES)]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeSettings(Settings):
+    """How each tree grows."""
+
+    max_depth: _Depth = None
+    max_leaf_nodes: Annotated[
+        Annotated[Whole, Field(ge=2)] | None, about("The most leaves; the best splits come first.")
+    ] = None
+    min_samples_split: Annotated[
+        Annotated[Whole, Field(ge=2)] | _Share,
+        about("The rows, or share of rows, that a node needs in order to split."),
+    ] = 2
+    min_samples_leaf: Annotated[
+        Count | Annotated[Number, Field(gt=0, lt=1)],
+        about("The rows, or share of rows, that a leaf needs."),
+    ] = 1
+    min_weight_fraction_leaf: Annotated[
+        Number, about("The share of rows that a leaf needs.", ge=0, le=0.5)
+    ] = 0.0
+    max_features: _Features = None
+    min_impurity_decrease: Annotated[
+        Number, about("The least by which a split must lower the mean error.", ge=0)
+    ] = 0.0
+    ccp_alpha: Annotated[Number, about("The cost of a leaf in pruning.", ge=0)] = 0.0
+
+    def _tree_seconds(self, n_rows: float, n_inputs: int) -> float:
+        levels = math.log2(min(n_rows + 2, self.max_leaf_nodes or math.inf))
+        return 5e-4 + 1e-7 * n_rows * n_inputs * min(levels, self.max_depth or math.inf)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TargetTreeSettings(TreeSettings):
+    """How a tree grows that is fitted to the target itself."""
+
+    criterion: _Criterion = "squared_error"
+    monotonic_cst: _Monotonic = None
+
+    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
+        for name in self.monotonic_cst or ():
+            if name not in inputs:
+                cause = f"monotonic_cst: {name!r} is not an input. {suggest(name, inputs)}"
+                raise SettingError(cause, "monotonic_cst")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CartSettings(TargetTreeSettings):
+    """One regression tree."""
+
+    splitter: Annotated[
+        Literal["best", "random"], about("Try every threshold of an input, or one at random.")
+    ] = "best"
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.003 + self._tree_seconds(n_rows, n_inputs)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForestSettings(TargetTreeSettings):
+    """The mean of trees that are grown on resampled rows."""
+
+    n_estimators: _TreeCount = 100
+    max_features: _Features = 1.0
+    bootstrap: Annotated[bool, about("Grow each tree on rows drawn with replacement.")] = True
+    max_samples: Annotated[
+        _Rows | _Share | None, about("The rows, or share of rows, drawn for each tree.")
+    ] = None
+
+    def check(self) -> None:
+        if self.max_samples is not None and not self.bootstrap:
+            raise SettingError("max_samples needs bootstrap: true. Remove one.", "max_samples")
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.01 + self.n_estimators * (5e-4 + self._tree_seconds(0.63 * n_rows, n_inputs))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostingSettings(TreeSettings):
+    """A sum of small trees, each fitted to what the earlier ones left."""
+
+    n_estimators: _TreeCount = 100
+    learning_rate: Annotated[Number, about("The weight of each tree.", ge=0)] = 0.1
+    max_depth: _Depth = 3
+    loss: Annotated[
+        Literal["squared_error", "absolute_error", "huber", "quantile"],
+        about("The error that the stages lower."),
+    ] = "squared_error"
+    alpha: Annotated[
+        Number, about("The quantile of the huber and quantile losses.", gt=0, lt=1)
+    ] = 0.9
+    subsample: Annotated[_Share, about("The share of rows that each tree sees.")] = 1.0
+    n_iter_no_change: Annotated[
+        Count | None, about("Stop after so many stages without a gain on held-back rows.")
+    ] = None
+    validation_fraction: Annotated[
+        Number, about("The share of training rows held back for stopping.", gt=0, lt=1)
+    ] = 0.1
+    tol: Annotated[Number, about("The least fall in the loss that counts as a gain.", ge=0)] = 1e-4
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.005 + self.n_estimators * self._tree_seconds(self.subsample * n_rows, n_inputs)
