@@ -1,0 +1,153 @@
+"""The kernels that fit a tree's constants by least squares, and estimate its error on new rows.
+
+The outermost weights are solved exactly after each Levenberg-Marquardt step of the others, which
+is Kaufman's form of variable projection.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.rows import Rows, add_scaled, differentiate, evaluate_tree
+from soilcli.models.symbolic.tree import INNER, LEAN, ROOT, Tree
+
+RIDGE = 1e-12
+"""The share that is added to the normal equations' diagonal, so that equal columns do no harm."""
+
+
+class Solver(NamedTuple):
+    """Room for the normal equations of `Rows.columns`, with the residual as their last line."""
+
+    gram: np.ndarray
+    lower: np.ndarray
+    """The Cholesky factor."""
+    step: np.ndarray
+    start: np.ndarray
+
+
+def make_solver(capacity: int) -> Solver:
+    return Solver(*np.zeros((2, capacity + 1, capacity + 1)), *np.zeros((2, capacity + 1)))
+
+
+# Only the order of the additions is left to the compiler, so NaN still spreads.
+@kernel(**INNER, fastmath={"reassoc", "contract"})
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] * b[k]
+    return total
+
+
+@kernel(**INNER)
+def fill_gram(columns: np.ndarray, gram: np.ndarray, p: int) -> None:
+    for i in range(p + 1):
+        for j in range(i + 1):
+            gram[i, j] = dot(columns[i], columns[j])
+
+
+@kernel(**INNER)
+def solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
+    """Find the step, damped past the first columns. Return the squared error that it promises."""
+    gram, lower, step = solver.gram, solver.lower, solver.step
+    promised = gram[p, p]
+    for j in range(p):
+        floor = gram[j, j] * (RIDGE if j < n_linear else RIDGE + damping) + 1e-300
+        for i in range(j, p + 1):
+            total = gram[i, j]
+            for k in range(j):
+                total -= lower[i, k] * lower[j, k]
+            lower[i, j] = np.sqrt(max(total, 0.0) + floor) if i == j else total / lower[j, j]
+        promised -= lower[p, j] ** 2
+    for j in range(p - 1, -1, -1):
+        total = lower[p, j]
+        for k in range(j + 1, p):
+            total -= lower[k, j] * step[k]
+        step[j] = total / lower[j, j]
+    return promised
+
+
+@kernel(**INNER)
+def orthonormalise(columns: np.ndarray, lower: np.ndarray, p: int) -> None:
+    """Turn the columns into an orthonormal basis, and the residual into what that leaves of it."""
+    for i in range(p + 1):
+        column = columns[i]
+        for j in range(i):
+            add_scaled(column, columns[j], -lower[i, j])
+        scale = 1 / lower[i, i] if i < p else 1.0
+        for k in range(len(column)):
+            column[k] *= scale
+
+
+@kernel(**INNER)
+def _project(tree: Tree, rows: Rows, solver: Solver, n_known: int) -> float:
+    """Evaluate, solve the outermost weights, and return the squared error."""
+    evaluate_tree(tree, rows.values, n_known)
+    p = differentiate(tree, rows, tree[0].stop)
+    fill_gram(rows.columns, solver.gram, p)
+    solve(solver, p, p, 0.0)
+    residual = rows.columns[p]
+    for j in range(p):
+        term = rows.owners[j]
+        tree[term].value += solver.step[j]
+        add_scaled(rows.values[0], rows.values[2 * term + 1], solver.step[j])
+        add_scaled(residual, rows.columns[j], -solver.step[j])
+    return dot(residual, residual)
+
+
+@kernel(**LEAN)
+def fit(
+    tree: Tree, rows: Rows, solver: Solver, bar: float, max_steps: int, tolerance: float
+) -> float:
+    """Fit the constants and return the squared error, which may be NaN.
+
+    It stops once a step promises less than `tolerance` of the error, or no error below `bar`.
+    """
+    error = _project(tree, rows, solver, ROOT)
+    n_linear, n_inner, damping, p = 0, 0, 1e-7, 0
+    for i in range(1, tree[0].length):
+        n_linear += tree[i].free and i < tree[0].stop
+        n_inner += tree[i].free and i >= tree[0].stop
+    moved = True
+    for _ in range(max_steps if n_inner and np.isfinite(error) else 0):
+        if moved:
+            p = differentiate(tree, rows, tree[0].length)
+            fill_gram(rows.columns, solver.gram, p)
+            for j in range(p):
+                solver.start[j] = tree[rows.owners[j]].value
+        promised = solve(solver, p, n_linear, damping)
+        if not promised < min(bar, error * (1 - tolerance)):
+            break
+        for j in range(p):
+            tree[rows.owners[j]].value += solver.step[j]
+        trial = _project(tree, rows, solver, tree[0].length)
+        moved = trial < error
+        if moved:
+            error, damping = trial, damping / 10
+        else:
+            damping = max(30 * damping, 1e-4)
+            for j in range(p):
+                tree[rows.owners[j]].value = solver.start[j]
+    return error
+
+
+@kernel(**LEAN)
+def left_out_error(tree: Tree, rows: Rows, solver: Solver) -> float:
+    """Return the squared error of predicting each row from the others, to first order (PRESS)."""
+    evaluate_tree(tree, rows.values, ROOT)
+    p = differentiate(tree, rows, tree[0].length)
+    fill_gram(rows.columns, solver.gram, p)
+    solve(solver, p, p, 0.0)
+    orthonormalise(rows.columns, solver.lower, p)
+    room = rows.columns[p + 1]
+    for k in range(len(room)):
+        room[k] = 1.0
+    for j in range(p):
+        column = rows.columns[j]
+        for k in range(len(room)):
+            room[k] -= column[k] * column[k]
+    total = 0.0
+    for k in range(len(room)):
+        residual = rows.weight[k] * (rows.y[k] - rows.values[0, k])
+        total += (residual / room[k]) ** 2 if room[k] > 1e-4 else np.inf
+    return total

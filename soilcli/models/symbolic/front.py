@@ -1,0 +1,75 @@
+"""From the trees that a search found to the front of finished equations, and the one to use."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from soilcli.expression.evaluate import evaluate, interval
+from soilcli.expression.graph import Expression
+from soilcli.expression.text import size
+from soilcli.models.problem import Problem
+from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
+from soilcli.models.symbolic.proof import is_safe
+from soilcli.models.symbolic.rounding import Rounder
+from soilcli.models.symbolic.search import EXACT
+from soilcli.models.symbolic.task import Task, Units
+from soilcli.models.symbolic.tree import POW, TERM, Tree
+from soilcli.models.symbolic.writing import in_table_units, to_expression
+
+ROUNDING_LOSS = 0.002
+"""The share by which rounding the exponents, and then the weights, may raise the squared error."""
+P = dict(price=1.5)
+
+
+class Point(NamedTuple):
+    size: int
+    error: float
+    """The squared error on the training rows."""
+    loss: float
+    """The left-out squared error, as a share of the target's own."""
+    expression: Expression
+
+
+def finish(
+    trees: list[Tree], problem: Problem, task: Task, sample: Task, units: Units
+) -> list[Point]:
+    """Fit to all rows and round. Return the safe equations that no smaller one beats."""
+    free_rounder, table_rounder = Rounder(units.removed_from(sample)), Rounder(sample)
+    box = {
+        f.value: tuple(ends) for f, ends in zip(problem.features, task.demands.stated, strict=True)
+    }
+    points = []
+    for tree, error, loss in _refitted(trees, units.removed_from(task)):
+        share, exact = max(ROUNDING_LOSS * error, 1e-22), error <= EXACT
+        # Exponents go first and without units, where they hardly disturb the weights.
+        tree = in_table_units(free_rounder.round(tree, POW, share, exact), units)
+        tree = table_rounder.round(tree, TERM, share, exact)
+        expression = to_expression(tree, problem.features)
+        proven = is_safe(tree, task.demands, True) and np.isfinite(interval(expression, box)[0])
+        if proven and size(expression) <= task.max_size:
+            error = float(np.sum((evaluate(expression, problem.columns) - problem.y) ** 2))
+            points.append(Point(size(expression), error, loss, expression))
+    front: list[Point] = []
+    for point in sorted(points, key=lambda point: point[:2]):
+        if not front or point.error < front[-1].error:
+            front.append(point)
+    return front
+
+
+def choose(front: list[Point], n_rows: int) -> Point:
+    return min(front, key=lambda point: n_rows * np.log(point.loss) + P["price"] * point.size)
+
+
+def _refitted(trees: list[Tree], task: Task) -> Iterator[tuple[Tree, float, float]]:
+    """Yield each tree fitted to all rows, with its error and loss as shares of the target's."""
+    rows, solver, spread = task.rows(), make_solver(task.capacity), task.spread
+    for found in trees:
+        for max_steps in (12, 0):
+            tree = found.copy()
+            error = fit(tree, rows, solver, np.inf, max_steps, 1e-4) / spread
+            if is_safe(tree, task.demands, error <= EXACT):
+                break
+        else:
+            tree = found
+        yield tree, error, max(left_out_error(tree, rows, solver) / spread, EXACT)

@@ -1,0 +1,171 @@
+"""The kernels that prove, by interval arithmetic, what a tree does between the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soilcli.expression import interval_rules as rules
+from soilcli.expression.compiled import apply_interval, kernel
+from soilcli.expression.interval_rules import Range
+from soilcli.models.symbolic.tree import (
+    EXP,
+    INNER,
+    LEAN,
+    LOG,
+    NONE,
+    PLAIN,
+    SQUARE,
+    TANH,
+    TERM,
+    Tree,
+    power_of,
+)
+
+MAX_PIECES = 256
+MAX_CUTS = 16
+"""A sign is proven piece by piece, within these limits on all pieces and on one piece's cuts."""
+
+
+class Demands(NamedTuple):
+    """What an equation must obey. A box is (n_features, 2): the low and high end of each."""
+
+    trained: np.ndarray
+    """The box of the rows, over which the equation stays within `limits`."""
+    limits: tuple[float, float]
+    stated: np.ndarray
+    """That box and the user's bounds, over which it is finite and has the demanded signs."""
+    nearby: np.ndarray
+    """That box and a margin, over which it is finite too, unless it fits the rows exactly."""
+    positive: bool
+    directions: np.ndarray
+    """By feature: the sign of the equation's slope, or 0 if that is free."""
+    ranges: np.ndarray
+    """Room for each node's low and high value, its argument's, and its low and high slope."""
+    pieces: np.ndarray
+    """Room for a stack of boxes."""
+
+
+@kernel(**LEAN)
+def is_safe(tree: Tree, demands: Demands, exact: bool) -> bool:
+    low, high = _enclose(tree, demands.trained, demands.ranges)
+    if not (demands.limits[0] <= low and high <= demands.limits[1]):
+        return False
+    if np.isnan(_enclose(tree, demands.stated if exact else demands.nearby, demands.ranges)[0]):
+        return False
+    for feature in range(-1 if demands.positive else 0, len(demands.directions)):
+        if (feature == NONE or demands.directions[feature]) and not _holds(tree, demands, feature):
+            return False
+    return True
+
+
+@kernel(**INNER)
+def _enclose(tree: Tree, box: np.ndarray, ranges: np.ndarray) -> Range:
+    """Return the tree's range over the box, or NaNs, and leave each node's in `ranges`."""
+    for i in range(tree[0].length - 1, -1, -1):
+        node = tree[i]
+        low = high = node.value if node.kind == TERM else 0.0
+        if node.feature != NONE:
+            low, high = box[node.feature, 0], box[node.feature, 1]
+        for child in range(node.first, node.stop):
+            a, b = ranges[child, 0], ranges[child, 1]
+            if node.kind != TERM:
+                low, high = rules.add(low, high, a, b)
+            elif tree[child].divides:
+                low, high = rules.div(low, high, a, b)
+            else:
+                low, high = rules.mul(low, high, a, b)
+        ranges[i, 2], ranges[i, 3] = low, high
+        if node.kind != TERM and node.kind != PLAIN:
+            low, high = apply_interval(node.kind, low, high, node.value, node.value)
+        if not np.isfinite(high - low):
+            return np.nan, np.nan
+        ranges[i, 0], ranges[i, 1] = low, high
+    return ranges[0, 0], ranges[0, 1]
+
+
+@kernel(**INNER)
+def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
+    """Return the range of the derivative by a feature, over the box that was enclosed last."""
+    for i in range(tree[0].length - 1, -1, -1):
+        node = tree[i]
+        low = high = 1.0 if node.feature == feature else 0.0
+        a = b = node.value  # The range of a term's factors so far.
+        for child in range(node.first, node.stop):
+            c, d, e, f = ranges[child, 0], ranges[child, 1], ranges[child, 4], ranges[child, 5]
+            if node.kind == TERM:
+                if tree[child].divides:
+                    c, d = 1 / d, 1 / c
+                    e, f = rules.mul(-f, -e, min(c * c, d * d), max(c * c, d * d))
+                low, high = rules.mul(low, high, c, d)
+                e, f = rules.mul(a, b, e, f)
+                a, b = rules.mul(a, b, c, d)
+            low, high = low + e, high + f
+        if node.kind != TERM and node.kind != PLAIN:
+            c, d = _function_slope(tree, i, ranges)
+            low, high = rules.mul(low, high, c, d)
+        if not np.isfinite(high - low):
+            return np.nan, np.nan
+        ranges[i, 4], ranges[i, 5] = low, high
+    return ranges[0, 4], ranges[0, 5]
+
+
+@kernel(**INNER)
+def _function_slope(tree: Tree, i: int, ranges: np.ndarray) -> Range:
+    kind, low, high, a, b = tree[i].kind, ranges[i, 0], ranges[i, 1], ranges[i, 2], ranges[i, 3]
+    if kind == EXP:
+        return low, high
+    if kind == LOG:
+        return 1 / b, 1 / a
+    if kind == SQUARE:
+        return 2 * a, 2 * b
+    if kind == TANH:
+        low, high = rules.square(low, high)
+        return 1 - high, 1 - low
+    power = power_of(tree, i) * (-1.0 if tree[i].divides else 1.0)
+    if a < 0:
+        return -np.inf, np.inf
+    # A root is infinitely steep at 0. A huge slope decides a sign as well, and keeps 0*slope at 0.
+    low, high = power * max(a, 1e-60) ** (power - 1), power * max(b, 1e-60) ** (power - 1)
+    low = 0.0 if a == 0 and power > 1 else low
+    return min(low, high), max(low, high)
+
+
+@kernel(**INNER)
+def _holds(tree: Tree, demands: Demands, feature: int) -> bool:
+    """Prove the sign of the slope by a feature or, for NONE, that the value is positive."""
+    pieces, top = demands.pieces, 0
+    for j in range(len(demands.stated)):
+        pieces[0, j, 0], pieces[0, j, 1] = demands.stated[j, 0], demands.stated[j, 1]
+    for _ in range(MAX_PIECES):
+        low, high = _enclose(tree, pieces[top], demands.ranges)
+        if feature != NONE:
+            low, high = _enclose_slope(tree, feature, demands.ranges)
+            low, high = (low, high) if demands.directions[feature] > 0 else (-high, -low)
+        if low > 0 or (low == 0 and feature != NONE):
+            if top == 0:
+                return True
+            top -= 1
+        elif (
+            high > 0 and top < MAX_CUTS and _cut(tree, demands.stated, pieces[top], pieces[top + 1])
+        ):
+            top += 1
+        else:
+            break
+    return False
+
+
+@kernel(**INNER)
+def _cut(tree: Tree, whole: np.ndarray, piece: np.ndarray, half: np.ndarray) -> bool:
+    """Halve a piece along the widest feature that occurs twice: only those loosen the bounds."""
+    chosen, widest = NONE, 0.0
+    for j in range(len(piece)):
+        half[j, 0], half[j, 1] = piece[j, 0], piece[j, 1]
+        uses = 0
+        for i in range(tree[0].length):
+            uses += tree[i].feature == j
+        width = (uses - 1) * (piece[j, 1] - piece[j, 0]) / (whole[j, 1] - whole[j, 0])
+        if width > widest:
+            chosen, widest = j, width
+    if chosen != NONE:
+        piece[chosen, 0] = half[chosen, 1] = (piece[chosen, 0] + piece[chosen, 1]) / 2
+    return chosen != NONE

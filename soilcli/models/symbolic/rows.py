@@ -1,0 +1,177 @@
+"""The kernels that give a tree's value, and its derivative by each constant, on every row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soilcli.expression.compiled import apply_rows, kernel
+from soilcli.models.symbolic.tree import (
+    EXP,
+    INNER,
+    LEAN,
+    LOG,
+    NONE,
+    PLAIN,
+    POW,
+    SQRT,
+    SQUARE,
+    TERM,
+    Tree,
+)
+
+
+class Rows(NamedTuple):
+    """The rows to fit, and room for one tree's values on them."""
+
+    values: np.ndarray
+    """Two lines per node, a factor's argument and its value; then the features in reverse."""
+    y: np.ndarray
+    weight: np.ndarray
+    """The square root of the number of table rows that each row stands for."""
+    slopes: np.ndarray
+    """By factor: the weighted derivative of the tree by that factor's argument."""
+    columns: np.ndarray
+    """By fitted constant: the weighted derivative of the tree. Then the weighted residual."""
+    owners: np.ndarray
+    """The node of each column."""
+
+
+def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -> Rows:
+    values = np.empty((2 * capacity + 1 + X.shape[1], len(y)))
+    values[2 * capacity + 1 :] = X.T[::-1]
+    slopes, columns = np.empty((2, capacity + 2, len(y)))
+    weight = np.sqrt(counts)
+    return Rows(values, np.array(y), weight, slopes, columns, np.empty(capacity, np.int64))
+
+
+@kernel(**INNER)
+def argument_line(tree: Tree, i: int, values: np.ndarray) -> int:
+    return 2 * i if tree[i].feature == NONE else len(values) - 1 - tree[i].feature
+
+
+@kernel(**INNER)
+def value_line(tree: Tree, i: int, values: np.ndarray) -> int:
+    """Return the line with a factor's value, or with a term's before its weight."""
+    return argument_line(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
+
+
+@kernel(**LEAN)
+def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
+    """Fill `values`; line 0 is the result. Fixed nodes among the first `n_known` are skipped."""
+    n = values.shape[1]
+    for i in range(tree[0].length - 1, -1, -1):
+        node = tree[i]
+        if i < n_known and i > 0 and not node.moving:
+            continue
+        if node.kind == TERM:
+            product = values[2 * i + 1]
+            for k in range(n):
+                product[k] = 1.0
+            for factor in range(node.first, node.stop):
+                _multiply(product, values[value_line(tree, factor, values)], tree[factor].divides)
+            continue
+        if node.feature == NONE:
+            total = values[2 * i]
+            for k in range(n):
+                total[k] = 0.0
+            for term in range(node.first, node.stop):
+                add_scaled(total, values[2 * term + 1], tree[term].value)
+        if node.kind != PLAIN:
+            if node.kind == POW:
+                exponent, line = node.value, values[2 * i + 1]
+                for k in range(n):
+                    line[k] = exponent
+            apply_rows(node.kind, values, argument_line(tree, i, values), 2 * i + 1, 2 * i + 1, n)
+
+
+@kernel(**INNER)
+def _multiply(product: np.ndarray, factor: np.ndarray, divides: bool) -> None:
+    if divides:
+        for k in range(len(product)):
+            product[k] /= factor[k]
+    else:
+        for k in range(len(product)):
+            product[k] *= factor[k]
+
+
+@kernel(**INNER)
+def add_scaled(total: np.ndarray, line: np.ndarray, scale: float) -> None:
+    for k in range(len(total)):
+        total[k] += scale * line[k]
+
+
+@kernel(**INNER)
+def set_product(result: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    for k in range(len(result)):
+        result[k] = a[k] * b[k]
+
+
+@kernel(**LEAN)
+def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
+    """Fill the columns of the fitted constants among the first nodes, and return their number.
+
+    The tree must have been evaluated. The outermost weights come first, and the residual last.
+    """
+    values, slopes, columns = rows.values, rows.slopes, rows.columns
+    for k in range(len(rows.y)):
+        slopes[0, k] = rows.weight[k]
+    n_columns = 0
+    for i in range(1, n_nodes):
+        node = tree[i]
+        if node.kind != TERM and node.moving:
+            _pass_through_term(tree, i, values, slopes)
+        if node.free:
+            if node.kind == TERM:
+                set_product(columns[n_columns], slopes[node.parent], values[2 * i + 1])
+            else:
+                base, power = values[argument_line(tree, i, values)], values[2 * i + 1]
+                for k in range(len(base)):
+                    slope = power[k] * np.log(base[k]) if base[k] > 0 else 0.0
+                    columns[n_columns, k] = slopes[i, k] * slope
+            rows.owners[n_columns] = i
+            n_columns += 1
+        if node.kind != TERM and node.kind != PLAIN and node.moving and node.feature == NONE:
+            _pass_through_function(
+                node.kind, node.value, values[2 * i], values[2 * i + 1], slopes[i]
+            )
+    residual, fitted = columns[n_columns], values[0]
+    for k in range(len(residual)):
+        residual[k] = rows.weight[k] * (rows.y[k] - fitted[k])
+    return n_columns
+
+
+@kernel(**INNER)
+def _pass_through_term(tree: Tree, i: int, values: np.ndarray, slopes: np.ndarray) -> None:
+    """Set a factor's slope to the derivative of the tree by the factor's value."""
+    term, slope = tree[tree[i].parent], slopes[i]
+    outer, weight = slopes[term.parent], term.value
+    if tree[i].divides:
+        product, own = values[2 * tree[i].parent + 1], values[value_line(tree, i, values)]
+        for k in range(len(slope)):
+            slope[k] = -weight * outer[k] * product[k] / own[k]
+        return
+    for k in range(len(slope)):
+        slope[k] = weight * outer[k]
+    for other in range(term.first, term.stop):
+        if other != i:
+            _multiply(slope, values[value_line(tree, other, values)], tree[other].divides)
+
+
+@kernel(**INNER)
+def _pass_through_function(
+    kind: int, exponent: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
+) -> None:
+    """Multiply by the function's derivative, written with the value that is already known."""
+    if kind == EXP:
+        for k in range(len(slope)):
+            slope[k] *= value[k]
+    elif kind == LOG:
+        for k in range(len(slope)):
+            slope[k] /= argument[k]
+    elif kind == SQUARE or kind == SQRT or kind == POW:
+        power = 2.0 if kind == SQUARE else 0.5 if kind == SQRT else exponent
+        for k in range(len(slope)):
+            slope[k] *= power * value[k] / argument[k] if argument[k] != 0 else 0.0
+    else:
+        for k in range(len(slope)):
+            slope[k] *= 1 - value[k] * value[k]

@@ -1,0 +1,73 @@
+"""The settings of the `symbolic` model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from soilcli.errors import SettingError, suggest
+from soilcli.expression.operators import SYMBOLS
+from soilcli.models.settings import Count, Number, SearchSettings, about
+
+FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "pow", "log", "exp", "tanh")
+MAX_SIZE = 200
+MAX_SEARCH_ROWS = 1024
+"""A larger table is searched on a sample of this many rows, and its front is fitted to all."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SymbolicSettings(SearchSettings):
+    """How large an equation may be, what it must obey, and how long it is searched for."""
+
+    max_size: Annotated[
+        Count, about("Most operators, inputs and constants in the equation.", ge=2, le=MAX_SIZE)
+    ] = 33
+    max_evaluations: Annotated[
+        Count | None, about("Candidate equations tried in a run; by default set by the row count.")
+    ] = None
+    time_limit: Annotated[
+        Annotated[Number, about("Seconds.", gt=0)] | None,
+        about("Seconds after which a run stops early. A seed then no longer repeats its result."),
+    ] = None
+    functions: Annotated[
+        tuple[str, ...], about("The operators, by name or as + - * / ^. Sums and products stay.")
+    ] = FUNCTIONS[:9]
+    bounds: Annotated[
+        dict[str, tuple[Number, Number]] | None,
+        about("[low, high] by input: where the equation must hold beyond the training rows."),
+    ] = None
+    monotonic: Annotated[
+        dict[str, Literal["increasing", "decreasing"]] | None,
+        about("The inputs with which the target only rises, or only falls."),
+    ] = None
+    positive: Annotated[bool, about("Keep the equation above zero.")] = False
+
+    def operators(self) -> set[str]:
+        return {SYMBOLS.get(name, name) for name in self.functions}
+
+    def evaluations(self, n_rows: int) -> int:
+        """Return the budget of a run. By default it shrinks as rows make a candidate dearer."""
+        rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
+        return self.max_evaluations or round(40_000 * (100 / rows) ** 0.4)
+
+    def check(self) -> None:
+        for name in sorted(self.operators() - set(FUNCTIONS)):
+            hint = suggest(name, FUNCTIONS)
+            raise SettingError(f"functions: symbolic has no function {name!r}. {hint}", "functions")
+        for name, (low, high) in (self.bounds or {}).items():
+            if low > high:
+                raise SettingError(
+                    f"bounds: {name!r} runs from {low:g} down to {high:g}. Write [low, high].",
+                    "bounds",
+                )
+
+    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
+        for setting, names in (("bounds", self.bounds), ("monotonic", self.monotonic)):
+            for name in names or ():
+                if name not in inputs:
+                    hint = suggest(name, inputs)
+                    raise SettingError(f"{setting}: {name!r} is not an input. {hint}", setting)
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        candidate = (5e-6 + 2e-7 * min(n_rows, MAX_SEARCH_ROWS)) * max(1, self.max_size / 33)
+        search = min(self.evaluations(n_rows) * candidate, self.time_limit or float("inf"))
+        return 0.05 + search + 2e-5 * n_rows

@@ -1,0 +1,141 @@
+"""A problem and its settings as the kernels take them, in the table's units or free of units."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from soilcli.errors import SettingError
+from soilcli.expression.compiled import CODES
+from soilcli.models.problem import Problem, collapse
+from soilcli.models.symbolic.proof import MAX_CUTS, Demands
+from soilcli.models.symbolic.rows import Rows, make_rows
+from soilcli.models.symbolic.settings import MAX_SEARCH_ROWS, SymbolicSettings
+
+MAX_EXCURSION = 9.9
+"""How many of the target's ranges an equation may leave that range by, between the rows."""
+MARGIN = 0.1
+"""The share of an input's range, beyond each end, in which an equation has no pole either."""
+MIN_DISTINCT_ROWS = 12
+"""With fewer distinct rows, replicates stay apart: leaving out a whole group would cost too much."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Distinct rows, each standing for `counts` rows of the table, and what is asked of a fit."""
+
+    X: np.ndarray
+    y: np.ndarray
+    counts: np.ndarray
+    demands: Demands
+    allowed: np.ndarray
+    """By operator code: whether the search may use it."""
+    max_size: int
+    logged: bool
+
+    @property
+    def capacity(self) -> int:
+        return _capacity(self.max_size)
+
+    @property
+    def spread(self) -> float:
+        """The squared error of the mean."""
+        return float(self.counts @ (self.y - np.average(self.y, weights=self.counts)) ** 2)
+
+    def rows(self) -> Rows:
+        return make_rows(self.X, self.y, self.counts, self.capacity)
+
+    def sample(self, rng: np.random.Generator) -> Self:
+        if len(self.y) <= MAX_SEARCH_ROWS:
+            return self
+        kept = rng.choice(len(self.y), MAX_SEARCH_ROWS, replace=False)
+        return replace(self, X=self.X[kept], y=self.y[kept], counts=self.counts[kept])
+
+
+@dataclass(frozen=True)
+class Units:
+    """The scale of each feature, and the scale and origin of the target."""
+
+    x: np.ndarray
+    y: float
+    origin: float
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        # A change of units shifts a logarithm, where it stretches anything else.
+        origin = float(task.y.mean()) if task.logged else 0.0
+        x = np.abs(task.X).mean(axis=0)
+        return cls(np.where(x > 0, x, 1.0), float(np.abs(task.y - origin).mean()) or 1.0, origin)
+
+    def removed_from(self, task: Task) -> Task:
+        old, scale = task.demands, self.x[:, None]
+        low, high = ((limit - self.origin) / self.y for limit in old.limits)
+        demands = old._replace(
+            trained=old.trained / scale,
+            stated=old.stated / scale,
+            nearby=old.nearby / scale,
+            limits=(low, high),
+        )
+        return replace(task, X=task.X / self.x, y=(task.y - self.origin) / self.y, demands=demands)
+
+
+def make_task(settings: SymbolicSettings, problem: Problem) -> Task:
+    X, y, counts, _ = collapse(problem.X, problem.y)
+    if len(y) < MIN_DISTINCT_ROWS:
+        X, y, counts = problem.X, problem.y, np.ones(len(problem.y))
+    allowed = np.array([name in settings.operators() for name in CODES])
+    max_size = settings.max_size - problem.logged  # One node is the exp() around a logarithm.
+    demands = _demands(settings, problem, _capacity(max_size))
+    return Task(X, y, counts, demands, allowed, max_size, problem.logged)
+
+
+def _capacity(max_size: int) -> int:
+    """Return room for the nodes of two equations and an edit."""
+    return 2 * max_size + 32
+
+
+def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Demands:
+    trained = np.column_stack([problem.X.min(axis=0), problem.X.max(axis=0)])
+    stated, directions = trained.copy(), np.zeros(len(trained))
+    for name, (low, high) in (settings.bounds or {}).items():
+        j = _position(problem, name, "bounds")
+        stated[j] = min(low, stated[j, 0]), max(high, stated[j, 1])
+    for name, direction in (settings.monotonic or {}).items():
+        directions[_position(problem, name, "monotonic")] = 1 if direction == "increasing" else -1
+    if settings.positive and problem.measured.mean() <= 0:
+        raise SettingError(
+            f"positive: {problem.target} is not positive on average. Remove this setting.",
+            "positive",
+        )
+    return Demands(
+        trained=trained,
+        limits=_limits(problem),
+        stated=stated,
+        nearby=_nearby(trained, stated),
+        positive=settings.positive and not problem.logged,
+        directions=directions,
+        ranges=np.empty((capacity, 6)),
+        pieces=np.empty((MAX_CUTS + 2, *trained.shape)),
+    )
+
+
+def _position(problem: Problem, name: str, setting: str) -> int:
+    if name not in problem.box:
+        raise SettingError(f"{setting}: {name!r} holds text. Name a numeric input.", setting)
+    return [feature.value for feature in problem.features].index(name)
+
+
+def _limits(problem: Problem) -> tuple[float, float]:
+    reach = MAX_EXCURSION * np.ptp(problem.y)
+    low, high = problem.y.min() - reach, problem.y.max() + reach
+    if problem.logged:
+        high = np.log(problem.measured.max() + MAX_EXCURSION * np.ptp(problem.measured))
+    return float(low), float(high)
+
+
+def _nearby(trained: np.ndarray, stated: np.ndarray) -> np.ndarray:
+    """Widen the box by the margin, but at most half way to zero: a dose is never negative."""
+    low, high = trained.T
+    margin = MARGIN * (high - low)
+    low = np.where(low >= 0, np.maximum(low - margin, low / 2), low - margin)
+    return np.column_stack([np.minimum(low, stated[:, 0]), np.maximum(high + margin, stated[:, 1])])

@@ -1,0 +1,104 @@
+"""The kernels that remove what an edit has left redundant in a tree."""
+
+import numpy as np
+
+from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.tree import (
+    EXP,
+    INNER,
+    LEAN,
+    NONE,
+    PLAIN,
+    POW,
+    SQRT,
+    SQUARE,
+    TERM,
+    Tree,
+    arrange,
+    offset_of,
+    power_of,
+)
+
+
+@kernel(**LEAN)
+def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
+    """Arrange and simplify. `allowed` says by operator code which functions may appear."""
+    changed = True
+    while changed:
+        arrange(tree, spare)
+        changed = False
+        for i in range(tree[0].length - 1, -1, -1):
+            if tree[i].kind == TERM:
+                changed = _merge_powers(tree, i, allowed)
+            else:
+                changed = _merge_offsets(tree, i) or (i > 0 and _unwrap(tree, i))
+            if changed:
+                break
+
+
+@kernel(**INNER)
+def _merge_offsets(tree: Tree, factor: int) -> bool:
+    """Leave at most one constant in a sum, and none in an exponent."""
+    offset = offset_of(tree, factor)
+    if offset == NONE:
+        return False
+    if tree[factor].kind == EXP:
+        sign = -1.0 if tree[factor].divides else 1.0
+        tree[tree[factor].parent].value *= np.exp(sign * tree[offset].value)
+        tree[offset].parent = NONE
+        return True
+    for term in range(offset + 1, tree[factor].stop):
+        if tree[term].first == tree[term].stop:
+            tree[offset].value += tree[term].value
+            tree[term].parent = NONE
+            return True
+    return False
+
+
+@kernel(**INNER)
+def _unwrap(tree: Tree, i: int) -> bool:
+    """Remove a factor that is constant, or brackets that group nothing."""
+    node = tree[i]
+    term, only, n_terms = tree[node.parent], tree[node.first], node.stop - node.first
+    if node.feature != NONE:
+        return False
+    if n_terms == 0 or (n_terms == 1 and only.first == only.stop):
+        node.parent = NONE
+    elif node.kind == PLAIN and n_terms == 1:
+        term.value *= 1 / only.value if node.divides else only.value
+        for factor in range(only.first, only.stop):
+            tree[factor].parent = node.parent
+            tree[factor].divides ^= node.divides
+        node.parent = NONE
+    elif node.kind == PLAIN and not node.divides and term.stop - term.first == 1:
+        for child in range(node.first, node.stop):
+            tree[child].parent = term.parent
+            tree[child].value *= term.value
+        term.parent = NONE
+    elif n_terms == 1 and only.stop - only.first == 1 and np.isfinite(power_of(tree, i)):
+        if tree[only.first].feature == NONE or power_of(tree, only.first) != 1:
+            return False
+        term.value *= abs(only.value) ** power_of(tree, i)
+        node.feature, only.parent = tree[only.first].feature, NONE
+    else:
+        return False
+    return True
+
+
+@kernel(**INNER)
+def _merge_powers(tree: Tree, term: int, allowed: np.ndarray) -> bool:
+    """Write two powers of one input as one."""
+    for i in range(tree[term].first, tree[term].stop):
+        for j in range(i + 1, tree[term].stop):
+            node = tree[i]
+            if node.feature == NONE or node.feature != tree[j].feature:
+                continue
+            power = power_of(tree, i) + power_of(tree, j)
+            size = abs(power)
+            kind = PLAIN if size in (0.0, 1.0) else SQUARE if size == 2 else POW
+            kind = SQRT if size == 0.5 else kind
+            if kind == PLAIN or allowed[kind]:
+                node.kind, node.value, node.divides = kind, power, power < 0 and kind != POW
+                node.parent, tree[j].parent = term if power else NONE, NONE
+                return True
+    return False

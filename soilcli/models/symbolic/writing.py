@@ -1,0 +1,100 @@
+"""A tree in the table's own units, and as an expression."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from soilcli.expression.compiled import COMPILED
+from soilcli.expression.graph import Expression, apply, constant
+from soilcli.models.symbolic.task import Units
+from soilcli.models.symbolic.tree import (
+    LOG,
+    NONE,
+    PLAIN,
+    POW,
+    ROOT,
+    SQUARE,
+    Tree,
+    offset_of,
+    power_of,
+    sheds_scale,
+)
+
+
+def in_table_units(tree: Tree, units: Units) -> Tree:
+    """Return the tree for unscaled features, with a fixed weight of 1 wherever a sum allows it."""
+    original, tree = tree, tree.copy()
+    values = tree["value"]
+    for i in range(tree["length"][0] - 1, 0, -1):
+        term, feature = tree["parent"][i], tree["feature"][i]
+        if feature != NONE:
+            values[term] /= units.x[feature] ** power_of(tree, i)
+        elif sheds_scale(tree, i):
+            _shed_scale(tree, i, _leading_term(original, i))
+    values[_children(tree, ROOT)] *= units.y
+    if units.origin:
+        values[offset_of(tree, ROOT)] += units.origin
+    return tree
+
+
+def _children(tree: Tree, i: int) -> range:
+    return range(tree["first"][i], tree["stop"][i])
+
+
+def _leading_term(tree: Tree, factor: int) -> int:
+    """Return the term of a sum that is best written without a weight."""
+
+    def merit(term: int) -> tuple[bool, float]:
+        return not tree["divides"][_children(tree, term)].all(), abs(tree["value"][term])
+
+    return max(_children(tree, factor), key=merit)
+
+
+def _shed_scale(tree: Tree, factor: int, leading: int) -> None:
+    values, kind, term = tree["value"], tree["kind"][factor], tree["parent"][factor]
+    scale = (values[leading] if kind in (PLAIN, SQUARE) else abs(values[leading])) or 1.0
+    values[_children(tree, factor)] /= scale
+    tree["free"][_children(tree, factor)] = True
+    tree["free"][leading] = False
+    if kind == LOG:
+        values[offset_of(tree, tree["parent"][term])] += values[term] * np.log(scale)
+    else:
+        values[term] *= scale ** power_of(tree, factor)
+
+
+def to_expression(tree: Tree, features: Sequence[Expression], i: int = 0) -> Expression:
+    """Return a factor, by default the whole tree, without the weights that are 1."""
+    kind, feature, value = tree["kind"][i], tree["feature"][i], tree["value"][i]
+    argument = _sum(tree, features, i) if feature == NONE else features[feature]
+    if kind == PLAIN or (kind == POW and value == 1):
+        return argument
+    if kind == POW:
+        return apply("square", argument) if value == 2 else apply("pow", argument, value)
+    return apply(COMPILED[kind].name, argument)
+
+
+def _sum(tree: Tree, features: Sequence[Expression], factor: int) -> Expression:
+    """Write a positive term first if there is one, and otherwise the constant last."""
+    values = tree["value"]
+    terms = [term for term in _children(tree, factor) if values[term]]
+    if not terms:
+        return constant(0)
+    terms.sort(key=lambda term: (not _children(tree, term), values[term] < 0))
+    first = min(terms, key=lambda term: (values[term] < 0, values[term] == -1))
+    total = _term(tree, features, first, values[first])
+    for term in terms:
+        if term != first:
+            part = _term(tree, features, term, abs(values[term]))
+            total = total + part if values[term] > 0 else total - part
+    return total
+
+
+def _term(tree: Tree, features: Sequence[Expression], term: int, weight: float) -> Expression:
+    factors = sorted(_children(tree, term), key=lambda i: tree["feature"][i] == NONE)
+    above = [to_expression(tree, features, i) for i in factors if not tree["divides"][i]]
+    below = [to_expression(tree, features, i) for i in factors if tree["divides"][i]]
+    if weight != 1 or not above:
+        above.insert(0, constant(weight))
+    product = reduce(Expression.__mul__, above)
+    return product / reduce(Expression.__mul__, below) if below else product
