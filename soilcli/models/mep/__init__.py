@@ -1,0 +1,1 @@
+"""Multi expression programming: every gene of a linear chromosome is a candidate equation."""

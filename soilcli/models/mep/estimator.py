@@ -1,0 +1,22 @@
+"""The scikit-learn estimator for multi expression programming."""
+
+import numpy as np
+
+from soilcli.expression.simplify import simplify
+from soilcli.models.base import Regressor
+from soilcli.models.mep.search import Search
+from soilcli.models.mep.settings import MEPSettings
+from soilcli.models.problem import Problem, Solution
+
+
+class MEPRegressor(MEPSettings, Regressor):
+    """Evolves an equation by multi expression programming. `MEPSettings` lists the parameters."""
+
+    _settings = MEPSettings
+
+    def _solve(self, settings: MEPSettings, problem: Problem, rng: np.random.Generator) -> Solution:
+        search = Search(settings, problem.X, problem.y, rng)
+        search.run()
+        # Repair has made every gene finite on the training rows, so `x/x` is just a way to write 1.
+        expression = simplify(search.best(problem.features), assume_defined=True)
+        return Solution(expression, int(search.desk["scored"]), np.sqrt(search.mse).tolist())

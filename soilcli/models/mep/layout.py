@@ -1,0 +1,121 @@
+"""How genes, settings and working memory are laid out for the numba kernels.
+
+A gene is 32 bits: two addresses and a symbol. The symbol is an operator's code, `CONSTANT + k` or
+`VARIABLE + j`. A gene's *slot* says where its value is: for an input the symbol itself, so that
+nothing is copied, and for any other gene, which is *computed*, its position.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from soilcli.expression.compiled import COMPILED
+from soilcli.models.mep.settings import MAX_CONSTANTS
+
+ADDRESS_BITS = 10
+ADDRESS_MASK = (1 << ADDRESS_BITS) - 1
+SYMBOL_SHIFT = 2 * ADDRESS_BITS
+CONSTANT = len(COMPILED)
+VARIABLE = 1 << ADDRESS_BITS
+SLOTS = 1 << (32 - SYMBOL_SHIFT)
+
+GROUP = 16
+"""Genes are handled this many at a time. A chromosome is padded with `FILLER` to whole groups."""
+FILLER = VARIABLE << SYMBOL_SHIFT
+
+LANES = 4
+"""The number of probe rows, on which every gene is evaluated."""
+PROBE_TARGET, PROBE_WEIGHT, PROBE_CHOICE = SLOTS, SLOTS + 1, SLOTS + 2
+TARGET, WEIGHT, FIRST_INPUT = range(3)
+
+ERROR_BITS = 15
+VERDICT_BITS = 14
+
+RULES = np.dtype(
+    [
+        ("subpopulations", "u4"),
+        ("subpopulation_size", "u4"),
+        ("code_length", "u4"),
+        ("tournament_size", "u4"),
+        ("n_operators", "u4"),
+        ("n_variables", "u4"),
+        ("n_constants", "u4"),
+        ("operators", "u2", (CONSTANT,)),
+        ("uniform", "?"),
+        ("squared", "?"),
+        ("evolve_constants", "?"),
+        ("crossover_probability", "f8"),
+        ("mutation_probability", "f8"),
+        ("operator_probability", "f8"),
+        ("variable_probability", "f8"),
+        ("constant_probability", "f8"),
+        ("constant_deviation", "f8"),
+        ("lowest_constant", "f8"),
+        ("highest_constant", "f8"),
+    ],
+    align=True,
+)
+
+DESK = np.dtype(
+    [
+        ("rules", RULES),
+        ("random", "u8"),
+        ("scored", "i8"),
+        ("gap", "i8"),  # Symbols and addresses to pass before the next mutation.
+        # The table.
+        ("n_blocks", "u4"),
+        ("block_height", "u4"),
+        ("way_mask", "u4"),
+        ("scatter", "f8"),  # The error that no equation can remove.
+        ("base_error", "f8"),  # The scatter, and a floor below which errors count as equal.
+        ("least_variable_error", "f8"),
+        # Two children.
+        ("genes", "u4", (2, VARIABLE)),
+        ("constants", "f8", (2, MAX_CONSTANTS)),
+        # The child being scored, by position.
+        ("best", "u2"),
+        ("slot", "u2", (VARIABLE,)),
+        ("candidates", "u2", (VARIABLE,)),
+        ("partial", "f8", (VARIABLE,)),
+        ("stack", "u2", (VARIABLE + 2,)),
+        ("seen", "u1", (VARIABLE,)),
+        # The same child and the inputs, by slot.
+        ("hash", "u8", (SLOTS,)),
+        ("magnitude", "u2", (SLOTS,)),
+        ("first_row", "u4", (SLOTS,)),
+        # By symbol.
+        ("arity", "u1", (SLOTS,)),
+        ("growth", "u2", (VARIABLE,)),
+        # What earlier children have shown, by hash.
+        ("verdicts", "u8", (1 << VERDICT_BITS,)),
+        ("errors", np.dtype([("hash", "u8"), ("error", "f8")]), (1 << ERROR_BITS,)),
+    ],
+    align=True,
+)
+"""Everything of fixed size. As one record it costs a kernel one pointer."""
+
+
+class Rows(NamedTuple):
+    """The training rows, and the values of genes on them."""
+
+    values: np.ndarray
+    """For each block of training rows: the target, the weights, the inputs, then the genes."""
+    held: np.ndarray
+    """The hash of the subexpression that each row of `values` now holds."""
+    probe: np.ndarray
+    """The values on the first `LANES` training rows, by slot, and then the `PROBE_` rows."""
+
+
+class Population(NamedTuple):
+    """All chromosomes, one subpopulation after another."""
+
+    genes: np.ndarray
+    constants: np.ndarray
+    keys: np.ndarray
+    """Per subpopulation, a tree of maxima: the worst key at 1, and member m's at `size + m`."""
+
+
+# Helpers are compiled into their caller, and allocate nothing so that no references are counted.
+inline = register_jitable(forceinline=True, error_model="numpy", _nrt=False)
+subroutine = register_jitable(error_model="numpy", _nrt=False)

@@ -1,0 +1,126 @@
+"""Lay out the settings, the training rows and the population as the kernels read them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from soilcli.errors import TableError
+from soilcli.expression.compiled import CODES, COMPILED
+from soilcli.models.mep import layout
+from soilcli.models.mep.layout import FIRST_INPUT, LANES, VARIABLE, Population, Rows
+from soilcli.models.mep.scoring import LEAST_DIVISOR, OVERFLOW
+from soilcli.models.mep.settings import MAX_FEATURES, MEPSettings
+from soilcli.models.mep.vectors import ARITHMETIC, CHOICES
+from soilcli.models.problem import collapse
+
+_BLOCK_ROWS = 256
+_KEPT_BYTES = 2**18  # The values of genes are kept in about this much memory, to fit a CPU cache.
+_MAX_WAYS = 16
+_SLACK = 1 - 1e-9  # Keeps a lower bound below the error, whatever the order of summation.
+
+
+def new_desk(settings: MEPSettings, n_variables: int, rng: np.random.Generator) -> Any:
+    if n_variables > MAX_FEATURES:
+        raise TableError(
+            f"The inputs and their levels make {n_variables:,} variables, above the limit of "
+            f"{MAX_FEATURES:,} for mep. Leave out a text input with many levels."
+        )
+    desk = np.zeros(1, layout.DESK)[0]
+    _write_rules(desk["rules"], settings, n_variables)
+    desk["random"] = rng.integers(2**64, dtype=np.uint64)
+    desk["genes"] = layout.FILLER
+    desk["arity"][: len(COMPILED)] = [operator.arity for operator in COMPILED]
+    desk["growth"] = OVERFLOW
+    desk["growth"][ARITHMETIC] = 0, 0, 0, math.ceil(-math.log2(LEAST_DIVISOR))
+    return desk
+
+
+def _write_rules(rules: Any, settings: MEPSettings, n_variables: int) -> None:
+    codes = [CODES[name] for name in settings.operators]
+    drawn = settings.n_constants > 0 and isinstance(settings.constants, int)
+    bounds = (-np.inf, np.inf) if settings.constants_leave_range else settings.constant_range
+    derived = {
+        "operators": np.resize(codes, len(COMPILED)),
+        "n_operators": len(codes),
+        "n_variables": n_variables,
+        "uniform": settings.crossover == "uniform",
+        "squared": settings.error == "mse",
+        "evolve_constants": settings.evolve_constants and drawn,
+        "lowest_constant": bounds[0],
+        "highest_constant": bounds[1],
+    }
+    for name in rules.dtype.names:
+        rules[name] = derived[name] if name in derived else getattr(settings, name)
+
+
+def new_population(settings: MEPSettings, rng: np.random.Generator) -> Population:
+    """Return a population that has its constants and no genes yet."""
+    members = settings.subpopulations * settings.subpopulation_size
+    genes = _aligned(members, _round_up(settings.code_length, layout.GROUP), np.uint32)
+    constants = rng.uniform(*settings.constant_range, (members, settings.n_constants))
+    if settings.n_constants and not isinstance(settings.constants, int):
+        constants[:] = settings.constants
+    keys = np.zeros((settings.subpopulations, 2 * settings.subpopulation_size), np.int64)
+    return Population(genes, constants, keys)
+
+
+def new_rows(desk: Any, X: np.ndarray, y: np.ndarray) -> Rows:
+    """Return the training rows in blocks, and describe them on the desk."""
+    table = _weighted_table(desk, X, y)
+    inputs = slice(VARIABLE, VARIABLE + X.shape[1])
+    hashes = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64)
+    desk["hash"][inputs] = hashes // _MAX_WAYS * _MAX_WAYS  # An input has one row, its first.
+    desk["magnitude"][inputs] = np.maximum(np.frexp(np.abs(X).max(axis=0))[1], 1)
+    desk["first_row"][inputs] = FIRST_INPUT + np.arange(X.shape[1])
+
+    length, n_rows = int(desk["rules"]["code_length"]), table.shape[1]
+    ways = min(2 ** int(math.log2(max(_KEPT_BYTES / (8 * n_rows * length), 1))), _MAX_WAYS)
+    desk["first_row"][:length] = len(table) + ways * np.arange(length)
+    n_blocks, height = math.ceil(n_rows / _BLOCK_ROWS), len(table) + ways * length
+    desk["way_mask"], desk["n_blocks"], desk["block_height"] = ways - 1, n_blocks, height
+
+    width = _round_up(n_rows / n_blocks, 16)
+    padded = np.pad(table, ((0, 0), (0, n_blocks * width - n_rows)), mode="edge")
+    padded[layout.WEIGHT, n_rows:] = 0
+    values = _aligned(n_blocks * height, width, np.float64)
+    blocks = padded.reshape(len(table), n_blocks, width).swapaxes(0, 1)
+    values.reshape(n_blocks, height, width)[:, : len(table)] = blocks
+    held = np.zeros((n_blocks, height), np.uint64)
+    held[:, FIRST_INPUT : len(table)] = desk["hash"][inputs]
+    return Rows(values, held.ravel(), _probe(padded[:, :LANES]))
+
+
+def _weighted_table(desk: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the target, the weights and the inputs as rows, likely large errors first."""
+    squared = desk["rules"]["squared"]
+    # Only a squared error splits into a part between replicates and a part among them.
+    X, means, counts, scatter = collapse(X, y) if squared else (X, y, np.ones(len(y)), 0.0)
+    weights, power = counts / len(y), 2 if squared else 1
+    with np.errstate(over="ignore"):
+        desk["scatter"] = scatter / len(y)
+        desk["base_error"] = desk["scatter"] + np.mean(np.abs(1e-9 * y) ** power)
+        desk["least_variable_error"] = _SLACK * min(weights @ abs(x - means) ** power for x in X.T)
+        order = np.argsort(-weights * (abs(means) + abs(means - y.mean())) ** power, kind="stable")
+    return np.vstack([means, weights, X.T])[:, order]
+
+
+def _probe(table: np.ndarray) -> np.ndarray:
+    probe = _aligned(layout.PROBE_CHOICE + np.size(CHOICES), LANES, np.float64)
+    probe[VARIABLE : VARIABLE + len(table) - FIRST_INPUT] = table[FIRST_INPUT:]
+    probe[layout.PROBE_TARGET] = table[layout.TARGET]
+    probe[layout.PROBE_WEIGHT] = table[layout.WEIGHT] * _SLACK
+    probe[layout.PROBE_CHOICE :] = np.reshape(CHOICES, (-1, 1))
+    return probe
+
+
+def _round_up(number: float, step: int) -> int:
+    return math.ceil(number / step) * step
+
+
+def _aligned(height: int, width: int, dtype: type) -> np.ndarray:
+    """Return a matrix of zeros that starts on a cache line, so that no vector straddles two."""
+    n_bytes = height * width * np.dtype(dtype).itemsize
+    memory = np.zeros(n_bytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + n_bytes].view(dtype).reshape(height, width)

@@ -1,0 +1,115 @@
+"""The settings of multi expression programming, with their limits and their cost."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from soilcli.errors import SettingError, suggest
+from soilcli.expression.operators import OPERATORS, SYMBOLS
+from soilcli.models.settings import (
+    Count,
+    Number,
+    Probability,
+    Scale,
+    SearchSettings,
+    about,
+    check_memory,
+)
+
+MAX_CODE_LENGTH = 1000
+MAX_CONSTANTS = 100
+MAX_FEATURES = 3000
+"""Numeric inputs and levels of text inputs together."""
+
+_Constants = (
+    Annotated[Count, Field(le=MAX_CONSTANTS)]
+    | Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_CONSTANTS)]
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MEPSettings(SearchSettings):
+    """Multi expression programming. Each setting means what it does in MEPX."""
+
+    subpopulations: Annotated[Count, about("Subpopulations, joined in a ring.")] = 2
+    subpopulation_size: Annotated[Count, about("Chromosomes in each subpopulation.")] = 100
+    code_length: Annotated[Count, about("Genes in a chromosome.", le=MAX_CODE_LENGTH)] = 50
+    generations: Annotated[Count, about("Generations, the random one included.", le=10**6)] = 100
+    tournament_size: Annotated[Count, about("Members drawn to pick one parent.", le=10**4)] = 2
+    crossover: Annotated[
+        Literal["uniform", "one_point"], about("Toss a coin for each gene, or swap the tails.")
+    ] = "uniform"
+    crossover_probability: Annotated[Probability, about("Chance that two parents cross.")] = 0.9
+    mutation_probability: Annotated[
+        Probability, about("Chance that each symbol, address and constant mutates.")
+    ] = 0.01
+    operator_probability: Annotated[Probability, about("Chance that a gene is an operator.")] = 0.5
+    variable_probability: Annotated[Probability, about("Chance that a gene is an input.")] = 0.5
+    constant_probability: Annotated[Probability, about("Chance that a gene is a constant.")] = 0.0
+    constants: Annotated[
+        _Constants, about("How many constants each chromosome draws, or a fixed list of them.")
+    ] = 5
+    constant_range: Annotated[
+        tuple[Number, Number], about("The lowest and highest value of a drawn constant.")
+    ] = (0.0, 1.0)
+    evolve_constants: Annotated[bool, about("Whether drawn constants mutate.")] = True
+    constant_deviation: Annotated[Number, about("A constant's largest step.", ge=0)] = 1.0
+    constants_leave_range: Annotated[bool, about("Whether a step may leave the range.")] = False
+    functions: Annotated[
+        tuple[str, ...], about("The operators, by name or as + - * / ^.", min_length=1)
+    ] = ("add", "sub", "mul", "div")
+    error: Annotated[
+        Literal["mse", "mae"], about("Minimise the mean squared or the mean absolute error.")
+    ] = "mse"
+    scale: Scale = "auto"
+
+    @property
+    def operators(self) -> list[str]:
+        """The distinct functions, by their names in the operator table."""
+        return list(dict.fromkeys(SYMBOLS.get(name, name) for name in self.functions))
+
+    @property
+    def n_constants(self) -> int:
+        if self.constant_probability == 0:
+            return 0
+        return self.constants if isinstance(self.constants, int) else len(self.constants)
+
+    @property
+    def n_individuals(self) -> int:
+        """The chromosomes that one run scores. Offspring come in pairs."""
+        size = self.subpopulation_size
+        return self.subpopulations * (size + (self.generations - 1) * (size + size % 2))
+
+    def check(self) -> None:
+        usable = [*SYMBOLS, *(name for name, op in OPERATORS.items() if op.arity <= 2)]
+        for name in self.functions:
+            if name not in usable:
+                message = f"functions: {name!r} cannot be a gene. {suggest(name, usable)}"
+                raise SettingError(message, "functions")
+        self._check_probabilities()
+        if self.constant_range[0] > self.constant_range[1]:
+            raise SettingError("constant_range: Give the lower end first.", "constant_range")
+        members = self.subpopulations * self.subpopulation_size
+        member_bytes = 4 * (self.code_length + 15) + 8 * self.n_constants + 16
+        larger = "subpopulations" if self.subpopulations**2 > members else "subpopulation_size"
+        check_memory(members * member_bytes, larger)
+
+    def _check_probabilities(self) -> None:
+        terminals = self.variable_probability + self.constant_probability
+        if not math.isclose(total := self.operator_probability + terminals, 1, abs_tol=1e-6):
+            raise SettingError(
+                "operator_probability, variable_probability and constant_probability add up to "
+                f"{total:g}. Set them so that they add up to 1.",
+                "constant_probability" if self.constant_probability else "variable_probability",
+            )
+        if terminals == 0:
+            raise SettingError(
+                "variable_probability: The first gene has nothing to operate on, so it must be an "
+                "input or a constant. Give inputs a probability above 0.",
+                "variable_probability",
+            )
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.005 + self.n_individuals * 1e-8 * self.code_length
