@@ -1,0 +1,105 @@
+"""Split a CSV or TSV file into cells."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from soilcli.data.reading.cells import is_number
+from soilcli.data.reading.grid import Grid, Origin, Row, check_size, collect
+from soilcli.data.reading.names import matches
+from soilcli.data.reading.options import ReadOptions
+from soilcli.errors import TableError
+
+MAX_LINE_BYTES = 4 * 2**20
+
+_SEPARATORS = (",", "\t", ";", "|")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_SAMPLE_CHARACTERS = 2**16
+_SAMPLE_LINES = 60
+
+
+def read_delimited(path: Path, options: ReadOptions, expect: Sequence[str]) -> Grid:
+    """Return the cells of a text file."""
+    encoding = options.encoding or "utf-8-sig"
+    try:
+        with path.open(encoding=encoding) as file:
+            sample = file.read(_SAMPLE_CHARACTERS)
+            if "\0" in sample:
+                raise UnicodeError("it holds NUL characters")
+            separator = _given_separator(path, options) or _likely_separator(sample, expect)
+            _check_extent(path, separator)
+            file.seek(0)
+            origin = Origin(str(path), separator=separator)
+            return collect(origin, _rows(origin, file, separator))
+    except UnicodeError as error:
+        raise TableError(
+            f"{path} is not {options.encoding or 'UTF-8'} text ({getattr(error, 'reason', error)})."
+            " Save it as 'CSV UTF-8', or set `encoding`: cp1252 for a CSV file from Excel in "
+            "western Europe or the Americas, utf-16 for its 'Unicode Text'."
+        ) from None
+    except LookupError:
+        raise TableError(
+            f"{path}: {encoding!r} is not a text encoding. Set `encoding` to a name such as "
+            "utf-8, cp1252 or utf-16."
+        ) from None
+
+
+def _given_separator(path: Path, options: ReadOptions) -> str | None:
+    if options.separator is None:
+        return None
+    separator = _SEPARATOR_NAMES.get(options.separator, options.separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise TableError(
+            f"{path}: {options.separator!r} cannot separate cells. "
+            "Set `separator` to one character, or to tab or space."
+        )
+    return separator
+
+
+def _likely_separator(sample: str, expect: Sequence[str]) -> str:
+    """Return the separator that yields the expected names, and then the most whole numbers."""
+    lines = sample.split("\n")[:_SAMPLE_LINES]
+
+    def merit(separator: str) -> tuple[int, int, int]:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        cells = [cell for row in rows for cell in row]
+        words = list({cell for cell in cells if not is_number(cell)})
+        found = sum(bool(matches(name, words)) for name in expect[:3])
+        unsplit = sum(bool(re.search("[;\t|]", cell)) for cell in cells)
+        return found, sum(map(is_number, cells)) - unsplit, sum(len(row) > 1 for row in rows)
+
+    present = [separator for separator in _SEPARATORS if separator in sample] or [","]
+    return present[0] if len(present) == 1 else max(present, key=merit)
+
+
+def _check_extent(path: Path, separator: str) -> None:
+    """Count lines and cells without parsing, so that a refusal is quick and takes no memory."""
+    feeds = returns = separators = 0
+    with path.open("rb") as file:
+        while block := file.read(MAX_LINE_BYTES):
+            if len(block) == MAX_LINE_BYTES and b"\n" not in block and b"\r" not in block:
+                raise TableError(
+                    f"{path} has a line of more than {MAX_LINE_BYTES // 2**20} MB, which is the "
+                    "limit. Check that it is a table with one row a line."
+                )
+            feeds += block.count(b"\n")
+            returns += block.count(b"\r")
+            separators += block.count(separator.encode())
+            lines = max(feeds, returns)
+            check_size(path, lines, separators // (lines + 1), lines + separators)
+
+
+def _rows(origin: Origin, file: Iterable[str], separator: str) -> Iterator[Row]:
+    # Without `strict`, a quote that is never closed swallows the rest of the file unnoticed.
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise TableError(
+            f"{origin.place(line)}: the row cannot be split into cells ({error}). "
+            'Check that each " which opens a cell also closes it, or set `separator`.'
+        ) from None

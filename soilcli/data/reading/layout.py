@@ -1,0 +1,194 @@
+"""Find the table in a grid: its header, a row of units, and where the notes under it begin."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from soilcli.data.apostrophes import restore
+from soilcli.data.reading.cells import is_missing, is_number, is_word
+from soilcli.data.reading.grid import Grid, letters
+from soilcli.data.reading.names import fold, is_unit, matches
+from soilcli.errors import TableError
+
+# The header is looked for in this many rows from the top, and notes in as many from the bottom.
+HEAD_ROWS = 60
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand |sub ?)?totals?|sum|mean|average|avg|median|min(?:imum)?|max(?:imum)?|range|count"
+    r"|s\.?d|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|error)|std|variance|co?v|skewness|kurtosis)"
+    r"(?: values?)?[.:]?(?: ?\(.*\))?"
+)
+_REMARK = re.compile(r"(?:notes?|sources?|remarks?)\b.*|[#*†]+ ?[^\W\d].*|.*:")
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The table's place in its grid."""
+
+    header: int
+    body: slice
+    names: dict[int, str]  # By the grid's column. A column without name or values is not in it.
+    units: dict[int, str]
+    notes: list[str]  # What was passed over, for the user to check.
+
+
+def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> Layout:
+    """Return the layout, or say why the grid holds no table."""
+    if not len(grid):
+        raise TableError(f"{grid.origin} is empty. It needs a header row and rows of data.")
+    if header_row is None:
+        header = _likely_header(grid, expect)
+    elif header_row in grid.lines:
+        header = int(np.searchsorted(grid.lines, header_row))
+    else:
+        raise TableError(
+            f"{grid.origin.place(header_row)} is empty. "
+            "Set `header_row` to the row that holds the columns' names, counted from 1."
+        )
+    names, units, start = _headings(grid, header)
+    stop = _end_of_data(grid, start, sum(map(bool, names)))
+    if stop == start:
+        raise TableError(
+            f"{grid.origin.place(grid.lines[header])}: there are no rows of data under the header."
+            " Add them or, if this is not the header, set `header_row`."
+        )
+    body = slice(start, stop)
+    if grid.origin.sheet is None:
+        _check_widths(grid, header, body)
+    named = {
+        at: name or unnamed(at)
+        for at, name in enumerate(names)
+        if name or (grid.columns[at][body] != "").any()
+    }
+    return Layout(header, body, named, units, _notes(grid, stop))
+
+
+def unnamed(column: int) -> str:
+    """Return the name given to a column that has values and no header."""
+    return f"unnamed {letters(column)}"
+
+
+def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
+    """Return the row with most of the expected names and, of those, the most words over data."""
+    rows = _cleaned(grid.rows(0, HEAD_ROWS))
+    counts = [sum(map(is_number, row)) for row in rows]
+    data = [at for at, count in enumerate(counts) if 2 * count > max(counts)]
+    used = {column for at in data for column, cell in enumerate(rows[at]) if cell}
+
+    def merit(at: int) -> tuple[int, int, int]:
+        row = rows[at]
+        words = {
+            cell
+            for column, cell in enumerate(row)
+            if is_word(cell) and (column in used or not data)
+        }
+        found = sum(bool(matches(name, row)) for name in expect) if words else 0
+        if at and 2 * sum(_is_unit_cell(word) for word in words) > len(words):
+            return found, 0, 0
+        return found, len(words), -abs(sum(map(bool, row)) - len(used))
+
+    header = max(range(max(data[-1], 1) if data else len(rows)), key=merit)
+    found, words, _ = merit(header)
+    if not found and (not words or (header in data and counts[header] > words + 1)):
+        raise TableError(
+            f"{grid.origin}: no row of column names was found above the numbers. "
+            "Add one, or set `header_row` to the row that holds them."
+        )
+    if len(above := [at for at in data if at < header and counts[at] > 1]) > 2:
+        raise TableError(
+            f"{grid.origin.place(grid.lines[header])} looks like the header, but there are rows of "
+            f"numbers above it, from row {grid.lines[above[0]]}. Set `header_row` to the header of "
+            "the table that is meant."
+        )
+    return header
+
+
+def _cleaned(rows: Rows) -> Rows:
+    return [[restore(cell.lstrip("\ufeff")) for cell in row] for row in rows]
+
+
+def _is_unit_cell(cell: str) -> bool:
+    return is_unit(cell) or cell[:1] + cell[-1:] in ("()", "[]")
+
+
+def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
+    """Return the names, the units and the first row of data, for a header of up to three rows."""
+    names, *below = _cleaned(grid.rows(header, header + HEAD_ROWS))
+    numeric = [at for at in range(len(names)) if any(is_number(row[at]) for row in below)]
+    if header and grid.lines[header - 1] == grid.lines[header] - 1:
+        (above,) = _cleaned(grid.rows(header - 1, header))
+        if sum(map(bool, above)) > 1:  # One cell alone is a title.
+            names = [name or upper for name, upper in zip(names, above, strict=True)]
+    units: dict[int, str] = {}
+    start = header + 1
+    for row in below[:2]:
+        words = {at: row[at] for at in numeric if is_word(row[at])}
+        has_unit = any(map(_is_unit_cell, words.values()))
+        if units or any(map(is_number, row)) or not (has_unit or len(set(words.values())) > 1):
+            break
+        if not has_unit and any(not names[at] for at in words):
+            names = [lower or name for name, lower in zip(names, row, strict=True)]
+        else:
+            bare = {at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", word) for at, word in words.items()}
+            units = {at: unit for at, unit in bare.items() if is_word(unit) and unit != names[at]}
+        start += 1
+    return names, units, start
+
+
+def _end_of_data(grid: Grid, start: int, width: int) -> int:
+    """Return the row after the last one of data: notes and rows of statistics follow it."""
+    stop = len(grid)
+    for row in reversed(grid.rows(max(start, stop - HEAD_ROWS), stop)):
+        column, first = next((at, cell) for at, cell in enumerate([*row, "-"]) if cell)
+        if any(map(is_number, row)):
+            labelled = _SUMMARY.fullmatch(fold(first)) or _REMARK.fullmatch(fold(first))
+            if not labelled or _is_a_label(grid.columns[column][start : stop - 1], first):
+                break
+        elif not _is_note(row, first, width, apart=grid.lines[stop - 1] > grid.lines[stop - 2] + 1):
+            break
+        stop -= 1
+    return stop
+
+
+def _is_a_label(above: np.ndarray, cell: str) -> bool:
+    """Say whether a word such as `Max` is data, because rows above it are labelled alike."""
+    return not len(above) or bool((above == cell).any()) or fold(cell)[:4] == fold(above[0])[:4]
+
+
+def _is_note(row: list[str], first: str, width: int, apart: bool) -> bool:
+    """Say whether a last row without numbers is a note, and no specimen that lacks its values."""
+    if all(map(is_missing, row)):
+        return False
+    sparse = 2 * sum(map(bool, row)) <= width
+    return apart or sparse or len(first.split()) > 2 or bool(_REMARK.fullmatch(fold(first)))
+
+
+def _check_widths(grid: Grid, header: int, body: slice) -> None:
+    """Refuse a line of a text file whose cells may have slipped into other columns."""
+    width, widths = grid.widths[header], grid.widths[body]
+    wrong = np.zeros(len(widths), bool)
+    for at, column in enumerate(grid.columns):
+        if at >= width:
+            wrong |= column[body] != ""
+        elif at >= widths.min() and any(map(is_number, column[body][widths > at][:HEAD_ROWS])):
+            wrong |= widths <= at
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise TableError(
+            f"{grid.origin.place(grid.lines[body][row])} has {widths[row]} cells, and the header "
+            f"on line {grid.lines[header]} has {width}. Give every row one cell a column, with "
+            f"quotes around a cell that holds {grid.origin.separator!r}, or set `separator` or "
+            "`header_row`."
+        )
+
+
+def _notes(grid: Grid, stop: int) -> list[str]:
+    return [
+        f"{grid.origin.place(line)} is read as a note, not as data: "
+        f"{' '.join(filter(None, row))[:60]!r}."
+        for line, row in zip(grid.lines[stop:], grid.rows(stop, len(grid)), strict=True)
+    ]

@@ -1,0 +1,79 @@
+"""Compare column names as people type them, and find the unit in a header."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\]|（([^（）]*)）)", re.DOTALL)
+_SYMBOL = (
+    r"(?:%|‰|°[cf]?|[kmg]?pa|[km]?n|[kmμ]?g|[kcdmμn]?m|t|m?l|k?j|k?hz|cc|kgf|tsf|psi|psf|pcf|ksi"
+    r"|lbf?|ft|in|bar|mol|ppm|s|sec|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|deg|degrees?"
+    r"|percent|pct|wt\.? ?%|blows|cycles)(?:\^?[-−]?[123])?"
+)
+_UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?: ?[/·.*] ?{_SYMBOL})*")
+_SUFFIX = re.compile(r"(?:\s*(%)|[_ ,/]+(pct|[km]pa|kgm3|gcm3|mm|um|days))$", re.IGNORECASE)
+_SPELLING = {
+    "pct": "%", "kpa": "kPa", "mpa": "MPa", "kgm3": "kg/m³", "gcm3": "g/cm³", "um": "µm",
+}  # fmt: skip
+
+
+def plain(text: str) -> str:
+    """Return the text in one Unicode form, without invisible marks or stray spaces."""
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+
+
+def fold(text: str) -> str:
+    """Return what two spellings of one name have in common."""
+    return plain(text).casefold()
+
+
+def is_unit(text: str) -> bool:
+    """Say whether the text is a unit of the laboratory and nothing else."""
+    return len(text) < 40 and _UNIT.fullmatch(fold(text)) is not None
+
+
+def split_brackets(name: str) -> tuple[str, str | None]:
+    """Split `UCS (kPa)` into `UCS` and `kPa`."""
+    if match := _BRACKETED.fullmatch(name.strip()):
+        return match[1], match[match.lastindex or 0].strip()
+    return name, None
+
+
+def unit_in(name: str) -> str | None:
+    """Return the unit in `UCS (kPa)` or `ucs_kpa`, and None for `CBR (soaked)`."""
+    bracketed = (split_brackets(name)[1] or "").partition(",")[0]
+    if bracketed and (is_unit(bracketed) or is_unit(bracketed.split()[0])):
+        return bracketed
+    if match := _SUFFIX.search(name):
+        suffix = (match[1] or match[2]).lower()
+        return _SPELLING.get(suffix, suffix)
+    return None
+
+
+def matches(wanted: str, names: Sequence[str]) -> list[int]:
+    """Return the positions of the names that fit `wanted` in the strictest way that any does."""
+    for spelling in (str, plain, fold, _squeezed):
+        key = spelling(wanted)
+        if found := [at for at, name in enumerate(names) if spelling(name) == key]:
+            return found
+    # Brackets come off one side only: `UCS (kPa)` is not `UCS (MPa)`.
+    for spelling in (plain, _squeezed):
+        key, bare = spelling(wanted), spelling(split_brackets(wanted)[0])
+        if found := [
+            at
+            for at, name in enumerate(names)
+            if spelling(name) == bare or spelling(split_brackets(name)[0]) == key
+        ]:
+            return found
+    return []
+
+
+def same_unit(first: str, second: str) -> bool:
+    """Say whether two texts spell one unit, as `Days` and `day` or `g/cm³` and `g/cm^3` do."""
+    one, other = (re.sub(r"\^|(?<=[a-z]{3})s$", "", _squeezed(unit)) for unit in (first, second))
+    return one == other
+
+
+def _squeezed(text: str) -> str:
+    return fold(text).replace(" ", "")

@@ -1,0 +1,40 @@
+"""Read a laboratory's table from a text file or a workbook."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from soilcli.data.reading.delimited import read_delimited
+from soilcli.data.reading.layout import find_layout
+from soilcli.data.reading.options import ReadOptions
+from soilcli.data.reading.table import Table
+from soilcli.data.reading.workbook import SUFFIXES, read_workbook
+from soilcli.errors import TableError
+
+MAX_FILE_BYTES = 2 * 2**30
+
+_DEFAULTS = ReadOptions()
+
+
+def read_table(path: Path, options: ReadOptions = _DEFAULTS, expect: Sequence[str] = ()) -> Table:
+    """Read the file. `expect` names needed columns, which helps to find the sheet and header."""
+    if not path.is_file():
+        cause = "is not a file" if path.exists() else "does not exist"
+        raise TableError(f"{path} {cause}. Give the path of a CSV, TSV, xlsx, xls or ods file.")
+    size = path.stat().st_size
+    if size == 0:
+        raise TableError(f"{path} is empty. It needs a header row and rows of data.")
+    if size > MAX_FILE_BYTES:
+        raise TableError(
+            f"{path} is larger than {MAX_FILE_BYTES // 2**30} GB, which is the limit. "
+            "Split the table."
+        )
+    read = read_workbook if path.suffix.lower() in SUFFIXES else read_delimited
+    try:
+        grid = read(path, options, expect)
+    except OSError as error:
+        raise TableError(
+            f"{path} cannot be read ({error.strerror or error}). "
+            "Check its permissions, and close it in any program that locks it."
+        ) from None
+    layout = find_layout(grid, options.header_row, expect)
+    return Table(path, grid, layout, options.decimal, expect)

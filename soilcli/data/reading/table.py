@@ -1,0 +1,212 @@
+"""A table that has been read: its columns by name, as numbers or as labels."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from soilcli.data.apostrophes import restore
+from soilcli.data.reading.cells import is_missing, parse
+from soilcli.data.reading.grid import Grid, letters
+from soilcli.data.reading.layout import Layout
+from soilcli.data.reading.names import fold, is_unit, matches, same_unit, split_brackets, unit_in
+from soilcli.data.reading.numbers import Fault, Parsed, decimals_shown, doubtful_mark, parse_column
+from soilcli.data.reading.options import Decimal
+from soilcli.errors import TableError, suggest
+
+_EVIDENCE_ROWS = 200
+_TWO_READINGS = (
+    'may have a decimal mark or a thousands separator. Set `decimal` to "." or "," to say which '
+    "is the decimal mark."
+)
+
+
+class Table:
+    """The rows under a file's header.
+
+    A column is parsed when it is first asked for, so a fault elsewhere stops nothing. Every method
+    takes any name that `find` accepts. `notes` lists the rows that were not read as data.
+    """
+
+    def __init__(
+        self, path: Path, grid: Grid, layout: Layout, decimal: Decimal | None, expect: Sequence[str]
+    ) -> None:
+        self.path = path
+        self.sheet = grid.origin.sheet
+        self.names = list(layout.names.values())
+        self.notes = layout.notes
+        self._grid = grid
+        self._layout = layout
+        self._positions = list(layout.names)
+        self._lines = grid.lines[layout.body]
+        self._decimal = decimal
+        self._expect = set(expect)
+        self._parsed: dict[int, Parsed] = {}
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def has(self, name: str) -> bool:
+        """Say whether any column answers to the name."""
+        return bool(self._candidates(name))
+
+    def find(self, name: str) -> str:
+        """Return the header, as typed in the file, of the one column that answers to the name."""
+        return self._layout.names[self._position(name)]
+
+    def unit(self, name: str) -> str | None:
+        """Return the unit from the row of units, the header or the cells."""
+        at = self._position(name)
+        return self._stated_unit(at) or self._parse(at).unit
+
+    def is_text(self, name: str) -> bool:
+        """Say whether the column holds names, and not numbers with a few stray words."""
+        return self._parse(self._position(name)).is_text
+
+    def numbers(self, name: str) -> np.ndarray:
+        """Return the column as float64, with NaN where a value is missing."""
+        at = self._position(name)
+        parsed = self._parse(at)
+        if fault := parsed.fault:
+            cell = restore(self._text(at)[fault.row])[:60]
+            raise TableError(f"{self.place(fault.row, name)}: {cell!r} {fault.cause}")
+        return parsed.values.copy()
+
+    def labels(self, name: str) -> np.ndarray:
+        """Return the column as text, with None where a value is missing.
+
+        Spellings that differ only in spaces, Unicode form or case become the commonest of them.
+        """
+        codes, cells = pd.factorize(self._text(self._position(name)).astype(object))
+        spelt = [None if is_missing(cell) else _label(cell) for cell in map(restore, cells)]
+        keys = [label and (fold(label) if len(label) > 1 else label) for label in spelt]
+        usual: dict[str | None, str | None] = {}
+        for at in np.argsort(-np.bincount(codes), kind="stable"):
+            usual.setdefault(keys[at], spelt[at])
+        return np.array([usual[key] for key in keys], object)[codes]
+
+    def column(self, name: str) -> np.ndarray:
+        """Return `labels` for a column of text, and `numbers` for any other."""
+        return self.labels(name) if self.is_text(name) else self.numbers(name)
+
+    def place(self, row_index: int, name: str | None = None) -> str:
+        """Name a row (counted from 0) or one of its cells, as the user finds it in the file."""
+        line = self._lines[row_index]
+        if name is None:
+            return self._grid.origin.place(line)
+        return f"{self._grid.origin.place(line, self._position(name))}, column {self.find(name)!r}"
+
+    def frame(self) -> pd.DataFrame:
+        """Return every column: as numbers where that loses nothing, and otherwise as typed."""
+        frame = pd.DataFrame({at: self._kept(at) for at in self._positions}, copy=False)
+        return frame.set_axis(self.names, axis="columns")
+
+    def _candidates(self, name: str) -> list[int]:
+        # A column that is asked for as `E` cannot also stand in for a missing `e`.
+        free = [own if own == name or own not in self._expect else "\0" for own in self.names]
+        found = [self._positions[at] for at in matches(name, free)]
+        wanted = split_brackets(name)[1]
+        if name in self.names or not wanted or not is_unit(wanted):
+            return found
+        return [at for at in found if same_unit(self._layout.units.get(at, wanted), wanted)]
+
+    def _position(self, name: str) -> int:
+        found = self._candidates(name)
+        if len(found) == 1:
+            return found[0]
+        header = self._grid.origin.place(self._grid.lines[self._layout.header])
+        if not found:
+            shown = [
+                f"{own} ({self._layout.units[at]})" if at in self._layout.units else own
+                for at, own in self._layout.names.items()
+            ]
+            raise TableError(f"{header}: there is no column {name!r}. {suggest(name, shown)}")
+        names = [self._layout.names[at] for at in found]
+        if len(set(names)) == 1:
+            raise TableError(
+                f"{header}: the header {names[0]!r} is a duplicate, in columns "
+                f"{' and '.join(map(letters, found))}. Give each column its own name."
+            )
+        raise TableError(
+            f"{header}: {name!r} could be {' or '.join(map(repr, names))}. Write the name in full."
+        )
+
+    def _text(self, at: int) -> np.ndarray:
+        return self._grid.columns[at][self._layout.body]
+
+    def _stored(self, at: int) -> np.ndarray:
+        return self._grid.stored[at][self._layout.body]
+
+    def _stated_unit(self, at: int) -> str | None:
+        return self._layout.units.get(at) or unit_in(self._layout.names[at])
+
+    def _parse(self, at: int) -> Parsed:
+        if at not in self._parsed:
+            self._parsed[at] = self._with_stated_unit(at, self._parse_under_likely_mark(at))
+        return self._parsed[at]
+
+    def _parse_under_likely_mark(self, at: int) -> Parsed:
+        """Take the decimal mark from the option, the column's own cells, or the other columns."""
+        text, stored = self._text(at), self._stored(at)
+        if self._decimal:
+            return parse_column(text, stored, self._decimal)
+        points, commas = (~stored & (np.strings.find(text, mark) >= 0) for mark in ".,")
+        marked = np.flatnonzero(points | commas)
+        if not len(marked):
+            return parse_column(text, stored, ".")
+        sample = text[marked[:: len(marked) // _EVIDENCE_ROWS + 1]].tolist()
+        shown = Counter(decimals_shown(sample)).most_common(1)
+        decimal = shown[0][0] if shown else self._common_mark
+        if decimal is None and self._grid.origin.separator == "," and not commas.any():
+            decimal = "."
+        parsed = parse_column(text, stored, decimal or ".")
+        if parsed.fault:
+            return parsed
+        row = doubtful_mark(text, stored, parsed.values, decimal) if decimal else None
+        if decimal is None:
+            row = next((row for row in marked if not is_missing(text[row])), None)
+        return parsed if row is None else replace(parsed, fault=Fault(int(row), _TWO_READINGS))
+
+    @cached_property
+    def _common_mark(self) -> Decimal | None:
+        """The decimal mark of the first rows, if all that prove one agree."""
+        shown = {
+            mark
+            for at in self._positions
+            for mark in decimals_shown(
+                self._text(at)[:_EVIDENCE_ROWS][~self._stored(at)[:_EVIDENCE_ROWS]].tolist()
+            )
+        }
+        return shown.pop() if len(shown) == 1 else None
+
+    def _with_stated_unit(self, at: int, parsed: Parsed) -> Parsed:
+        """Refuse `1.2 MPa` under the header `UCS (kPa)`."""
+        stated = self._stated_unit(at)
+        if parsed.fault or not parsed.unit or not stated or same_unit(stated, parsed.unit):
+            return parsed
+        numbers = (parse(cell, ".") or parse(cell, ",") for cell in self._text(at))
+        row = next(row for row, number in enumerate(numbers) if number and number.unit)
+        cause = f"is not in {stated}, as the header says. Write the number alone, in that unit."
+        return replace(parsed, fault=Fault(row, cause))
+
+    def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:
+        parsed, text = self._parse(at), self._text(at)
+        values = parsed.values
+        whole = bool(np.all(np.isnan(values) | (values == np.round(values))))
+        # Leading zeros, and digits past a float's precision, belong to a label.
+        padded = whole and np.strings.startswith(text[values > 0], "0").any()
+        too_long = whole and np.nanmax(np.abs(values), initial=0) >= 2**53
+        if parsed.fault or padded or too_long:
+            return np.array([restore(cell) for cell in text.tolist()], object)
+        return pd.array(values, "Int64") if whole else values
+
+
+def _label(cell: str) -> str:
+    """Return a cell as a label. A program writes 7 as `7.0` once its column has a gap."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", cell))

@@ -1,0 +1,118 @@
+"""Choose a sheet of a workbook and take its cells."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from soilcli.data.reading.cells import is_number
+from soilcli.data.reading.grid import Grid, Origin, Row, Stored, collect
+from soilcli.data.reading.layout import HEAD_ROWS
+from soilcli.data.reading.names import matches
+from soilcli.data.reading.options import ReadOptions
+from soilcli.errors import TableError, suggest
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Grid:
+    """Return the cells of the chosen sheet, or of the only one that holds the expected columns."""
+    merges = path.suffix.lower() != ".ods"
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            if options.sheet is None:
+                name = _likely_sheet(path, book, expect)
+            else:
+                name = _given_sheet(path, book.sheet_names, options.sheet)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+            return collect(Origin(str(path), sheet=name), _rows(sheet, merges))
+    except CalamineError as error:
+        raise TableError(
+            f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
+            "without a password or, if it is a text file, give it the ending .csv."
+        ) from None
+
+
+def _given_sheet(path: Path, names: list[str], sheet: str | int) -> str:
+    if len(found := matches(str(sheet), names)) == 1:
+        return names[found[0]]
+    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    raise TableError(
+        f"{path} has no sheet {sheet!r}. Set `sheet` to a name or to a number from 1 to "
+        f"{len(names)}. {suggest(sheet, names)}"
+    )
+
+
+def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> str:
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ] or book.sheet_names
+    if len(names) == 1:
+        return names[0]
+    merits = {
+        name: _merit(book.get_sheet_by_name(name, load_merged_cells=False), expect)
+        for name in names
+    }
+    best = [name for name in names if merits[name] == max(merits.values())]
+    if len(best) == 1 or (best and not any(merits[best[0]])):
+        return best[0]
+    cause = "more than one sheet could hold the table"
+    if expect and best and not merits[best[0]][0]:
+        cause = f"no sheet has a column {expect[0]!r}"
+    raise TableError(f"{path}: {cause}. Set `sheet` to one of {', '.join(map(repr, best))}.")
+
+
+def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
+    """Return how many expected names share a row, if numbers are under them, and if any cell is."""
+    filled = (cells for _, cells in _rows(sheet, merges=False) if any(cells))
+    rows = list(islice(filled, HEAD_ROWS))
+    best = (0, any(is_number(cell) for row in rows for cell in row))
+    for at, row in enumerate(rows):
+        words = ["" if type(cell) is Stored else cell for cell in row]
+        if found := [columns[0] for name in expect if (columns := matches(name, words))]:
+            numeric = any(is_number(below[column]) for below in rows[at + 1 :] for column in found)
+            best = max(best, (len(found), numeric))
+    return *best, bool(rows)
+
+
+def _rows(sheet: CalamineSheet, merges: bool) -> Iterator[Row]:
+    """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
+    if sheet.start is None:
+        return
+    merged_down: dict[int, list[int]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+        for row in range(top + 1, min(bottom, sheet.total_height) + 1):
+            merged_down.setdefault(row, []).append(left)
+    margin = [""] * sheet.start[1]
+    above: list[str] = []
+    for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+        cells = margin + [value if type(value) is str else _text(value) for value in values]
+        for column in merged_down.get(row, []):
+            if column < len(above):
+                cells[column] = above[column]
+        yield row + 1, cells
+        above = cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return Stored(repr(value).removesuffix(".0"))
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
