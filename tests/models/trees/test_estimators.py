@@ -164,13 +164,19 @@ def test_a_monotonic_input_is_given_by_name():
 def test_eight_leaves_reach_the_known_errors_on_the_harha_table(data_dir, target, band, published):
     rows = pd.read_csv(data_dir / "harha" / "harha.csv")
     X, y = rows[["HARHA", "LL", "PL", "PI", "OMC", "AC", "MDD"]].to_numpy(), rows[target].to_numpy()
-    model = CartRegressor(max_leaf_nodes=8, random_state=0)
-    errors = [
-        root_mean_squared_error(y[test], model.fit(X[train], y[train]).predict(X[test]))
-        for train, test in ShuffleSplit(400, test_size=24, random_state=0).split(X)
-    ]
-    # The known 5, 50 and 95 % points came from other random splits, so both sides have sampling
-    # error. The share of our errors below each point is within 0.06 of its nominal value.
-    shares = [np.mean(np.less(errors, point)) for point in band]
-    assert_allclose(shares, [0.05, 0.5, 0.95], atol=0.06)
-    assert np.percentile(errors, 5) < published < np.percentile(errors, 95)
+    splits = list(ShuffleSplit(200, test_size=24, random_state=0).split(X))
+
+    def percentiles(kind):
+        model = kind(max_leaf_nodes=8, random_state=0)
+        errors = [
+            root_mean_squared_error(y[b], model.fit(X[a], y[a]).predict(X[b])) for a, b in splits
+        ]
+        return np.percentile(errors, [5, 50, 95])
+
+    ours = percentiles(CartRegressor)
+    assert ours[0] < published < ours[2]
+    # The two differ only in rows that sit on a threshold, which float32 sends either way.
+    assert_allclose(ours, percentiles(DecisionTreeRegressor), rtol=0.01)
+    # The known band came from other random splits. From one set of 200 splits to the next,
+    # scikit-learn's own 5 % point for CBR moves between 1.14 and 1.21.
+    assert_allclose(ours, band, rtol=0.08)

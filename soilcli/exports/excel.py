@@ -1,0 +1,138 @@
+"""model.xlsx: an equation or a single tree as a workbook of live formulas."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any, ClassVar
+
+from openpyxl import Workbook
+from openpyxl.styles import Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from soilcli.exports.program import Code, Program
+from soilcli.expression.graph import constant
+from soilcli.expression.notation import ATOM, Written, number_text
+from soilcli.folder.model import FittedModel, Input
+
+_FIRST_INPUT_ROW = 10
+_BOLD = Font(name="Calibri", size=11, bold=True)
+_YELLOW = PatternFill("solid", fgColor="FFF2CC")
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
+    """Write the sheets Model (inputs and results), Steps and, for text inputs, Levels."""
+    book = Workbook()
+    sheet, steps = book.active, book.create_sheet("Steps")
+    sheet.title = "Model"
+    rows = dict(enumerate(model.inputs, _FIRST_INPUT_ROW))
+    cells = {program.names[column.name]: f"Model!B{row}" for row, column in rows.items()}
+    cells |= {name: f"B{row}" for row, (name, _) in enumerate(program.steps, 1)}
+    levels: dict[tuple[str, str], str] = {}
+    _put(sheet, _FIRST_INPUT_ROW - 1, ["Input", "Value", "Unit", "Lowest", "Highest"], _BOLD)
+    for row, column in rows.items():
+        _put(sheet, row, [column.name, column.typical, column.unit, column.low, column.high])
+        sheet[f"B{row}"].fill = _YELLOW
+        for text, cell in _list_levels(book, column, row).items():
+            levels[program.names[column.name], text] = cell
+    notation = _Excel(cells, levels)
+    for name, term in [*program.steps, ("result", program.result)]:
+        steps.append([name, f"={notation.line(term)}"])
+    _write_results(sheet, model, f"Steps!B{len(program.steps) + 1}", rows)
+    for letter, width in zip("ABCDE", (30, 16, 12, 12, 12), strict=True):
+        sheet.column_dimensions[letter].width = width
+    book.save(path)
+
+
+def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, Input]) -> None:
+    _put(sheet, 1, [f"{model.target}: the model {model.name}"], _BOLD)
+    _put(sheet, 2, ["Type the inputs into the yellow cells."])
+    first, last = min(rows), max(rows)
+    _put(sheet, 4, ["Predicted", None, model.unit], _BOLD)
+    # A spreadsheet would read an empty input as 0.
+    sheet["B4"] = f'=IF(COUNTIF(G{first}:G{last},FALSE)=0,{result},"check the inputs")'
+    if interval := model.interval:
+        margin = _Excel({}, {}).line(constant(interval.margin))
+        for row, end, sign in ((5, "Lower", "-"), (6, "Upper", "+")):
+            _put(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
+            bound = f"B4*EXP({sign}{margin})" if interval.log else f"B4{sign}{margin}"
+            sheet[f"B{row}"] = f'=IF(ISNUMBER(B4),{bound},"")'
+    sheet["A7"], sheet["B7"] = "In the tested range", f"=AND(F{first}:F{last})"
+    _put(sheet, first - 1, [*[None] * 5, "In range", "Valid"], _BOLD)
+    for row, column in rows.items():
+        if column.levels:
+            valid = f"SUMPRODUCT(--EXACT(B{row},{_level_range(column, row)}))>0"
+            inside = f"G{row}"
+        else:
+            valid, inside = f"ISNUMBER(B{row})", f"AND(G{row},D{row}<=B{row},B{row}<=E{row})"
+        sheet[f"F{row}"], sheet[f"G{row}"] = f"={inside}", f"={valid}"
+
+
+def _list_levels(book: Workbook, column: Input, row: int) -> dict[str, str]:
+    """Offer a text input's levels as a list, and return the cell of each."""
+    if not column.levels:
+        return {}
+    sheet = book["Levels"] if "Levels" in book else book.create_sheet("Levels")
+    letter = _level_column(row)
+    for i, text in enumerate([column.name, *column.levels], 1):
+        _set_text(sheet[f"{letter}{i}"], text)
+    choice = DataValidation(type="list", formula1=_level_range(column, row))
+    choice.add(f"B{row}")
+    book["Model"].add_data_validation(choice)
+    book["Model"][f"B{row}"].number_format = "@"
+    return {text: f"Levels!{letter}{i}" for i, text in enumerate(column.levels, 2)}
+
+
+def _level_column(row: int) -> str:
+    return get_column_letter(row - _FIRST_INPUT_ROW + 1)
+
+
+def _level_range(column: Input, row: int) -> str:
+    letter = _level_column(row)
+    return f"Levels!${letter}$2:${letter}${len(column.levels or ()) + 1}"
+
+
+def _put(sheet: Any, row: int, values: list[Any], font: Font | None = None) -> None:
+    for position, value in enumerate(values, 1):
+        cell = sheet.cell(row, position)
+        if isinstance(value, str):
+            _set_text(cell, value)
+        elif value is not None:
+            cell.value = value
+        if font:
+            cell.font = font
+
+
+def _set_text(cell: Any, text: str) -> None:
+    """Store text as text, also where it looks like a formula."""
+    cell.value = _UNSTORABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if cell.data_type != "s":
+        cell.data_type, cell.quotePrefix = "s", True
+
+
+class _Excel(Code):
+    """Powers are written with POWER, because Excel reads -a^2 as (-a)^2."""
+
+    language, infinity, nan = "excel", "NA()", "NA()"
+    signs: ClassVar = {op: sign.strip() for op, sign in Code.signs.items()}
+
+    def __init__(self, cells: dict[str, str], levels: dict[tuple[str, str], str]) -> None:
+        self.cells, self.levels = cells, levels
+
+    def number(self, value: float) -> Written:
+        """Excel reads 15 digits of a number, so any further ones are added to it."""
+        if not math.isfinite(value):
+            return super().number(value)
+        short = float(f"{value:.15g}")
+        rest = f"{value - short:+.3g}"
+        return (number_text(short) if short == value else f"({short!r}{rest})").upper(), ATOM
+
+    def variable(self, name: str) -> str:
+        return self.cells[name]
+
+    def call(self, name: str, args: list[str]) -> str:
+        return f"{name.upper()}({','.join(args)})"
+
+    def level(self, column: str, text: str) -> str:
+        return f"IF(EXACT({self.cells[column]},{self.levels[column, text]}),1,0)"  # = ignores case.
