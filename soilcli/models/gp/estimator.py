@@ -9,8 +9,8 @@ from soilcli.expression.graph import constant
 from soilcli.expression.simplify import simplify
 from soilcli.models.base import Regressor
 from soilcli.models.gp.population import Breeder
-from soilcli.models.gp.recipes import first_recipes, next_recipes
 from soilcli.models.gp.scoring import Scorer
+from soilcli.models.gp.search import evolve
 from soilcli.models.gp.settings import GPSettings
 from soilcli.models.problem import Problem, Solution
 
@@ -24,34 +24,16 @@ class GPRegressor(GPSettings, Regressor):
         constants = draw_constants(settings, rng)
         leaves = [*problem.features, *map(constant, constants)]
         breeder = Breeder(settings.operator_names(), len(leaves), rng)
-        squared = settings.error == "rmse"
-        scorer = Scorer(problem.X, problem.y, constants, squared)
-
-        pool = breeder.breed(breeder.leaf_nodes, first_recipes(settings))
-        ranked, losses = scorer.best(pool, len(pool), np.inf)
-        n_evaluations, champion, lowest, rmse = len(pool), None, np.inf, np.inf
-        history: list[float] = []
-        while True:
-            population = pool.gather(ranked)
-            if losses[0] < lowest:
-                champion, lowest = population, losses[0]
-                rmse = scorer.rmse(lowest if squared else scorer.squared_loss(pool, ranked[0]))
-            history.append(rmse)
-            if len(history) > settings.generations or lowest == 0:
-                break
-            recipes, n_new = next_recipes(settings, population, rng)
-            pool = breeder.breed(population.nodes, recipes)
-            limit = losses[settings.population - 1] * (1 + 1e-9)  # Sums differ in their rounding.
-            ranked, losses = scorer.best(pool, settings.population, limit)
-            n_evaluations += n_new
-
-        if champion is None:
+        scorer = Scorer(problem.X, problem.y, constants, squared=settings.error == "rmse")
+        outcome = evolve(settings, breeder, scorer, rng)
+        if outcome.champion is None:
             raise SettingError(
                 "No tree had a finite error on the training rows. Add functions that are defined "
                 "everywhere, such as add and mul, or set scale: minmax.",
                 "functions",
             )
-        return Solution(simplify(champion.expression(0, leaves)), n_evaluations, history)
+        expression = simplify(outcome.champion.expression(0, leaves))
+        return Solution(expression, outcome.n_evaluations, outcome.history)
 
 
 def draw_constants(settings: GPSettings, rng: np.random.Generator) -> np.ndarray:

@@ -4,9 +4,9 @@ The whole population is one table of `nodes`, in which equal subtrees are stored
 comes after its arguments. Row 0 stands for no node, and the leaves come next.
 
 A child stores only the nodes that its parents lack, as `genes`: the path from its root to the
-cut point, and whatever was grown or trimmed there. Its root is its first gene, and a gene comes
-before its arguments. An argument below `len(nodes)` is a node of the population, and argument
-`len(nodes) + i` is the child's own gene i. Child c owns `genes[starts[c]:starts[c + 1]]`.
+cut point, and whatever was grown or trimmed there. Genes are in prefix order, so read
+backwards they run on a stack. An argument below `len(nodes)` is a node of the population, and
+`len(nodes)` itself stands for a gene. Child c owns `genes[starts[c]:starts[c + 1]]`.
 """
 
 import numpy as np
@@ -30,7 +30,7 @@ PARENT, CUT, DONOR, DONOR_CUT, LEVELS = range(5)
 def _step(nodes: np.ndarray, node: int, cut: int) -> tuple[int, int]:
     """Return the side of a node that holds the cut point, and the cut as counted from there."""
     n_left = nodes[nodes[node, LEFT], SIZE]
-    right = np.int64(cut > n_left)
+    right = int(cut > n_left)
     return LEFT + right, cut - 1 - right * n_left
 
 
@@ -49,16 +49,30 @@ def _start_gene(
 
 
 @kernel(_nrt=False, forceinline=True)
-def _copy_path(nodes: np.ndarray, node: int, cut: int, donor: int, genes: np.ndarray) -> tuple:
+def _copy_path(
+    nodes: np.ndarray, node: int, cut: int, donor: int, genes: np.ndarray
+) -> tuple[int, int]:
     """Copy the path to the cut point, which gets the donor. Return its length and last side."""
     length, side = 0, 0
     while cut:
         side, cut = _step(nodes, node, cut)
         for column in range(3):
             genes[length, column] = nodes[node, column]
-        genes[length, side] = len(nodes) + length + 1 if cut else donor
-        node, length = np.int64(nodes[node, side]), length + 1
+        genes[length, side] = len(nodes) if cut else donor
+        node, length = nodes[node, side], length + 1
     return length, side
+
+
+@kernel(_nrt=False, forceinline=True)
+def _push(stack: np.ndarray, top: int, gene: int, side: int, room: int) -> int:
+    """Note an argument that is still open, and the height that it may have."""
+    stack[top, 0], stack[top, 1], stack[top, 2] = gene, side, room
+    return top + 1
+
+
+@kernel(_nrt=False, forceinline=True)
+def _push_both(stack: np.ndarray, top: int, gene: int, room: int) -> int:
+    return _push(stack, _push(stack, top, gene, RIGHT, room), gene, LEFT, room)
 
 
 @kernel(_nrt=False)
@@ -69,6 +83,7 @@ def breed(
     n_leaves: int,
     leaf_probability: float,
     rng: Generator,
+    stack: np.ndarray,
     space: np.ndarray,
     lengths: np.ndarray,
 ) -> int:
@@ -76,7 +91,7 @@ def breed(
 
     A recipe puts a donor's subtree in the place of a parent's, and with cut 0 the subtree is the
     whole child. A function that would stand on the deepest level becomes a random leaf.
-    `functions` holds a code and an arity in each row.
+    `functions` holds a code and an arity in each row, and `stack` is room for open arguments.
     """
     used = 0
     for child in range(len(recipes)):
@@ -86,29 +101,25 @@ def breed(
         donor, cut = recipe[DONOR], recipe[DONOR_CUT]
         while cut:
             side, cut = _step(nodes, donor, cut)
-            donor = np.int64(nodes[donor, side])
-        length, low = _copy_path(nodes, recipe[PARENT], recipe[CUT], donor, genes)
-        high = low
-        if length == 0:
+            donor = nodes[donor, side]
+        length, side = _copy_path(nodes, recipe[PARENT], recipe[CUT], donor, genes)
+        if length:
+            top = _push(stack, 0, length - 1, side, recipe[LEVELS] - length)
+        else:
             _start_gene(nodes, donor, functions, rng, genes[0])
-            length, low, high = 1, LEFT, RIGHT
-
-        # Settle the open arguments level by level. `room` is the height that each may have.
-        gene, level_end, room = length - 1, length, recipe[LEVELS] - length
-        while gene < length:
-            for side in range(low, high + 1):
-                source = np.int64(genes[gene, side])
-                if source >= NOTHING and nodes[source, HEIGHT] <= room:
-                    continue
-                if room == 0 or (source == GROWN and rng.random() < leaf_probability):
-                    genes[gene, side] = 1 + int(rng.random() * n_leaves)
-                else:
-                    _start_gene(nodes, source, functions, rng, genes[length])
-                    genes[gene, side] = len(nodes) + length
-                    length += 1
-            gene, low, high = gene + 1, LEFT, RIGHT
-            if gene == level_end:
-                level_end, room = length, room - 1
+            top, length = _push_both(stack, 0, 0, recipe[LEVELS] - 1), 1
+        while top:
+            top -= 1
+            gene, side, room = stack[top, 0], stack[top, 1], stack[top, 2]
+            source = genes[gene, side]
+            if source >= NOTHING and nodes[source, HEIGHT] <= room:
+                continue
+            if room == 0 or (source == GROWN and rng.random() < leaf_probability):
+                genes[gene, side] = 1 + int(rng.random() * n_leaves)
+            else:
+                genes[gene, side] = len(nodes)
+                _start_gene(nodes, source, functions, rng, genes[length])
+                top, length = _push_both(stack, top, length, room - 1), length + 1
         lengths[child] = length
         used += length
     return len(recipes)
@@ -131,13 +142,21 @@ def _mark_needed(
         marks[nodes[node, RIGHT]] |= marks[node]
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
+def _pop(genes: np.ndarray, gene: int, bottom: int, top: int) -> tuple[int, int, int]:
+    """Return the places of a gene's arguments and of its result, on a stack that ends at `top`."""
+    left, right = genes[gene, LEFT], genes[gene, RIGHT]
+    after_left = top - int(left == bottom)
+    out = after_left - int(right == bottom)
+    return after_left if left == bottom else left, out if right == bottom else right, out
+
+
+@kernel(_nrt=False, forceinline=True)
 def _evaluate(
-    table: np.ndarray, row: int, out: int, values: np.ndarray, finite: np.ndarray
+    code: int, left: int, right: int, out: int, values: np.ndarray, finite: np.ndarray
 ) -> None:
     """Work out a node's or a gene's values, and whether it and all below it are finite."""
-    left, right = table[row, LEFT], table[row, RIGHT]
-    own = apply_rows(table[row, CODE], values, left, right, out, values.shape[1])
+    own = apply_rows(code, values, left, right, out, values.shape[1])
     finite[out] = own & finite[left] & finite[right]
 
 
@@ -166,26 +185,28 @@ def add_losses(
     """Add these children's errors on one block of rows to `losses`, or infinity if undefined.
 
     `values` has the block's leaves filled in. It and `flags`, which start as zeros, have a place
-    for every node and for every gene of the longest child.
+    for every node, and then room for the stack.
     """
     _mark_needed(nodes, genes, starts, children, flags)
     for node in range(len(nodes)):  # From here on a flag says that a needed node is finite.
         if flags[node] and nodes[node, HEIGHT]:
-            _evaluate(nodes, node, node, values, flags)
+            _evaluate(nodes[node, CODE], nodes[node, LEFT], nodes[node, RIGHT], node, values, flags)
     root = len(nodes)
     for child in children:
-        for own in range(starts[child + 1] - starts[child] - 1, -1, -1):
-            _evaluate(genes, starts[child] + own, root + own, values, flags)
+        top = root
+        for gene in range(starts[child + 1] - 1, starts[child] - 1, -1):
+            left, right, out = _pop(genes, gene, root, top)
+            _evaluate(genes[gene, CODE], left, right, out, values, flags)
+            top = out + 1
         loss = _loss(values[root], y, weights, squared)
         losses[child] += loss if flags[root] and loss < np.inf else np.inf
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _intern(
-    table: np.ndarray, row: int, places: np.ndarray, slots: np.ndarray, new: np.ndarray, count: int
+    code: int, left: int, right: int, slots: np.ndarray, new: np.ndarray, count: int
 ) -> int:
     """Return a node's or a gene's place in `new`: that of its equal, or else row `count`."""
-    code, left, right = table[row, CODE], places[table[row, LEFT]], places[table[row, RIGHT]]
     mask = len(slots) - 1
     slot = (left * 506_832_829 + right * 1_640_531_527 + code * 374_761_393) >> 7 & mask
     while slots[slot]:
@@ -217,19 +238,22 @@ def gather(
     `slots` is a hash table whose length is a power of two above that of `new`.
     """
     _mark_needed(nodes, genes, starts, children, places)
-    count = np.int64(0)
+    count = 0
     for node in range(len(nodes)):
         if nodes[node, HEIGHT] == 0:
             for column in range(5):
                 new[node, column] = nodes[node, column]
             places[node], count = node, node + 1
         elif places[node]:
-            places[node] = _intern(nodes, node, places, slots, new, count)
+            left, right = places[nodes[node, LEFT]], places[nodes[node, RIGHT]]
+            places[node] = _intern(nodes[node, CODE], left, right, slots, new, count)
             count += places[node] == count
     root = len(nodes)
     for position, child in enumerate(children):
-        for own in range(starts[child + 1] - starts[child] - 1, -1, -1):
-            places[root + own] = _intern(genes, starts[child] + own, places, slots, new, count)
-            count += places[root + own] == count
+        top = root
+        for gene in range(starts[child + 1] - 1, starts[child] - 1, -1):
+            left, right, out = _pop(genes, gene, root, top)
+            places[out] = _intern(genes[gene, CODE], places[left], places[right], slots, new, count)
+            count, top = count + (places[out] == count), out + 1
         roots[position] = places[root]
     return count

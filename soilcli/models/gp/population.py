@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from soilcli.expression.graph import Expression, apply
 from soilcli.expression.operators import OPERATORS
 from soilcli.models.gp import kernels
 from soilcli.models.gp.kernels import CODE, LEFT, NOTHING, RIGHT, SIZE
-from soilcli.models.gp.settings import LEAF_PROBABILITY
+from soilcli.models.gp.settings import LEAF_PROBABILITY, MAX_LEVEL
 
 _GENES_PER_CALL = 2**21
+_STACK = MAX_LEVEL + 2
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Population:
     roots: np.ndarray
 
     def expression(self, member: int, leaves: Sequence[Expression]) -> Expression:
+        @cache
         def build(node: int) -> Expression:
             if node <= len(leaves):
                 return leaves[node - 1]
@@ -39,8 +42,11 @@ class Pool:
     nodes: np.ndarray
     genes: np.ndarray
     starts: np.ndarray
-    n_places: int
-    """The number of nodes, plus the genes of the longest child."""
+
+    @property
+    def n_places(self) -> int:
+        """The number of nodes, plus room for the stack on which a child's genes run."""
+        return len(self.nodes) + _STACK
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -64,7 +70,7 @@ class Breeder:
         self.leaf_nodes = np.zeros((1 + n_leaves, 5), np.int32)
         self.leaf_nodes[1:, SIZE] = 1
         table = np.array([(CODES[name], OPERATORS[name].arity) for name in functions], np.int64)
-        self._growth = table, n_leaves, LEAF_PROBABILITY, rng
+        self._growth = table, n_leaves, LEAF_PROBABILITY, rng, np.empty((_STACK, 3), np.int64)
         self._space = np.empty((_GENES_PER_CALL, 3), np.int32)
 
     def breed(self, nodes: np.ndarray, recipes: np.ndarray) -> Pool:
@@ -75,4 +81,4 @@ class Breeder:
             parts.append(self._space[: lengths[done : done + made].sum()].copy())
             done += made
         genes = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        return Pool(nodes, genes, starts.cumsum(), len(nodes) + int(lengths.max()))
+        return Pool(nodes, genes, starts.cumsum())

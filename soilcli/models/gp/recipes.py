@@ -3,9 +3,11 @@
 A recipe is a row of parent, cut, donor, donor's cut and deepest level, for `kernels.breed`.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from soilcli.models.gp.kernels import FULL, GROWN, NOTHING, SIZE
+from soilcli.models.gp.kernels import CUT, DONOR, DONOR_CUT, FULL, GROWN, LEVELS, PARENT, SIZE
 from soilcli.models.gp.population import Population
 from soilcli.models.gp.settings import INITIAL_MULTIPLE, GPSettings
 
@@ -19,34 +21,53 @@ def first_recipes(settings: GPSettings) -> np.ndarray:
         ramp = np.repeat(np.arange(2, deepest), count // deepest)
         levels[: len(ramp)] = ramp
         shapes[1::2] = GROWN
-    return _recipes(NOTHING, 0, shapes, 0, levels)
+    return _whole_trees(shapes, levels)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The parents of a pool, by rank. They are drawn first, so that no other tree need be kept."""
+
+    ranks: np.ndarray
+    """Each rank that is needed, in rising order. The elite and rank 0 are always among them."""
+    times: np.ndarray
+    """How often each of those was drawn."""
+    n_crossed: int
+    n_new: int
+    """The children of crossover and of mutation together. The other draws are plain copies."""
+
+
+def select(settings: GPSettings, count: int, rng: np.random.Generator) -> Selection:
+    """Draw the size of a generation's three passes, and its parents among `count` trees."""
+    size, brood = settings.population, settings.brood_size
+    n_crossed = 2 * brood * rng.binomial(size // 2, settings.crossover_probability)
+    n_new = n_crossed + brood * rng.binomial(size, settings.mutation_probability)
+    n_copies = int(settings.reproduction_probability * size + 1e-9)  # 0.29 * 100 is below 29.
+    n_draws = max(n_new + n_copies, size - settings.elitism)
+    times = rng.multinomial(n_draws, selection_chances(settings, count))
+    needed = times > 0
+    needed[: max(settings.elitism, 1)] = True
+    return Selection(np.flatnonzero(needed), times[needed], n_crossed, n_new)
 
 
 def next_recipes(
-    settings: GPSettings, parents: Population, rng: np.random.Generator
-) -> tuple[np.ndarray, int]:
-    """Return the recipes of a pool, and how many of them make new trees. Parents come best first.
+    settings: GPSettings, selection: Selection, parents: Population, rng: np.random.Generator
+) -> np.ndarray:
+    """Return the recipes of the elite, the crossed, the mutants and the copies, in this order.
 
-    The pool holds the elite, the crossed, the mutants and the plain copies, in this order.
+    `parents` holds the tree of each of the selection's ranks.
     """
-    size, brood, levels = settings.population, settings.brood_size, settings.max_operation_level
-    n_crossed = 2 * brood * rng.binomial(size // 2, settings.crossover_probability)
-    n_new = n_crossed + brood * rng.binomial(size, settings.mutation_probability)
-    n_copies = max(
-        int(settings.reproduction_probability * size + 1e-9), size - n_new - settings.elitism
-    )
-    draws = rng.multinomial(n_new + n_copies, selection_chances(settings, len(parents.roots)))
-    chosen = rng.permutation(np.repeat(parents.roots, draws))
-    bred, copied = chosen[:n_new], chosen[n_new:]
-    cuts = 1 + (rng.random(n_new) * (parents.nodes[bred, SIZE] - 1)).astype(np.int64)
+    chosen = np.repeat(parents.roots, selection.times)
+    rng.shuffle(chosen)
+    elite, n_crossed, n_new = settings.elitism, selection.n_crossed, selection.n_new
+    recipes = _whole_trees(np.append(parents.roots[:elite], chosen), settings.max_operation_level)
+    new = recipes[elite : elite + n_new]
+    new[:, PARENT] = chosen[:n_new]
+    new[:, CUT] = 1 + rng.random(n_new) * (parents.nodes[chosen[:n_new], SIZE] - 1)
     mates = np.arange(n_crossed) ^ 1
-    parts = [
-        _recipes(NOTHING, 0, parents.roots[: settings.elitism], 0, levels),
-        _recipes(bred[:n_crossed], cuts[:n_crossed], bred[mates], cuts[mates], levels),
-        _recipes(bred[n_crossed:], cuts[n_crossed:], GROWN, 0, levels),
-        _recipes(NOTHING, 0, copied, 0, levels),
-    ]
-    return np.concatenate(parts), int(n_new)
+    new[:n_crossed, DONOR], new[:n_crossed, DONOR_CUT] = chosen[mates], new[:, CUT][mates]
+    new[n_crossed:, DONOR] = GROWN
+    return recipes
 
 
 def selection_chances(settings: GPSettings, count: int) -> np.ndarray:
@@ -57,8 +78,7 @@ def selection_chances(settings: GPSettings, count: int) -> np.ndarray:
     return np.linspace(settings.rank_pressure, 2 - settings.rank_pressure, count) / count
 
 
-def _recipes(*columns: np.ndarray | int) -> np.ndarray:
-    recipes = np.empty((np.broadcast(*columns).size, len(columns)), np.int64)
-    for position, column in enumerate(columns):
-        recipes[:, position] = column
+def _whole_trees(donors: np.ndarray, levels: np.ndarray | int) -> np.ndarray:
+    recipes = np.zeros((len(donors), 5), np.int64)
+    recipes[:, DONOR], recipes[:, LEVELS] = donors, levels
     return recipes

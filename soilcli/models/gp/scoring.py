@@ -10,9 +10,17 @@ from soilcli.models.gp import kernels
 from soilcli.models.gp.population import Pool
 from soilcli.models.problem import collapse
 
+TIE = 1 + 2.0**-30
+"""Losses that tie are within this factor: they agree in the first 30 bits of their fraction.
+
+Later bits depend on the order of a sum and on the table's units, which must not steer a search.
+"""
+_NOISY_BITS = 52 - 30
+
 _NARROWEST, _WIDEST = 16, 256  # Rows in a block; the narrowest is one turn of a vector loop.
 _VALUES_PER_BLOCK = 2**21  # Blocks narrow to keep the nodes' values within this many.
 _VALUES_PER_CALL = 2**23  # Children are taken in groups, so that Ctrl-C is heard in between.
+_LARGEST = np.finfo(np.float64).max  # An undefined child needs no more rows, whatever the limit.
 _LIMIT_MARGIN = 1.05  # A limit that is a little generous saves another pass over the blocks.
 
 
@@ -32,41 +40,44 @@ class Scorer:
         self._shares = np.append(0.0, self._weights.cumsum()) / self._n_rows
         self._space = np.empty(0)
 
-    def rmse(self, squared_loss: float) -> float:
-        return float(np.sqrt((squared_loss + self._scatter) / self._n_rows))
-
     def best(self, pool: Pool, count: int, limit: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Return the `count` best children, best first and ties in pool order, and their losses.
 
         `limit` is a guess at the loss of the last of them. It changes only the time taken.
         """
         losses, rows_done = np.zeros(len(pool)), np.zeros(len(pool), np.int64)
-        blocks = self._blocks(pool)
+        blocks = self._blocks(pool, trial=len(pool) >= 2 * count)
+        if len(pool) < 2 * count:  # Too few can be set aside to pay for a second pass.
+            limit = np.inf
         while True:
+            reach = limit * TIE
             for block in blocks:
-                due = np.flatnonzero((rows_done == block.start) & (losses <= limit))
+                due = np.flatnonzero((rows_done == block.start) & (losses <= min(reach, _LARGEST)))
                 self._add_losses(pool, due, block, self._squared, losses)
                 rows_done[due] = block.stop
-                if limit == np.inf:  # Too few are finite, and the others need no more rows.
-                    rows_done[losses == np.inf] = len(self._y)
-            finished = np.flatnonzero(losses <= limit)
-            if len(finished) >= count:
-                best = finished[np.argsort(losses[finished], kind="stable")[:count]]
+            if np.count_nonzero(losses <= limit) >= count:
+                finished = np.flatnonzero(losses <= reach)
+                keys = losses[finished].view(np.int64) >> _NOISY_BITS
+                best = finished[np.argsort(keys, kind="stable")[:count]]
                 return best, losses[best]
             with np.errstate(over="ignore"):
                 expected = losses / self._shares[rows_done]
                 limit = _LIMIT_MARGIN * np.partition(expected, count - 1)[count - 1]
 
-    def squared_loss(self, pool: Pool, child: int) -> float:
-        losses = np.zeros(len(pool))
-        for block in self._blocks(pool):
-            self._add_losses(pool, np.array([child], np.int64), block, True, losses)
-        return float(losses[child])
+    def rmse(self, pool: Pool, child: int, loss: float) -> float:
+        """Return the RMSE of a child that has this loss."""
+        if not self._squared:
+            losses = np.zeros(len(pool))
+            for block in self._blocks(pool, trial=False):
+                self._add_losses(pool, np.array([child], np.int64), block, True, losses)
+            loss = losses[child]
+        return float(np.sqrt((loss + self._scatter) / self._n_rows))
 
-    def _blocks(self, pool: Pool) -> list[slice]:
-        """Start with a narrow block, which is enough to set most poor children aside."""
+    def _blocks(self, pool: Pool, trial: bool) -> list[slice]:
+        """Divide the rows. A trial is a narrow first block, to set most poor children aside."""
         width = min(_VALUES_PER_BLOCK // pool.n_places // _NARROWEST * _NARROWEST, _WIDEST)
-        starts = [0, *range(_NARROWEST, len(self._y), max(width, _NARROWEST))]
+        width = max(width, _NARROWEST)
+        starts = [0, *range(_NARROWEST if trial else width, len(self._y), width)]
         return list(map(slice, starts, [*starts[1:], len(self._y)]))
 
     def _add_losses(

@@ -33,7 +33,7 @@ _PROTECTED = {"div": "div0", "sqrt": "sqrt0", "log": "log0"}
 class GPSettings(SearchSettings):
     """Tree genetic programming: the best of a large pool of children survive each generation."""
 
-    population: Annotated[Count, about("Trees that survive each generation.", ge=2)] = 300
+    population: Annotated[Count, about("Trees that survive each generation.", ge=2, le=10**9)] = 300
     generations: Annotated[Count, about("Rounds of breeding after the random start.")] = 120
     crossover_probability: Annotated[
         Probability, about("The chance that each of population/2 trials makes a brood of matings.")
@@ -45,7 +45,9 @@ class GPSettings(SearchSettings):
         Probability, about("Selected trees copied into the pool, as a share of the population.")
     ] = 0.2
     elitism: Annotated[Whole, about("Best trees copied into the pool.", ge=0)] = 1
-    brood_size: Annotated[Count, about("Matings or mutants for each successful trial.")] = 6
+    brood_size: Annotated[
+        Count, about("Matings or mutants for each successful trial.", le=10**9)
+    ] = 6
     initialisation: Annotated[
         Literal["half_and_half", "full", "grow"], about("The shape of the random trees.")
     ] = "half_and_half"
@@ -57,7 +59,7 @@ class GPSettings(SearchSettings):
     rank_pressure: Annotated[
         Number, about("How many times the average chance the best tree has.", ge=0, le=2)
     ] = 2.0
-    tournament_size: Annotated[Count, about("Trees in a tournament.")] = 2
+    tournament_size: Annotated[Count, about("Trees in a tournament.", le=10**6)] = 2
     constants: Annotated[
         Annotated[Whole, Field(ge=0, le=MAX_CONSTANTS)]
         | Annotated[tuple[Number, ...], Field(max_length=MAX_CONSTANTS)],
@@ -107,16 +109,25 @@ class GPSettings(SearchSettings):
                 "Give the lower end first, as in [0, 1].",
                 "constant_range",
             )
+        self._check_memory()
+
+    def _check_memory(self) -> None:
         # A parent's node holds 16 values and its links; a child holds genes and its recipe.
         parents = 200 * INITIAL_MULTIPLE * self.population * self._functions_per_parent()
         children = self.children_per_generation() * (150 + 24 * self._genes_per_child())
-        check_memory(parents + children, "population" if parents > children else "brood_size")
+        factors = {
+            "population": self.population,
+            "brood_size": self.brood_size,
+            "max_initial_level": 2.0**self.max_initial_level,
+            "max_operation_level": self._grown_functions(),
+        }
+        check_memory(parents + children, max(factors, key=factors.__getitem__))
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
         children = self.children_per_generation() * self._genes_per_child()
         parents = self.population * self._functions_per_parent()
-        per_generation = 3e-4 + children * (3e-8 + 1e-10 * n_rows)
-        return parents * (1e-7 + 1e-9 * n_rows) + self.generations * per_generation
+        per_generation = 3e-4 + children * (4e-8 + 8e-11 * n_rows)
+        return parents * (1e-7 + 6e-10 * n_rows) + self.generations * per_generation
 
     def _functions_per_parent(self) -> float:
         return max(2.0**self.max_initial_level, self._grown_functions())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from soilcli.errors import SettingError, suggest
 from soilcli.models.settings import (
     Count,
@@ -22,16 +24,16 @@ OPERATIONS = ("p_crossover", "p_subtree_mutation", "p_hoist_mutation", "p_point_
 """The settings that share out the children between them."""
 MAX_INIT_DEPTH = 18
 
-_Depth = Annotated[Count, about("A depth.", le=MAX_INIT_DEPTH)]
+_Depth = Annotated[Count, Field(le=MAX_INIT_DEPTH)]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GplearnSettings(SearchSettings):
     """Tree genetic programming by gplearn's `SymbolicRegressor`."""
 
-    population_size: Annotated[Count, about("Programs in each generation.")] = 1000
+    population_size: Annotated[Count, about("Programs in each generation.", le=10**9)] = 1000
     generations: Annotated[Count, about("Generations, the random one included.")] = 20
-    tournament_size: Annotated[Count, about("Programs in a tournament.")] = 20
+    tournament_size: Annotated[Count, about("Programs in a tournament.", le=10**6)] = 20
     stopping_criteria: Annotated[Number, about("Stop at this training error.", ge=0)] = 0.0
     const_range: Annotated[
         tuple[Number, Number] | None, about("The interval of the constants, or null for none.")
@@ -89,4 +91,4 @@ class GplearnSettings(SearchSettings):
         check_memory(2 * self.population_size * per_program, "population_size")
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        return self.population_size * self.generations * (2e-4 + 3e-8 * n_rows)
+        return self.population_size * self.generations * (3e-4 + 3e-8 * n_rows)
