@@ -10,6 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from soilcli.expression.compiled import apply_rows
+from soilcli.models.mep.compiling import helper, inline, out_of_line
 from soilcli.models.mep.layout import (
     ADDRESS_BITS,
     ADDRESS_MASK,
@@ -20,8 +21,6 @@ from soilcli.models.mep.layout import (
     VERDICT_BITS,
     WEIGHT,
     Rows,
-    inline,
-    subroutine,
 )
 
 
@@ -32,9 +31,10 @@ def operands(desk: Any, gene: int) -> tuple[int, int]:
     return a, b if desk.arity[gene >> SYMBOL_SHIFT] == 2 else a
 
 
-@subroutine
+@helper
 def compute(symbol: int, constant: float, values: np.ndarray, a: int, b: int, out: int) -> None:
     """Fill a row of `values` with a constant, or with an operator on two other rows."""
+    out_of_line()
     if symbol < CONSTANT:
         apply_rows(symbol, values, a, b, out, values.shape[1])
     else:
@@ -53,9 +53,10 @@ def _row(desk: Any, base: int, slot: int) -> Any:
     return np.uint32(base + desk.first_row[slot] + (np.uint32(desk.hash[slot]) & desk.way_mask))
 
 
-@subroutine
+@helper
 def _fill(desk: Any, rows: Rows, child: int, slot: int, base: int) -> int:
     """Compute a gene and whatever it lacks on the block that starts at `base`; return its row."""
+    out_of_line()
     desk.stack[0], depth = slot, np.int64(rows.held[_row(desk, base, slot)] != desk.hash[slot])
     while depth > 0:
         top = desk.stack[depth - 1]
@@ -84,9 +85,10 @@ def _block_error(values: np.ndarray, row: int, base: int, squared: bool) -> floa
     return total
 
 
-@subroutine
+@helper
 def sum_errors(desk: Any, rows: Rows, child: int, slot: int, squared: bool, room: float) -> float:
     """Return a gene's weighted error or, if it passes `room` early, minus the sum so far."""
+    out_of_line()
     total = 0.0
     for block in range(desk.n_blocks):
         if total > room:
@@ -111,12 +113,13 @@ def verdict_place(question: Any) -> Any:
     return question >> (64 - VERDICT_BITS)
 
 
-@subroutine
+@helper
 def stays_within(desk: Any, rows: Rows, child: int, slot: int, least: float, question: Any) -> bool:
     """Return whether a gene is finite and at least `least` in size on every row.
 
     `question` is a hash of the gene and the bound. It is kept if true, and its inverse if false.
     """
+    out_of_line()
     place = verdict_place(question)
     if desk.verdicts[place] != question and desk.verdicts[place] != ~question:
         desk.verdicts[place] = question

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from soilcli.expression.compiled import kernel
+from soilcli.models.mep.compiling import helper, inline, out_of_line
 from soilcli.models.mep.evaluation import sum_errors
-from soilcli.models.mep.layout import GROUP, Population, Rows, inline, subroutine
+from soilcli.models.mep.layout import GROUP, Population, Rows
 from soilcli.models.mep.scoring import count_used, score
 from soilcli.models.mep.variation import below, create, cross, draw_gap, mutate
 from soilcli.models.mep.vectors import cross_group
@@ -20,9 +21,10 @@ SIZE_MASK = (1 << 22) - 1
 NO_KEY = np.iinfo(np.int64).max
 
 
-@subroutine
+@helper
 def key_of(desk: Any, rows: Rows, child: int, rival: int) -> int:
     """Repair a child on the desk and return its key, or `NO_KEY` if `rival` is surely better."""
+    out_of_line()
     limit = np.int64(rival | SIZE_MASK).view(np.float64)
     room = limit * (1 + 1e-15) - desk.base_error if limit < np.inf else np.inf
     error = score(desk, rows, child, room) + desk.base_error
@@ -51,9 +53,10 @@ def _worst(keys: np.ndarray) -> int:
     return node - size
 
 
-@subroutine
+@helper
 def _put(desk: Any, population: Population, child: int, key: int, island: int, member: int) -> None:
     """Copy a child from the desk into the population."""
+    out_of_line()
     size, keys = desk.rules.subpopulation_size, population.keys[island]
     source, target = desk.genes[child], population.genes[island * size + member]
     for group in range(len(target) // GROUP):
@@ -67,9 +70,10 @@ def _put(desk: Any, population: Population, child: int, key: int, island: int, m
         node = np.uint32(node >> 1)
 
 
-@subroutine
+@helper
 def _take(desk: Any, population: Population, island: int, member: int) -> None:
     """Copy a member onto the desk, as child 0."""
+    out_of_line()
     row = island * desk.rules.subpopulation_size + member
     for i in range(desk.rules.code_length):
         desk.genes[0, i] = population.genes[row, i]

@@ -8,7 +8,6 @@ nothing is copied, and for any other gene, which is *computed*, its position.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from soilcli.expression.compiled import COMPILED
 from soilcli.models.mep.settings import MAX_CONSTANTS
@@ -114,8 +113,3 @@ class Population(NamedTuple):
     constants: np.ndarray
     keys: np.ndarray
     """Per subpopulation, a tree of maxima: the worst key at 1, and member m's at `size + m`."""
-
-
-# Helpers are compiled into their caller, and allocate nothing so that no references are counted.
-inline = register_jitable(forceinline=True, error_model="numpy", _nrt=False)
-subroutine = register_jitable(error_model="numpy", _nrt=False)

@@ -10,6 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from soilcli.expression.compiled import CODES
+from soilcli.models.mep.compiling import helper, inline, out_of_line
 from soilcli.models.mep.evaluation import (
     compute,
     constant_of,
@@ -26,8 +27,6 @@ from soilcli.models.mep.layout import (
     SYMBOL_SHIFT,
     VARIABLE,
     Rows,
-    inline,
-    subroutine,
 )
 from soilcli.models.mep.variation import random_variable, with_symbol
 from soilcli.models.mep.vectors import find_slots, probe_arithmetic, probe_error
@@ -66,9 +65,10 @@ def _probe(desk: Any, rows: Rows, gene: int, i: int) -> bool:
     return ((known ^ divisor) | np.uint64(magnitude >= OVERFLOW)) == 0
 
 
-@subroutine
+@helper
 def _fails(desk: Any, rows: Rows, child: int, i: int) -> bool:
     """Finish what `_probe` could not, and return whether the gene fails on any training row."""
+    out_of_line()
     gene = desk.genes[child, i]
     symbol = np.int64(gene >> SYMBOL_SHIFT)
     a, b = operands(desk, gene)
@@ -114,7 +114,7 @@ def _screen(desk: Any, rows: Rows, child: int, room: float) -> int:
     return count
 
 
-@subroutine
+@inline
 def score(desk: Any, rows: Rows, child: int, room: float) -> float:
     """Repair a child on the desk, and return its least gene error with that gene in `desk.best`.
 
@@ -136,9 +136,10 @@ def score(desk: Any, rows: Rows, child: int, room: float) -> float:
     return room if best < VARIABLE else np.nan
 
 
-@subroutine
+@helper
 def count_used(desk: Any, child: int) -> int:
     """Count the genes that the best gene of the child just scored depends on, itself included."""
+    out_of_line()
     for i in range(desk.best):
         desk.seen[i] = 0
     desk.stack[0] = desk.best

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from soilcli.models.mep.compiling import helper, inline, out_of_line
 from soilcli.models.mep.layout import (
     ADDRESS_BITS,
     ADDRESS_MASK,
@@ -13,8 +14,6 @@ from soilcli.models.mep.layout import (
     SYMBOL_SHIFT,
     VARIABLE,
     Population,
-    inline,
-    subroutine,
 )
 from soilcli.models.mep.vectors import cross_group
 
@@ -51,8 +50,9 @@ def random_variable(desk: Any) -> int:
     return VARIABLE + below(desk, desk.rules.n_variables)
 
 
-@subroutine
+@helper
 def _random_symbol(desk: Any, position: int) -> int:
+    out_of_line()
     rules = desk.rules
     operator = rules.operator_probability if position else 0.0
     draw = fraction(desk) * (operator + rules.variable_probability + rules.constant_probability)
@@ -63,8 +63,9 @@ def _random_symbol(desk: Any, position: int) -> int:
     return CONSTANT + below(desk, rules.n_constants)
 
 
-@subroutine
+@helper
 def create(desk: Any, child: int) -> None:
+    out_of_line()
     for i in range(np.int64(desk.rules.code_length)):
         addresses = below(desk, i) | (below(desk, i) << ADDRESS_BITS)
         desk.genes[child, i] = with_symbol(addresses, _random_symbol(desk, i))
@@ -91,9 +92,10 @@ def cross(desk: Any, population: Population, mother: int, father: int) -> None:
         desk.constants[np.intp(k < cut), k] = population.constants[father, k]
 
 
-@subroutine
+@helper
 def draw_gap(desk: Any) -> int:
     """Return how many tests fail before the next mutation, which saves a draw for each."""
+    out_of_line()
     gap = math.log(1.0 - fraction(desk)) / math.log1p(-desk.rules.mutation_probability)
     return int(gap if 0 <= gap < _NEVER else _NEVER)
 
@@ -115,9 +117,10 @@ def mutate(desk: Any, child: int) -> None:
         _move_constant(desk, child)
 
 
-@subroutine
+@helper
 def _move_constant(desk: Any, child: int) -> None:
     """Move the first constant that is hit, unless that takes it out of bounds."""
+    out_of_line()
     rules, k = desk.rules, draw_gap(desk)
     if k < rules.n_constants:
         moved = desk.constants[child, k] + (2 * fraction(desk) - 1) * rules.constant_deviation
