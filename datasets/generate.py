@@ -11,23 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import PchipInterpolator
 
+from soilcli.data.named import HARHA_STATISTICS
+
 HERE = Path(__file__).parent
 SEED = 0
 
-# The HARHA paper's Table 1: minimum, maximum, mean and standard deviation.
-HARHA = {
-    "HARHA": (0, 12, 6.000, 3.507),
-    "LL": (27, 66, 47.997, 11.536),
-    "PL": (12.8, 21, 17.173, 2.414),
-    "PI": (14, 45, 30.824, 9.148),
-    "OMC": (16, 19, 18.024, 0.768),
-    "AC": (0.6, 2, 1.348, 0.398),
-    "MDD": (1.25, 1.99, 1.686, 0.243),
-    "CBR": (8, 44.6, 23.999, 11.743),
-    "UCS": (125, 232, 172.868, 31.659),
-    "Rvalue": (11.7, 27, 20.503, 4.480),
-}
-# The RMSE of its Equations 8 to 10, pooled over the training and test rows.
+# The RMSE of the HARHA paper's Equations 8 to 10, pooled over its training and test rows.
 HARHA_RMSE = {"CBR": 1.695, "UCS": 2.996, "Rvalue": 0.182}
 
 # The fly-ash paper's Table 4: minimum and maximum.
@@ -59,20 +48,20 @@ def harha(rng: np.random.Generator) -> pd.DataFrame:
         "Rvalue": x1 + (x4 * x5 + x5 + 0.09) * 0.09 * x5,
     }
     for name, scaled in equations.items():
-        low, high, *_ = HARHA[name]
+        low, high, *_ = HARHA_STATISTICS[name]
         values = low + (high - low) * scaled + HARHA_RMSE[name] * _residuals(rng, dose)
         table[name] = values.clip(low, high).round(1)
     return table.assign(origin="generated")
 
 
 def _scaled(name: str, values: np.ndarray) -> np.ndarray:
-    low, high, *_ = HARHA[name]
+    low, high, *_ = HARHA_STATISTICS[name]
     return (values - low) / (high - low)
 
 
 def _bent(name: str, shape: np.ndarray) -> np.ndarray:
     """Bend a shape, keeping its order, to the range, mean and standard deviation of Table 1."""
-    low, high, mean, sd = HARHA[name]
+    low, high, mean, sd = HARHA_STATISTICS[name]
     unit = (shape - shape.min()) / np.ptp(shape)
     powers = np.arange(0.5, 2.5, 0.02)
     curves = [low + (high - low) * (1 - (1 - unit**a) ** b) for a, b in product(powers, powers)]

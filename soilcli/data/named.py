@@ -10,6 +10,20 @@ from soilcli.locations import builtin, cache_dir
 
 Provenance = Literal["measured", "stand-in"]
 
+# The HARHA paper's Table 1: minimum, maximum, mean and standard deviation.
+HARHA_STATISTICS = {
+    "HARHA": (0, 12, 6.000, 3.507),
+    "LL": (27, 66, 47.997, 11.536),
+    "PL": (12.8, 21, 17.173, 2.414),
+    "PI": (14, 45, 30.824, 9.148),
+    "OMC": (16, 19, 18.024, 0.768),
+    "AC": (0.6, 2, 1.348, 0.398),
+    "MDD": (1.25, 1.99, 1.686, 0.243),
+    "CBR": (8, 44.6, 23.999, 11.743),
+    "UCS": (125, 232, 172.868, 31.659),
+    "Rvalue": (11.7, 27, 20.503, 4.480),
+}
+
 
 @dataclass(frozen=True)
 class NamedData:

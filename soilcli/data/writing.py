@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 from pandas.api.types import is_string_dtype
@@ -12,7 +13,7 @@ from soilcli.data.apostrophes import protect, restore
 TEXT_COLUMNS = ("target", "model", "input", "column", "columns", "other", "equation", "message")
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: pd.DataFrame, path: Path | TextIO) -> None:
     """Write UTF-8 with every digit of each float, and no text that a spreadsheet would run."""
     # The csv module quotes only the line ends that it writes itself, so it has to write both.
     _with_text(frame, protect).to_csv(path, index=False, encoding="utf-8", lineterminator="\r\n")
@@ -26,7 +27,6 @@ def read_csv(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(TEXT_COLUMNS, "str"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     return _with_text(frame, restore)

@@ -170,8 +170,8 @@ class Table:
             return parsed
         row = doubtful_mark(text, stored, parsed.values, decimal) if decimal else None
         if decimal is None:
-            row = next((row for row in marked if not is_missing(text[row])), None)
-        return parsed if row is None else replace(parsed, fault=Fault(int(row), _TWO_READINGS))
+            row = next((int(row) for row in marked if not is_missing(text[row])), None)
+        return parsed if row is None else replace(parsed, fault=Fault(row, _TWO_READINGS))
 
     @cached_property
     def _common_mark(self) -> Decimal | None:

@@ -91,8 +91,9 @@ def _rows(sheet: CalamineSheet, merges: bool) -> Iterator[Row]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
+    ranges = sheet.merged_cell_ranges if merges else []
     merged_down: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+    for (top, left), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom, sheet.total_height) + 1):
             merged_down.setdefault(row, []).append(left)
     margin = [""] * sheet.start[1]

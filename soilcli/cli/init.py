@@ -1,0 +1,84 @@
+"""`soilcli init`: a config for a laboratory's own table."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from soilcli.cli.console import err, out
+from soilcli.data.reading.options import ReadOptions
+from soilcli.errors import InputError, TableError
+
+if TYPE_CHECKING:
+    from soilcli.data.columns import ColumnChoice
+    from soilcli.data.reading.table import Table
+
+
+def init(
+    file: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, xlsx, xls or ods file.")],
+    target: Annotated[list[str], Option(metavar="COLUMN", help="What to predict; repeatable.")],
+    output: Annotated[
+        Path | None, Option(metavar="CONFIG", help="By default the table's name with .yaml.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace the config if it exists.")] = False,
+    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
+    header_row: Annotated[int | None, Option(min=1, help="The row of the column names.")] = None,
+    separator: Annotated[str | None, Option(help="The column separator.")] = None,
+) -> None:
+    """Write a commented config for a table, ready for `soilcli run`."""
+    from soilcli.data.columns import choose_inputs
+    from soilcli.data.reading.reader import read_table
+    from soilcli.spec.starter import starter_config
+
+    options = ReadOptions(sheet, encoding, decimal, header_row, separator)
+    table = read_table(file, options, target)
+    output = output or Path(f"{file.stem}.yaml")
+    if output.exists() and output.samefile(file):
+        raise InputError(f"{output} is the table itself. Give --output another name.")
+    if output.exists() and not force:
+        raise InputError(f"{output} exists. Give --output another name, or --force to replace it.")
+    targets = list(dict.fromkeys(map(table.find, target)))
+    choice = choose_inputs(table, targets)
+    _check_runnable(table, targets, choice)
+    config = starter_config(output.stem, _relative(file, output), table, options, targets, choice)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(config, encoding="utf-8")
+    _report(table, choice, output)
+
+
+def _check_runnable(table: "Table", targets: list[str], choice: "ColumnChoice") -> None:
+    """Refuse now what `run` would refuse, so that no config is written that cannot run."""
+    from soilcli.data.dataset import read_inputs, take
+    from soilcli.spec.schema import Data, Split
+
+    if not choice.inputs:
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in choice.left_out.items())
+        raise TableError(
+            f"{table.path}: in its {len(table):,} rows, no column looks like an input"
+            f"{reasons and f' ({reasons})'}. Add rows or columns, or write `data.inputs` by hand."
+        )
+    data = Data.model_validate({"source": "-", "targets": targets, "inputs": choice.inputs})
+    columns = read_inputs(table, data)
+    for target in targets:
+        take(table, columns, data, target, Split.model_validate({"group": choice.group}))
+
+
+def _relative(file: Path, config: Path) -> str:
+    file, folder = file.parent.resolve() / file.name, config.parent.resolve()
+    # On Windows no relative path leads to another drive.
+    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
+
+
+def _report(table: "Table", choice: "ColumnChoice", output: Path) -> None:
+    for note in table.notes:
+        err.print(note)
+    out.print(f"Read {len(table):,} rows. Inputs: {', '.join(choice.inputs)}")
+    if choice.group:
+        out.print(f"Test rows are held out by {choice.group}.")
+    for name, reason in choice.left_out.items():
+        out.print(f"Left out {name}: {reason}")
+    quoted = f'"{output}"' if " " in str(output) else output
+    out.print(f"Wrote {output}. Check it, then: soilcli run {quoted}")
