@@ -52,3 +52,7 @@ def listed(items: Iterable[Any]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def squared(unit: str | None) -> str | None:
+    return unit and (f"{unit}²" if unit.isalpha() or unit == "%" else f"({unit})²")

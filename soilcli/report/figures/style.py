@@ -30,6 +30,10 @@ BLUE, ORANGE, GREEN, PINK, SKY, AMBER = (
 )
 INK, GREY, PALE = "#222222", "#777777", "#DCEAF4"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY, INK)
+
+Look = dict[str, Any]
+"""Keyword arguments for a matplotlib artist."""
+
 _MARKERS = "o^sDvPX*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 
@@ -55,7 +59,6 @@ _SETTINGS: dict[Any, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
     "lines.linewidth": 1.2,
     "lines.markersize": 3,
     "lines.markeredgewidth": 0.5,
@@ -71,7 +74,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def series(index: int) -> dict[str, Any]:
+def series(index: int) -> Look:
     """Return the colour, marker and dashes of the nth series: colour alone never tells it apart."""
     return {
         "color": COLOURS[index % len(COLOURS)],

@@ -1,0 +1,70 @@
+"""The calculator's share of the page: each stored model as JavaScript, with its inputs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from soilcli.exports.javascript import to_javascript
+from soilcli.folder.model import FittedModel
+from soilcli.report.findings import valid_range
+from soilcli.report.results import Results
+from soilcli.report.words import with_unit
+
+MAX_MODEL_BYTES = 1_000_000
+MAX_PAGE_BYTES = 4_000_000
+"""The most that one model, and all of them together, may take as `model.json`."""
+
+
+@dataclass
+class Calculator:
+    models: list[dict[str, Any]] = field(default_factory=list)
+    functions: list[str] = field(default_factory=list)
+    """The source of each model's function."""
+    left_out: list[str] = field(default_factory=list)
+
+
+def calculator(targets: list[Results]) -> Calculator:
+    """Return the models that fit on the page. The recommended ones have first call on its room."""
+    found = Calculator()
+    offers = [(results, *offer) for results in targets for offer in _offers(results)]
+    offers.sort(key=lambda offer: offer[1] != offer[0].about.recommended)
+    room = MAX_PAGE_BYTES
+    for results, name, refit, weight in offers:
+        label = name + ", refitted on all rows" * refit
+        if weight > min(room, MAX_MODEL_BYTES):
+            found.left_out.append(f"{label} for {results.target}")
+            continue
+        room -= weight
+        model = (
+            results.run.model(results.target, name, final=True) if refit else results.fitted(name)
+        )
+        found.functions.append(to_javascript(model.expression))
+        found.models.append(
+            _about(model, label + " (recommended)" * (name == results.about.recommended))
+        )
+    return found
+
+
+def _offers(results: Results) -> Iterator[tuple[str, bool, int]]:
+    for name in results.models:
+        folder = results.run.model_path(results.target, name)
+        for refit, path in (
+            (False, folder / "model.json"),
+            (True, folder / "refit" / "model.json"),
+        ):
+            if path.is_file():
+                yield name, refit, path.stat().st_size
+
+
+def _about(model: FittedModel, label: str) -> dict[str, Any]:
+    return {
+        "target": model.target,
+        "label": label,
+        "unit": model.unit or "",
+        "interval": model.interval and asdict(model.interval),
+        "inputs": [
+            asdict(column)
+            | {"label": with_unit(column.name, column.unit), "range": valid_range(column)}
+            for column in model.inputs
+        ],
+    }

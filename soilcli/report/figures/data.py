@@ -1,0 +1,161 @@
+"""Figures of the table itself: box plots, histograms, targets against the dose, correlations."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from pandas.api.types import is_numeric_dtype
+
+from soilcli.report.figures.album import Album
+from soilcli.report.figures.labels import Counting, wrapped
+from soilcli.report.figures.marks import cloud, name_x_ticks
+from soilcli.report.figures.sheet import COLUMN_WIDTH, PAGE_WIDTH
+from soilcli.report.figures.style import BLUE, INK, ORANGE, PALE, SKY
+from soilcli.report.results import Results, correlation_matrix, described
+from soilcli.report.words import listed
+
+MAX_INPUTS = 20
+"""The most inputs that a figure shows. The tables list them all."""
+_MAX_LEVELS = 8
+_MAX_NUMBERED = 12
+
+
+def draw_data(group: list[Results], album: Album) -> None:
+    """Draw the figures of some targets that share their rows and inputs."""
+    first = group[0]
+    inputs = first.leading_inputs(MAX_INPUTS)
+    frames = [results.run.rows(results.target).frame for results in group]
+    columns = {name: frames[0][name] for name in inputs}
+    columns |= {r.target: frame[r.target] for r, frame in zip(group, frames, strict=True)}
+    labels = {name: first.label(name) for name in inputs} | {
+        r.target: r.label(r.target) for r in group
+    }
+    total = len(first.about.inputs)
+    cut = f" The {len(inputs)} leading inputs of {total} are shown." if len(inputs) < total else ""
+    numeric = {name: column for name, column in columns.items() if is_numeric_dtype(column)}
+    _box_plots(album, numeric, described(group, "all"), labels, cut)
+    _histograms(album, columns, labels, cut)
+    dose = first.run.config.get("dose", "")
+    if dose in frames[0] and is_numeric_dtype(frames[0][dose]):
+        _against_dose(album, group, frames, dose)
+    _correlations(album, group, list(numeric), cut)
+
+
+def _box_plots(
+    album: Album,
+    columns: dict[str, pd.Series],
+    statistics: pd.DataFrame,
+    labels: dict[str, str],
+    cut: str,
+) -> None:
+    caption = (
+        "Box plots. A box spans the quartiles, and its whiskers end at the last value within "
+        f"1.5 interquartile ranges (IQR) of it.{cut}"
+    )
+    width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 * len(columns)))
+    with album.sheet(
+        "box-plots", "data", caption, len(columns), columns=7, height=1.3, width=width
+    ) as sheet:
+        for axes, (name, column) in zip(sheet.axes, columns.items(), strict=True):
+            values, row = column.dropna(), statistics.loc[name]
+            inner = values.between(row["inner_low"], row["inner_high"])
+            outer = values.between(row["outer_low"], row["outer_high"])
+            _box(
+                axes, values[inner].min(), row["q1"], row["median"], row["q3"], values[inner].max()
+            )
+            for kind, found, marker in (
+                ("Mild outlier (1.5 to 3 IQR)", outer & ~inner, "o"),
+                ("Extreme outlier (over 3 IQR)", ~outer, "x"),
+            ):
+                if len(y := values[found].unique()):
+                    style = {"marker": marker, "color": ORANGE, "markerfacecolor": "none"}
+                    sheet.key[kind] = cloud(sheet, axes, 0 * y, y, **style)
+            axes.set(ylabel=labels[name], xlim=(-1, 1))
+            axes.set_xticks([])
+            axes.spines["bottom"].set_visible(False)
+
+
+def _box(axes: Axes, low: float, q1: float, median: float, q3: float, high: float) -> None:
+    gap = np.nan
+    x = [-0.25, 0.25, gap, 0, 0, gap, -0.25, 0.25]
+    axes.plot(x, [low, low, gap, low, high, gap, high, high], color=INK, linewidth=0.6, zorder=0)
+    axes.fill([-0.55, 0.55, 0.55, -0.55], [q1, q1, q3, q3], facecolor=PALE, edgecolor=INK)
+    axes.plot([-0.55, 0.55], [median, median], color=BLUE, solid_capstyle="butt")
+
+
+def _histograms(
+    album: Album, columns: dict[str, pd.Series], labels: dict[str, str], cut: str
+) -> None:
+    caption = f"How the values of each column are spread.{cut}"
+    with album.sheet("histograms", "data", caption, len(columns), height=1.0) as sheet:
+        for axes, (name, column) in zip(sheet.axes, columns.items(), strict=True):
+            if is_numeric_dtype(column):
+                values = column.dropna().to_numpy(float)
+                half = abs(values[0]) / 10 or 0.5
+                span = None if np.ptp(values) else (values[0] - half, values[0] + half)
+                bins = min(40, max(5, round(len(values) ** 0.5)))
+                counts, edges = np.histogram(values, bins, span)
+                # One outline with a stroke between the bars costs a tenth of a patch for each.
+                heights = np.column_stack([0 * counts, counts, counts, 0 * counts]).ravel()
+                axes.fill(np.repeat(edges, 4)[2:-2], heights, facecolor=PALE, edgecolor=BLUE)
+            else:
+                levels = column.value_counts()
+                if len(levels) > _MAX_LEVELS:
+                    rest = pd.Series({"(others)": levels.iloc[_MAX_LEVELS - 1 :].sum()})
+                    levels = pd.concat([levels.iloc[: _MAX_LEVELS - 1], rest])
+                axes.bar(range(len(levels)), levels, facecolor=PALE, edgecolor=BLUE)
+                name_x_ticks(axes, list(levels.index), 1.1)
+            axes.set(xlabel=labels[name], ylim=(0, None))
+            axes.yaxis.set_major_locator(Counting())
+        for axes in sheet.axes[:: sheet.columns]:
+            axes.set_ylabel("Rows")
+
+
+def _against_dose(
+    album: Album, group: list[Results], frames: list[pd.DataFrame], dose: str
+) -> None:
+    caption = f"{listed(results.target for results in group)} against {dose}, on all rows."
+    with album.sheet("dose", "data", caption, len(group), columns=3, height=1.8) as sheet:
+        for axes, results, frame in zip(sheet.axes, group, frames, strict=True):
+            cloud(
+                sheet,
+                axes,
+                frame[dose],
+                frame[results.target],
+                marker="o",
+                color=BLUE,
+                markersize=2.2,
+            )
+            axes.set(xlabel=results.label(dose), ylabel=results.label(results.target))
+            axes.set_yscale("log" if results.log else "linear")
+
+
+def _correlations(album: Album, group: list[Results], numeric: list[str], cut: str) -> None:
+    inputs = numeric[: -len(group)]
+    if not inputs:
+        return
+    r = correlation_matrix(group).reindex(index=numeric[1:], columns=inputs).to_numpy(float)
+    r = np.where(np.tri(len(r), len(inputs)), r, np.nan)
+    numbered = len(inputs) <= _MAX_NUMBERED
+    cell = (0.46, 0.24) if numbered else (0.25, 0.2)
+    width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 + cell[0] * len(inputs)))
+    caption = f"Pearson's r between the numeric columns, on all rows.{cut}"
+    with album.sheet(
+        "correlations", "data", caption, height=cell[1] * len(r), width=width
+    ) as sheet:
+        axes = sheet.axes[0]
+        colours = LinearSegmentedColormap.from_list("r", ["#EE9A5D", "#F7F7F7", SKY])
+        x, y = np.arange(r.shape[1] + 1) - 0.5, np.arange(len(r) + 1) - 0.5
+        axes.pcolormesh(x, y, r, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8)
+        for row, column in np.argwhere(np.isfinite(r) & (numbered | (np.abs(r) >= 0.5))):
+            text = f"{r[row, column]:.{2 if numbered else 1}f}".replace("-", "−")
+            axes.text(column, row, text, ha="center", va="center", size=None if numbered else 6)
+        if not numbered:
+            sheet.notes.append(
+                "Blue is positive, orange negative; r is written where it reaches 0.5."
+            )
+        name_x_ticks(axes, inputs, cell[0] * len(inputs) * 0.9)
+        axes.set_yticks(range(len(r)), [wrapped(name, 1.3, 1) for name in numeric[1:]])
+        axes.set_ylim(len(r) - 0.5, -0.5)
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)

@@ -1,0 +1,125 @@
+"""Figures of each model's predictions: against the measurements, as residuals, and by row."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from soilcli.report.figures.album import Album
+from soilcli.report.figures.labels import Counting
+from soilcli.report.figures.marks import PART_STYLES, cloud, limits
+from soilcli.report.figures.sheet import Sheet
+from soilcli.report.figures.style import GREY, INK, Look
+from soilcli.report.results import PARTS, Results
+from soilcli.report.words import counted, number, with_unit
+
+Predictions = dict[str, pd.DataFrame]
+"""Each model's rows of `predictions.csv`."""
+
+_GUIDE: Look = {"color": INK, "linewidth": 0.6, "zorder": 3}
+
+
+def draw_fit(results: Results, album: Album) -> None:
+    rows = results.table("predictions")
+    rows = rows.assign(residual=rows["measured"] - rows["predicted"])
+    predictions = {str(model): part for model, part in rows.groupby("model", sort=False)}
+    if not predictions:
+        return
+    values = limits(rows["measured"], rows["predicted"], results.log)
+    spread = min(np.ptp(rows["measured"]), rows["residual"].abs().quantile(0.99, "lower"))
+    reach = limits([-spread, spread], rows["residual"].abs())[1]
+    _against_measured(results, album, predictions, values)
+    _residuals(results, album, predictions, values, (-reach, reach))
+    _by_row(results, album, predictions, values, (-reach, reach))
+
+
+def _against_measured(
+    results: Results, album: Album, predictions: Predictions, values: tuple[float, float]
+) -> None:
+    caption = (
+        f"Predicted against measured {results.target}. On the line the two are equal. "
+        "R² is that of the test rows."
+    )
+    columns = 4 if len(predictions) in (4, 7, 8) or len(predictions) > 9 else 3
+    with album.sheet(
+        "predicted-measured", "models", caption, len(predictions), columns=columns
+    ) as sheet:
+        for axes, (model, rows) in zip(sheet.axes, predictions.items(), strict=True):
+            _parts(sheet, axes, rows, "measured", "predicted")
+            axes.plot(values, values, **_GUIDE)
+            if interval := results.fitted(model).interval:
+                lower, upper = interval.around(np.array(values))
+                band = axes.fill(
+                    [*values, *values[::-1]], [*lower, *upper[::-1]], color="#E6E6E6", linewidth=0
+                )
+                sheet.key[f"{100 * interval.level:g} % prediction interval"] = band[0]
+            r2 = results.first("metrics", model=model, part="test").get("r2")
+            scale = "log" if results.log else "linear"
+            axes.set(xscale=scale, yscale=scale, xlim=values, ylim=values)
+            axes.set_title(f"{model}: R² {number(r2, 3)}{_off_scale(rows['predicted'], values)}")
+            axes.set_xlabel(f"Measured {results.label(results.target)}")
+        for axes in sheet.axes[:: sheet.columns]:
+            axes.set_ylabel(f"Predicted {results.label(results.target)}")
+
+
+def _residuals(
+    results: Results,
+    album: Album,
+    predictions: Predictions,
+    values: tuple[float, float],
+    errors: tuple[float, float],
+) -> None:
+    caption = (
+        f"Residuals of {results.target} (measured less predicted) against the prediction. "
+        "A curve or a funnel is a pattern that the model misses."
+    )
+    with album.sheet("residuals", "models", caption, len(predictions), height=1.3) as sheet:
+        for axes, (model, rows) in zip(sheet.axes, predictions.items(), strict=True):
+            _parts(sheet, axes, rows, "predicted", "residual")
+            axes.plot(values, [0, 0], **_GUIDE)
+            axes.set(xscale="log" if results.log else "linear", xlim=values, ylim=errors)
+            axes.set_title(model + _off_scale(rows["residual"], errors))
+            axes.set_xlabel(f"Predicted {results.label(results.target)}")
+        for axes in sheet.axes[:: sheet.columns]:
+            axes.set_ylabel(with_unit("Residual", results.unit))
+
+
+def _by_row(
+    results: Results,
+    album: Album,
+    predictions: Predictions,
+    values: tuple[float, float],
+    errors: tuple[float, float],
+) -> None:
+    caption = f"Measured and predicted {results.target}, and the residuals, in the table's order."
+    with album.sheet(
+        "by-row", "models", caption, 2 * len(predictions), columns=2, height=0.95
+    ) as sheet:
+        pairs = zip(sheet.axes[::2], sheet.axes[1::2], predictions.items(), strict=True)
+        for left, right, (model, rows) in pairs:
+            style = {"marker": "_", "color": GREY, "markeredgewidth": 0.9, "markersize": 3.5}
+            sheet.key["Measured"] = cloud(sheet, left, rows["row"], rows["measured"], **style)
+            _parts(sheet, left, rows, "row", "predicted")
+            _parts(sheet, right, rows, "row", "residual")
+            right.plot([rows["row"].min(), rows["row"].max()], [0, 0], **_GUIDE)
+            left.set(yscale="log" if results.log else "linear", ylim=values)
+            left.set_title(model + _off_scale(rows["predicted"], values))
+            left.set_ylabel(results.label(results.target))
+            right.set(ylim=errors, ylabel=with_unit("Residual", results.unit))
+            right.set_title(model + _off_scale(rows["residual"], errors))
+        for axes in sheet.axes[:-2]:
+            axes.set_xticks([])
+        for axes in sheet.axes[-2:]:
+            axes.set_xlabel("Row")
+            axes.xaxis.set_major_locator(Counting())
+
+
+def _parts(sheet: Sheet, axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
+    for part, style in PART_STYLES.items():
+        chosen = (rows["part"] == part).to_numpy()
+        points = cloud(sheet, axes, rows[x].to_numpy()[chosen], rows[y].to_numpy()[chosen], **style)
+        sheet.key[f"{PARTS[part]} rows"] = points
+
+
+def _off_scale(values: pd.Series, shown: tuple[float, float]) -> str:
+    count = int((~values.between(*shown)).sum())
+    return f" ({counted(count, 'row')} off the scale)" if count else ""

@@ -1,0 +1,129 @@
+"""Figures of what each input does: its importance, and the parametric curves."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from soilcli.analysis.curves import poles_along
+from soilcli.folder.model import FittedModel
+from soilcli.report.figures.album import Album
+from soilcli.report.figures.data import MAX_INPUTS
+from soilcli.report.figures.labels import text_height, wrapped
+from soilcli.report.figures.marks import limits
+from soilcli.report.figures.sheet import Sheet
+from soilcli.report.figures.style import GREY, Look, series
+from soilcli.report.results import SENSITIVITY, Results
+from soilcli.report.words import listed
+
+_MAX_CURVES = 12
+
+
+def draw_importance(results: Results, album: Album) -> None:
+    rows = results.table("sensitivity")
+    methods = {str(method): part for method, part in rows.groupby("method", sort=False)}
+    if not methods:
+        return
+    names = {method: _by_rank(part)[:MAX_INPUTS] for method, part in methods.items()}
+    labels = {name: wrapped(name, 1.2, 2) for shown in names.values() for name in shown}
+    step = max(0.05 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
+    height = max(1.0, step * max(map(len, names.values())))
+    meanings = "; ".join(f"{method}: {SENSITIVITY[method][1]}" for method in methods)
+    caption = f"How much each input matters to {results.target} ({meanings})."
+    with album.sheet(
+        "importance", "sensitivity", caption, len(methods), columns=2, height=height
+    ) as sheet:
+        for axes, (method, part) in zip(sheet.axes, methods.items(), strict=True):
+            _importance(results, sheet, axes, part, names[method])
+            axes.set_yticks(range(len(names[method])), [labels[name] for name in names[method]])
+            axes.set(title=method.capitalize(), xlabel=results.importance_label(method))
+        if len(unranked := rows.loc[rows["value"].isna(), "model"].unique()):
+            sheet.notes.append(
+                f"Where a pole would decide a value of {listed(unranked)}, none is drawn."
+            )
+        if len(results.about.inputs) > MAX_INPUTS:
+            sheet.notes.append(f"The first {MAX_INPUTS} inputs are shown.")
+
+
+def _by_rank(rows: pd.DataFrame) -> list[str]:
+    return list(rows.groupby("input", sort=False)["rank"].mean().sort_values(kind="stable").index)
+
+
+def _importance(
+    results: Results, sheet: Sheet, axes: Axes, rows: pd.DataFrame, names: list[str]
+) -> None:
+    models = list(rows.groupby("model", sort=False))
+    for place, (model, part) in enumerate(models):
+        x = part.set_index("input")["value"].reindex(names).to_numpy(float)
+        y = np.arange(len(names)) + 0.75 * ((place + 0.5) / len(models) - 0.5)
+        style: Look = series(results.models.index(str(model))) | {
+            "linestyle": "-",
+            "markersize": 3.5,
+        }
+        stems = np.column_stack([0 * x, x, np.nan * x]).ravel()
+        sheet.key[str(model)] = axes.plot(stems, y.repeat(3), markevery=(1, 3), **style)[0]
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+
+
+def draw_curves(results: Results, album: Album) -> None:
+    rows = results.table("curves")
+    drawn = set(rows["input"])
+    inputs = [name for name in results.leading_inputs(_MAX_CURVES) if name in drawn]
+    if not inputs:
+        return
+    measured = results.first("statistics", part="all", column=results.target)
+    usual = [measured["min"], measured["max"]]
+    smooth = rows.loc[~rows["pole"].astype(bool), "predicted"].to_numpy(float)
+    near = limits(usual, smooth, results.log)
+    # Where the other inputs' means leave little to vary, the curves get the whole height.
+    inside = smooth[(near[0] <= smooth) & (smooth <= near[1])]
+    shown = near if rows["pole"].any() or not len(inside) else limits(inside, [], results.log)
+    cut = f" The {len(inputs)} leading inputs are shown." if len(inputs) < len(drawn) else ""
+    caption = f"Predicted {results.target} along each input, with the others at their means.{cut}"
+    with album.sheet("curves", "curves", caption, len(inputs), height=1.45) as sheet:
+        panels = dict(zip(inputs, sheet.axes, strict=True))
+        for (model, name), curve in rows.groupby(["model", "input"], sort=False):
+            if name in panels:
+                _curve(results, sheet, panels[str(name)], str(model), curve)
+        for name, axes in panels.items():
+            axes.set(
+                xlabel=results.label(name), yscale="log" if results.log else "linear", ylim=shown
+            )
+        for axes in sheet.axes[:: sheet.columns]:
+            axes.set_ylabel(results.label(results.target))
+
+
+def _curve(results: Results, sheet: Sheet, axes: Axes, model: str, curve: pd.DataFrame) -> None:
+    x, y = curve["value"].to_numpy(float), curve["predicted"].to_numpy(float)
+    poles = (
+        poles_between(results.fitted(model), curve["input"].iloc[0], x)
+        if curve["pole"].any()
+        else {}
+    )
+    x, y = (np.insert(values, list(poles), np.nan) for values in (x, y))
+    index = results.models.index(model)
+    sheet.key[model] = axes.plot(x, y, markevery=(3 * index % 20, 20), **series(index))[0]
+    for place in poles.values():
+        sheet.key["Pole"] = axes.axvline(place, color=GREY, linewidth=0.6, linestyle=":")
+
+
+def poles_between(model: FittedModel, name: str, x: np.ndarray) -> dict[int, float]:
+    """Return where a curve has poles, each under the position in `x` of the first value past it."""
+    poles = {}
+    spans = [(0, len(x) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if first >= last:
+            continue
+        inputs = [
+            replace(i, low=x[first], high=x[last]) if i.name == name else i for i in model.inputs
+        ]
+        column = next(i for i in inputs if i.name == name)
+        found = poles_along(replace(model, inputs=inputs), column)
+        if places := [pole.point[name] for pole in found if pole.certain and name in pole.point]:
+            past = int(np.clip(np.searchsorted(x, places[0]), first + 1, last))
+            poles[past] = float(places[0])
+            spans += [(first, past - 1), (past, last)]
+    return poles

@@ -1,0 +1,129 @@
+"""Figures of how the models were found: convergence, sweeps and the accuracy-size front."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from soilcli.report.figures.album import Album
+from soilcli.report.figures.labels import Counting
+from soilcli.report.figures.marks import PART_STYLES, limits, name_x_ticks
+from soilcli.report.figures.sheet import PAGE_WIDTH, Sheet
+from soilcli.report.figures.style import BLUE, INK, ORANGE, Look
+from soilcli.report.results import PARTS, Results
+from soilcli.report.words import squared, with_unit
+
+_STEPS = {"cart": "Splits", "gbr": "Trees", "forest": "Trees"}
+_SETTINGS_PER_FIGURE = 5
+_CHOSEN: Look = {
+    "marker": "o",
+    "markersize": 8,
+    "color": INK,
+    "markerfacecolor": "none",
+    "linestyle": "",
+}
+
+
+def draw_convergence(results: Results, album: Album) -> None:
+    histories = [
+        (str(model), rows)
+        for model, rows in results.table("convergence").groupby("model", sort=False)
+        if len(rows) > 1
+    ]
+    if not (count := len(histories)):
+        return
+    caption = (
+        f"Convergence: RMSE and R² of {results.target} on the training rows, as each model grows."
+    )
+    in_rows = 1 < count <= _SETTINGS_PER_FIGURE
+    shape = {"columns": count if in_rows else 4, "height": 1.1}
+    with album.sheet("convergence", "search", caption, 2 * count, **shape) as sheet:
+        for index, (model, rows) in enumerate(histories):
+            pair = sheet.axes[index::count] if in_rows else sheet.axes[2 * index : 2 * index + 2]
+            error = (
+                "RMSE of the logarithm"
+                if results.is_log(model)
+                else with_unit("RMSE", results.unit)
+            )
+            for axes, column, label in zip(pair, ("rmse", "r2"), (error, "R²"), strict=True):
+                axes.plot(
+                    rows["step"], rows[column], color=BLUE, marker="o" if len(rows) <= 20 else ""
+                )
+                step = _STEPS.get(results.settings(model)["type"], "Generation")
+                axes.set(title=model, xlabel=step, ylabel=label)
+                axes.xaxis.set_major_locator(Counting())
+
+
+def draw_sweeps(results: Results, album: Album) -> None:
+    for model in results.models:
+        swept = results.swept(model)
+        trials = results.table("trials", model=model)
+        caption = (
+            f"The sweep of {model} for {results.target}: R and MSE against each setting. "
+            "A line joins trials that differ in that setting alone."
+        )
+        for page, start in enumerate(range(0, len(swept), _SETTINGS_PER_FIGURE), 1):
+            settings = swept[start : start + _SETTINGS_PER_FIGURE]
+            count = len(settings)
+            name = f"sweep{page if page > 1 else ''}-{results.about.models[model]}"
+            shape = {"columns": count, "height": 1.15, "width": min(PAGE_WIDTH, 1.5 + 2 * count)}
+            with album.sheet(name, "sweeps", caption, 2 * count, **shape) as sheet:
+                for index, setting in enumerate(settings):
+                    _sweep(sheet, sheet.axes[index::count], trials, setting, swept)
+                sheet.axes[0].set_ylabel("R")
+                sheet.axes[count].set_ylabel(with_unit("MSE", squared(results.unit)))
+
+
+def _sweep(
+    sheet: Sheet, pair: list[Axes], trials: pd.DataFrame, setting: str, swept: list[str]
+) -> None:
+    upper, lower = pair
+    values = trials[setting]
+    numeric = is_numeric_dtype(values) and not is_bool_dtype(values) and values.notna().all()
+    places, names = pd.factorize(values.astype(object).fillna("none"))
+    x = values.to_numpy(float) if numeric else places
+    others = trials[swept].drop(columns=setting).assign(_all=0)
+    lines = others.groupby(list(others), dropna=False).ngroup().to_numpy()
+    order = np.lexsort((x, lines))
+    breaks = np.flatnonzero(np.diff(lines[order])) + 1
+    chosen = trials["chosen"].to_numpy(bool)
+    scores = [(upper, trials["r"], "train"), (lower, trials["mean_mse"], "train")]
+    if trials["validation_rmse"].notna().any():
+        scores.append((lower, trials["validation_rmse"] ** 2, "validation"))
+    for axes, score, part in scores:
+        y = score.to_numpy(float)
+        path = (np.insert(v[order].astype(float), breaks, np.nan) for v in (x, y))
+        style: Look = (
+            {"color": BLUE, "marker": "o"} if part == "train" else {"color": ORANGE, "marker": "s"}
+        )
+        sheet.key[PARTS[part]] = axes.plot(*path, linewidth=0.6, **style)[0]
+        axes.plot(x[chosen], y[chosen], **_CHOSEN)
+    sheet.key["Chosen trial"] = upper.lines[-1]
+    for axes in pair:
+        axes.margins(0.1)
+        if not numeric:
+            name_x_ticks(axes, list(names), sheet.width / sheet.columns - 0.6)
+        elif np.all(x % 1 == 0):
+            axes.xaxis.set_major_locator(Counting())
+    lower.set_xlabel(setting)
+
+
+def draw_front(results: Results, album: Album) -> None:
+    fronts = list(results.table("front").groupby("model", sort=False))
+    if not fronts:
+        return
+    caption = (
+        f"Accuracy against size for {results.target}: the best equation found at each size. "
+        "The test rows had no part in the choice."
+    )
+    with album.sheet("front", "search", caption, len(fronts), columns=2, height=2.2) as sheet:
+        for axes, (model, rows) in zip(sheet.axes, fronts, strict=True):
+            for part, style in PART_STYLES.items():
+                line = axes.plot(rows["size"], rows[f"{part}_rmse"], linewidth=0.8, **style)[0]
+                sheet.key[f"{PARTS[part]} rows"] = line
+            chosen = rows[rows["chosen"].astype(bool)]
+            sheet.key["Chosen"] = axes.plot(chosen["size"], chosen["train_rmse"], **_CHOSEN)[0]
+            axes.set(title=str(model), ylabel=with_unit("RMSE", results.unit))
+            axes.set(xlabel="Size (operators, inputs and constants)")
+            axes.set_ylim(0, limits([0, *rows["train_rmse"]], rows["test_rmse"])[1])
+            axes.xaxis.set_major_locator(Counting())

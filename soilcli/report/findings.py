@@ -1,0 +1,149 @@
+"""What was found for one target, in plain words: the top of the page."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from soilcli.exports.mathml import to_mathml
+from soilcli.exports.typeset import digits_needed
+from soilcli.expression.text import size
+from soilcli.folder.model import FittedModel, Input
+from soilcli.report.methods import KINDS
+from soilcli.report.results import Results
+from soilcli.report.words import counted, listed, number, plain, quantity, with_unit
+
+_MAX_TYPESET = 300
+_MAX_LEVELS = 12
+_UNDERMINING = ("identity", "near_copy")
+
+
+@dataclass(frozen=True)
+class Equation:
+    model: str
+    size: int
+    mathml: str | None
+    """Nothing, if it is too large to be read."""
+    folder: str
+    error: str
+    """Its test RMSE."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    target: str
+    label: str
+    model: str | None = None
+    kind: str = ""
+    reason: str = ""
+    scores: list[tuple[str, str, str]] = field(default_factory=list)
+    """The name, the value and a remark of each headline figure."""
+    sentences: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    equation: Equation | None = None
+    """The recommended model's, or else the best of the others."""
+    ranges: list[tuple[str, str]] = field(default_factory=list)
+
+
+def summary(results: Results) -> Summary:
+    label, name = results.label(results.target), results.about.recommended
+    if name is None:
+        return Summary(results.target, label)
+    model = results.fitted(name)
+    leading = name if model.expression.is_equation else _best_equation(results)
+    return Summary(
+        results.target,
+        label,
+        name,
+        KINDS.get(model.type, model.type),
+        results.about.reason,
+        list(_scores(results, model)),
+        list(_sentences(results, name)),
+        list(_cautions(results, name, leading or name)),
+        equation(results, leading) if leading else None,
+        [(with_unit(column.name, column.unit), valid_range(column)) for column in model.inputs],
+    )
+
+
+def equation(results: Results, model: str) -> Equation:
+    fitted = results.fitted(model)
+    count = size(fitted.expression)
+    mathml = None
+    if count <= _MAX_TYPESET:
+        mathml = to_mathml(fitted.expression, results.target, digits_needed(fitted))
+    folder = results.run.model_path(results.target, model).relative_to(results.run.path)
+    error = results.first("metrics", model=model, part="test").get("rmse")
+    return Equation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
+
+
+def valid_range(column: Input) -> str:
+    if column.low is not None and column.high is not None:
+        ends = dict.fromkeys([plain(column.low), plain(column.high)])
+        return " to ".join(ends) if len(ends) == 2 else f"{plain(column.low)} only"
+    levels = column.levels or []
+    rest = len(levels) - _MAX_LEVELS
+    return listed(levels[:_MAX_LEVELS] + [f"{rest} more"] * (rest > 0))
+
+
+def _best_equation(results: Results) -> str | None:
+    """Return the equation of least validation error or, failing that, of least training error."""
+
+    def error(model: str) -> tuple[float, float]:
+        inner = results.first("summary", model=model, part="validation", metric="rmse")
+        train = results.first("metrics", model=model, part="train")
+        return inner.get("mean", float("inf")), train.get("rmse", float("inf"))
+
+    return min(results.table("equations")["model"], key=error, default=None)
+
+
+def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, str]]:
+    test = results.first("metrics", model=model.name, part="test")
+    rows = counted(results.row_count("test"), "test row")
+    for metric, title, unit in (("rmse", "Typical error (RMSE)", results.unit), ("r2", "R²", None)):
+        remark = f"on {rows}{_spread(results, model.name, metric)}"
+        yield title, quantity(test.get(metric), unit), remark
+    if interval := model.interval:
+        reach = f"± {quantity(interval.margin, results.unit)}"
+        if interval.log:
+            reach = f"×/÷ {number(math.exp(interval.margin), 3)}"
+        held = f"held {100 * test['coverage']:.0f} % of the test rows" if "coverage" in test else ""
+        yield f"{100 * interval.level:g} % prediction interval", reach, held
+
+
+def _spread(results: Results, model: str, metric: str) -> str:
+    own = next(iter(results.about.splits))
+    for part, what in (("test", "splits"), ("validation", "validation folds")):
+        row = results.first("summary", model=model, split=own, part=part, metric=metric)
+        if row.get("n", 0) > 1 and "sd" in row:
+            spread = f"{number(row['mean'], 3)} ± {number(row['sd'], 2)} (SD)"
+            return f"; {spread} over {row['n']:.0f} {what}"
+    return "; one split, so its spread is unknown"
+
+
+def _sentences(results: Results, model: str) -> Iterator[str]:
+    errors = {
+        meaning: results.first("summary", model=model, split=split, part="test", metric="rmse")
+        for split, meaning in results.about.splits.items()
+    }
+    if len(errors) > 1:
+        each = (f"{quantity(row.get('mean'), results.unit)} on {on}" for on, row in errors.items())
+        yield f"Its test RMSE is {listed(each)}."
+    yield from results.table("comparison")["message"].dropna()
+    ranked = results.table("sensitivity", model=model)
+    for method in ("cluster", *ranked["method"].unique()):
+        rows = ranked[ranked["method"] == method]
+        first = rows.loc[(rows["rank"] == 1) & (rows["value"] > 0), "input"]
+        if len(first) and len(results.about.inputs) > 1 and rows["rank"].notna().all():
+            together = " (inputs joined by + move together)" * (
+                first.iloc[0] not in results.about.inputs
+            )
+            yield f"It leans most on {listed(first)}{together}."
+            break
+
+
+def _cautions(results: Results, model: str, typeset: str) -> Iterator[str]:
+    if results.first("metrics", model=model, part="test").get("r2", 1) <= 0:
+        yield "It predicts the test rows no better than their mean does. Do not design with it."
+    audit = results.table("audit")
+    yield from audit.loc[audit["check"].isin(_UNDERMINING), "message"]
+    poles = results.table("audit", check="pole")["message"]
+    yield from (message for message in poles if message.startswith((f"{model}: ", f"{typeset}: ")))

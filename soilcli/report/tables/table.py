@@ -1,0 +1,121 @@
+"""A table as every format takes it: values at full precision, and how they are printed."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from soilcli.report.words import EMPTY, number, one_line
+
+Cell = str | int | float | None
+
+PROSE = 32
+"""A column with a longer text than this holds prose, which wraps."""
+
+
+@dataclass
+class Table:
+    key: str
+    """What `paper.tables` calls it, such as `metrics/UCS`."""
+    section: str
+    title: str
+    header: list[str]
+    rows: list[list[Any]]
+    notes: list[str] = field(default_factory=list)
+    target: str | None = None
+    stub: int = 1
+    """How many of the first columns name a row."""
+    folded: bool = False
+    """Whether the page shows it only on request."""
+    marked: int | None = None
+    """The row that the page highlights."""
+    number: str | None = None
+    """The paper's number for it."""
+    stem: str = ""
+
+    def __post_init__(self) -> None:
+        self.header = [one_line(name) for name in self.header]
+        self.rows = [[_cell(value) for value in row] for row in self.rows]
+
+    @property
+    def caption(self) -> str:
+        return one_line(f"Table {self.number}. {self.title}" if self.number else self.title)
+
+    @cached_property
+    def printed(self) -> list[list[str]]:
+        return [[_print(cell) for cell in row] for row in self.rows]
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """Whether each column holds numbers, which are aligned on the right."""
+        columns = zip(*self.rows, strict=True)
+        return [any(isinstance(cell, int | float) for cell in column) for column in columns]
+
+    @cached_property
+    def widths(self) -> list[int]:
+        """The characters in each column's longest cell."""
+        return [max(map(len, column)) for column in zip(self.header, *self.printed, strict=True)]
+
+    def pieces(self, width: int, lines: int | None = None) -> Iterator["Table"]:
+        """Split the table into parts that fit a page of so many characters and lines."""
+        for columns in self._column_runs(width):
+            header = [self.header[i] for i in columns]
+            for rows in _row_runs(self.rows, width, lines):
+                yield replace(self, header=header, rows=[[row[i] for i in columns] for row in rows])
+
+    def _column_runs(self, width: int) -> list[list[int]]:
+        needs = [min(characters, PROSE) + 2 for characters in self.widths]
+        runs = [list(range(self.stub))]
+        for column in range(self.stub, len(self.header)):
+            if (
+                len(runs[-1]) > self.stub
+                and sum(needs[i] for i in runs[-1]) + needs[column] > width
+            ):
+                runs.append(list(range(self.stub)))
+            runs[-1].append(column)
+        return runs
+
+
+def without_empty_columns(
+    header: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> tuple[list[str], list[list[Any]]]:
+    cells = [[_cell(value) for value in row] for row in rows]
+    kept = [i for i in range(len(header)) if any(row[i] is not None for row in cells)]
+    return [header[i] for i in kept], [[row[i] for i in kept] for row in cells]
+
+
+def whole(value: Any) -> Any:
+    """Return a count or a rank as an integer, which a CSV column with a gap in it loses."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _row_runs(rows: list[list[Cell]], width: int, lines: int | None) -> list[list[list[Cell]]]:
+    runs: list[list[list[Cell]]] = [[]]
+    used = 0
+    for row in rows:
+        longest = max(len(cell) if isinstance(cell, str) else 0 for cell in row)
+        need = 1 + 2 * longest // width
+        if lines and runs[-1] and used + need > lines:
+            runs.append([])
+            used = 0
+        runs[-1].append(row)
+        used += need
+    return runs
+
+
+def _cell(value: Any) -> Cell:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int) else one_line(value)
+
+
+def _print(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return number(cell)
+    return EMPTY if cell is None else str(cell)

@@ -1,0 +1,72 @@
+"""The methods paragraph and all tables in one Word file, ruled as journals rule them."""
+
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from docx import Document
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, Pt, RGBColor
+
+from soilcli.folder.storage import replacing
+from soilcli.report.tables.table import PROSE, Table
+from soilcli.report.words import one_line
+
+_WIDTH = 108
+"""The characters of 8-point text between the margins."""
+_TWIPS = 9638
+"""The same width in twentieths of a point."""
+_RULE = '<w:{} w:val="single" w:sz="{}" w:color="000000"/>'
+
+
+def write_word(title: str, methods: str, tables: list[Table], path: Path) -> None:
+    document = Document()
+    properties, page = document.core_properties, document.sections[0]
+    properties.title, properties.author, properties.comments = one_line(title)[:255], "", ""
+    page.page_width, page.page_height = Cm(21), Cm(29.7)
+    page.left_margin = page.right_margin = Cm(2)
+    caption = document.styles["Caption"]
+    caption.font.color.rgb = RGBColor(0, 0, 0)
+    caption.paragraph_format.keep_with_next = True
+    caption.paragraph_format.space_after = Pt(4)
+    document.add_heading("Methods", 1)
+    document.add_paragraph(methods)
+    document.add_heading("Tables", 1)
+    for table in tables:
+        for index, piece in enumerate(table.pieces(_WIDTH)):
+            document.add_paragraph(table.caption + " (continued)" * (index > 0), caption)
+            document.element.body.insert_element_before(parse_xml(_table(piece)), "w:sectPr")
+            document.add_paragraph().add_run(one_line(" ".join(table.notes))).font.size = Pt(8)
+    with replacing(path) as partial:
+        document.save(str(partial))
+
+
+def _table(table: Table) -> str:
+    """Return the table's XML. python-docx cannot rule a table, and is slow cell by cell."""
+    needs = [min(characters, 3 * PROSE) + 2 for characters in table.widths]
+    fixed = sum(need for need in needs if need <= PROSE + 2)
+    squeeze = min(1, max(PROSE, _WIDTH - fixed) / max(1, sum(needs) - fixed))
+    widths = [round(_TWIPS / _WIDTH * (n if n <= PROSE + 2 else n * squeeze)) for n in needs]
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    borders = _RULE.format("top", 8) + _RULE.format("bottom", 8)
+    rows = "".join(
+        _row(row, table.numeric, header=index == 0)
+        for index, row in enumerate([table.header, *table.printed])
+    )
+    return (
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        f"<w:tblBorders>{borders}</w:tblBorders></w:tblPr>"
+        f"<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
+    )
+
+
+def _row(texts: list[str], numeric: list[bool], header: bool) -> str:
+    rule = f"<w:tcPr><w:tcBorders>{_RULE.format('bottom', 4)}</w:tcBorders></w:tcPr>" * header
+    cells = "".join(
+        f'<w:tc>{rule}<w:p><w:pPr><w:spacing w:before="20" w:after="20"/>'
+        f'<w:jc w:val="{"right" if right else "left"}"/></w:pPr>'
+        f'<w:r><w:rPr>{"<w:b/>" * header}<w:sz w:val="16"/></w:rPr>'
+        f'<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+        for text, right in zip(texts, numeric, strict=True)
+    )
+    return f"<w:tr>{'<w:trPr><w:tblHeader/></w:trPr>' * header}{cells}</w:tr>"
