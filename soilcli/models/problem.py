@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from soilcli.data.gaps import is_text
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
 
@@ -55,10 +56,6 @@ class Solution:
     """The most accurate equation of each size, smallest first; `expression` is one of them."""
     importances: np.ndarray | None = None
     """Each feature's share of the impurity that trees removed."""
-
-
-def is_text(column: np.ndarray) -> bool:
-    return column.dtype.kind in "OUT"
 
 
 def box_of(columns: Mapping[str, np.ndarray]) -> Box:

@@ -74,6 +74,10 @@ class Settings:
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         """Raise a `SettingError` if a setting names a column that is not among these."""
 
+    def named_inputs(self) -> list[str]:
+        """Return the inputs that these settings speak of, which no filter may then drop."""
+        return []
+
     def seconds(self, n_rows: int, n_inputs: int) -> float:
         """Estimate the time of one run on one core: it orders the tasks and paces the progress."""
         return 0.005 + 1e-7 * n_rows * n_inputs

@@ -1,0 +1,34 @@
+"""The config's JSON Schema, with the settings of each model type, for editors."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from soilcli.models.registry import MODELS, settings_class
+from soilcli.spec.models import setting_names
+from soilcli.spec.schema import Config, Model
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Config.model_json_schema()
+    definitions = schema["$defs"]
+    model = definitions["Model"]
+    model["properties"]["type"] = {"enum": list(MODELS), "description": "The kind of model."}
+    model["allOf"] = []
+    for name in MODELS:
+        own = TypeAdapter(settings_class(name)).json_schema()
+        definitions |= own.get("$defs", {})
+        settings = {setting: own["properties"][setting] for setting in setting_names(name)}
+        model["allOf"].append(
+            {
+                "if": {"properties": {"type": {"const": name}}, "required": ["type"]},
+                "then": {
+                    "properties": settings | dict.fromkeys(Model.model_fields, True),
+                    "additionalProperties": False,
+                },
+            }
+        )
+    # Printed figures are typed as numbers, and kept as text only for their trailing zeros.
+    definitions["Paper"]["properties"]["results"].pop("additionalProperties")
+    definitions["Paper"]["properties"]["tables"].pop("additionalProperties")
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,0 +1,125 @@
+"""From a config's file to a checked `Config`, with every mistake located."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from soilcli.errors import ConfigError, suggest
+from soilcli.locations import builtin
+from soilcli.spec.document import Document, Key
+from soilcli.spec.overrides import override
+from soilcli.spec.schema import Config, is_text
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A config, and the document that it came from."""
+
+    config: Config
+    document: Document
+
+    @property
+    def name(self) -> str:
+        return self.config.name or self.document.path.stem
+
+    @property
+    def split_seed(self) -> int:
+        return self.config.seed if self.config.split.seed is None else self.config.split.seed
+
+    def data_key(self, position: int, *rest: str | int) -> Key:
+        """Return the key of something in a table's section, whether `data` is a list or not."""
+        listed = isinstance(self.document.data["data"], list)
+        return ("data", position, *rest) if listed else ("data", *rest)
+
+
+def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | None = None) -> Spec:
+    """Read a config by its path, or a built-in one by its name."""
+    document = Document(_find(Path(config)), is_text)
+    document.load()
+    if not isinstance(document.data, dict):
+        raise document.error(
+            (), "a config is a YAML mapping with a `data` key. `soilcli init TABLE` writes one."
+        )
+    seeds = [] if seed is None else [f"seed={seed}", f"split.seed={seed}"]
+    for assignment in (*assignments, *seeds):
+        override(document, assignment)
+    given = {key: value for key, value in document.data.items() if value is not None}
+    if isinstance(models := given.get("models"), dict):
+        given["models"] = {name: {} if model is None else model for name, model in models.items()}
+    try:
+        spec = Spec(Config.model_validate(given), document)
+    except ValidationError as error:
+        # A mistyped key also makes the right one missing, and the first is the better message.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise _located(document, first) from None
+    _check_split(spec)
+    return spec
+
+
+def _find(path: Path) -> Path:
+    if path.is_file():
+        return path
+    built_in = {file.stem: file for file in builtin("configs").glob("*.yaml")}
+    if str(path) in built_in:
+        return built_in[str(path)]
+    nearby = [str(file) for file in path.parent.glob("*.y*ml")]
+    raise ConfigError(f"{path}: there is no such config. {suggest(path, [*built_in, *nearby])}")
+
+
+def _located(document: Document, error: Any) -> ConfigError:
+    location = error["loc"]
+    key = _written_part(document.data, location)
+    if error["type"] == "extra_forbidden":
+        hint = suggest(location[-1], _section(location[:-1]).model_fields)
+        return document.error(key, f"Unknown key {location[-1]!r}. {hint}")
+    if error["type"] == "missing":
+        return document.error(key, f"The key {location[-1]!r} is required. Add it.")
+    cause = error["msg"].removeprefix("Value error, ")
+    cause = re.sub(r"a valid dictionary.*", "a mapping of keys to values", cause)
+    message = f"{cause}, not {error['input']!r:.80}."
+    if error["type"] == "literal_error":
+        hint = suggest(error["input"], re.findall(r"'(.*?)'", error["ctx"]["expected"]))
+        message += f" {hint}" if hint.endswith("?") else ""
+    return document.error(key, message)
+
+
+def _written_part(data: Any, location: Key) -> Key:
+    """Drop the steps of pydantic's location that the document lacks, such as a union's arm."""
+    key: Key = ()
+    for step in location:
+        if step in (
+            range(len(data)) if isinstance(data, list) else data if isinstance(data, dict) else ()
+        ):
+            key, data = (*key, step), data[step]
+    return key
+
+
+def _section(location: Key) -> type[BaseModel]:
+    """Return the section of the schema that holds the keys at a location."""
+    section: type[BaseModel] = Config
+    is_name = False
+    for step in location:
+        if not is_name and isinstance(step, str):
+            kinds = [section.model_fields[step].annotation]
+            for kind in kinds:
+                kinds.extend(get_args(kind))
+            section = next(k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel))
+        is_name = not is_name and step in ("models", "per_target")
+    return section
+
+
+def _check_split(spec: Spec) -> None:
+    split, error = spec.config.split, spec.document.error
+    if split.test_size >= 1 and not split.test_size.is_integer():
+        raise error(("split", "test_size"), "Give a share below 1, or a whole number of rows.")
+    if split.column and (split.repeats > 1 or split.folds):
+        raise error(("split", "column"), "A column gives one split: remove `repeats` and `folds`.")
+    sections: dict[Key, Any] = {(): spec.config}
+    sections |= {("models", name): model for name, model in spec.config.models.items()}
+    for key, section in sections.items():
+        if section.validation and section.validation.folds == 1:
+            raise error((*key, "validation", "folds"), "Give at least 2, or `validation: none`.")

@@ -1,0 +1,185 @@
+"""Each model of a config, spelled out for one target: its trials and their checked settings."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from soilcli.errors import InputError, suggest
+from soilcli.models.ensemble import EnsembleSettings
+from soilcli.models.registry import MODELS, settings_class
+from soilcli.models.settings import Settings
+from soilcli.spec.document import Key
+from soilcli.spec.load import Spec, load_spec
+from soilcli.spec.schema import Model, Sweep, Validation
+
+MAX_TRIALS = 20_000
+
+SET_BY_THE_RUN = ("random_state", "transform_target")
+"""Parameters of an estimator that a config gives through `seed` and `transform`."""
+
+Layer = dict[str, tuple[Any, Key]]
+"""Settings, each with the key at which it was written."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One choice of settings."""
+
+    settings: Settings
+    swept: dict[str, Any]
+    """The value of each setting that the sweep names."""
+
+    @property
+    def runs(self) -> int:
+        return getattr(self.settings, "runs", 1)
+
+    @property
+    def members(self) -> Sequence[str]:
+        return self.settings.members if isinstance(self.settings, EnsembleSettings) else ()
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    type: str
+    trials: list[Trial]
+    validation: Validation
+
+    @property
+    def members(self) -> list[str]:
+        return list(dict.fromkeys(member for trial in self.trials for member in trial.members))
+
+    @property
+    def logged(self) -> bool:
+        return self.trials[0].settings.transform_target == "log"
+
+
+def spell_out(spec: Spec, target: str, inputs: Sequence[str] | None = None) -> dict[str, ModelSpec]:
+    """Return a target's models in the config's order. Column names are checked if given."""
+    models = {
+        name: _model_spec(spec, name, target, inputs)
+        for name, model in spec.config.models.items()
+        if model.targets is None or target in model.targets
+    }
+    if not models:
+        raise spec.document.error(("models",), f"No model is for the target {target!r}.")
+    for name, model in models.items():
+        for member in set(model.members) - set(models):
+            hint = suggest(member, set(models) - {name})
+            message = f"{target} has no model {member!r}. {hint}"
+            raise spec.document.error(("models", name, "members"), message)
+    try:
+        members_first(models)
+    except CycleError as error:
+        key = ("models", error.args[1][0], "members")
+        raise spec.document.error(key, "An ensemble cannot be among its own members.") from None
+    return models
+
+
+def members_first(models: dict[str, ModelSpec]) -> list[ModelSpec]:
+    order = TopologicalSorter({name: model.members for name, model in models.items()})
+    return [models[name] for name in order.static_order()]
+
+
+def checked_spec(config: Path, assignments: Sequence[str] = (), seed: int | None = None) -> Spec:
+    """Load a config, and check all of it that can be checked without its tables."""
+    spec = load_spec(config, assignments, seed)
+    _check_names(spec)
+    return spec
+
+
+def _check_names(spec: Spec) -> None:
+    """Refuse a target or a model that is named somewhere in the config and does not exist."""
+    config = spec.config
+    targets = [target for data in config.data for target in data.targets]
+    named: list[tuple[Key, Any, list[str]]] = [
+        (("rank_sum",), config.rank_sum or [], list(config.models)),
+        (("transform",), config.transform if isinstance(config.transform, dict) else [], targets),
+    ]
+    for name, model in config.models.items():
+        named.append((("models", name, "targets"), model.targets or [], targets))
+        named.append((("models", name, "per_target"), model.per_target, targets))
+    for key, names, valid in named:
+        for name in names:
+            # A study's config may be narrowed to fewer targets or models on the command line.
+            if name not in valid and not config.paper:
+                raise spec.document.error((*key, name), f"Unknown {name!r}. {suggest(name, valid)}")
+    for position, data in enumerate(config.data):
+        for target in data.targets:
+            if targets.count(target) > 1:
+                key = spec.data_key(position, "targets")
+                raise spec.document.error(key, f"The target {target!r} is listed twice.")
+            spell_out(spec, target, data.inputs)
+
+
+def setting_names(model_type: str) -> dict[str, str]:
+    """Return the settings that a config can give, each with the name of its field."""
+    names = [f.name for f in fields(settings_class(model_type)) if f.name not in SET_BY_THE_RUN]
+    # An estimator cannot have a parameter called `fit`.
+    keys = {"constants": "fit"} if model_type == "formula" else {}
+    return {keys.get(name, name): name for name in names}
+
+
+def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None) -> ModelSpec:
+    config, model = spec.config, spec.config.models[name]
+    model_type = model.type or name
+    if model_type not in MODELS:
+        cause = f"Unknown model type {model_type!r}." if model.type else "Give its `type`."
+        message = f"{cause} {suggest(model_type, MODELS)}"
+        raise spec.document.error(("models", name, "type"), message)
+    transform = config.transform
+    transform = transform.get(target, "none") if isinstance(transform, dict) else transform
+    valid = setting_names(model_type)
+    trials = []
+    for layer, swept in _layers(spec, name, target):
+        for setting, (_, key) in layer.items():
+            if setting not in valid:
+                hint = suggest(setting, [*valid, *Model.model_fields])
+                raise spec.document.error(key, f"Unknown key {setting!r} for {model_type}. {hint}")
+        values = {setting: value for setting, (value, _) in layer.items()}
+        values["transform_target"] = model.transform or transform
+        try:
+            settings = settings_class(model_type).checked(values)
+            if inputs is not None:
+                settings.check_columns(inputs, [target])
+        except InputError as error:
+            _, key = layer.get(getattr(error, "setting", ""), (None, ("models", name)))
+            raise spec.document.error(key, str(error)) from None
+        trials.append(Trial(settings, {key: getattr(settings, valid[key]) for key in swept}))
+    return ModelSpec(name, model_type, trials, model.validation or config.validation)
+
+
+def _layers(spec: Spec, name: str, target: str) -> Iterator[tuple[Layer, list[str]]]:
+    """Yield the settings of each trial, with the names of those that the sweep varies."""
+    model = spec.config.models[name]
+    sweeps: dict[Key, Sweep] = {("models", name): model}
+    if target in model.per_target:
+        sweeps["models", name, "per_target", target] = model.per_target[target]
+    current: Layer = {}
+    steps: list[Layer] = [{}]
+    axes: dict[str, list[tuple[Any, Key]]] = {}
+    for key, sweep in sweeps.items():
+        own = _layer(sweep.settings, key)
+        current |= own
+        steps = [{n: v for n, v in step.items() if n not in own} for step in steps]
+        axes = {n: values for n, values in axes.items() if n not in own}
+        if sweep.trials:
+            steps = [_layer(step, (*key, "trials", i)) for i, step in enumerate(sweep.trials)]
+        for setting, values in (sweep.grid or {}).items():
+            axes[setting] = [(value, (*key, "grid", setting)) for value in values]
+    if (count := len(steps) * math.prod(map(len, axes.values()))) > MAX_TRIALS:
+        message = f"This sweep has {count:,} trials, above the limit of {MAX_TRIALS:,}. Shorten it."
+        raise spec.document.error(("models", name), message)
+    swept = list(dict.fromkeys([*(setting for step in steps for setting in step), *axes]))
+    for step in steps:
+        current |= step
+        for point in product(*axes.values()):
+            yield current | dict(zip(axes, point, strict=True)), swept
+
+
+def _layer(settings: dict[str, Any], key: Key) -> Layer:
+    return {name: (value, (*key, name)) for name, value in settings.items()}

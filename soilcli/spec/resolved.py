@@ -1,0 +1,50 @@
+"""The config as a run folder keeps it: every default written out, and no outside path."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+from pydantic_core import to_jsonable_python
+
+from soilcli.spec.load import Spec
+from soilcli.spec.models import setting_names, spell_out
+from soilcli.spec.schema import Data
+
+
+def resolved_yaml(spec: Spec, tables: Sequence[Data]) -> str:
+    """Return a config that repeats the run, even if a later release changes a default."""
+    config = spec.config
+    targets = [target for data in tables for target in data.targets]
+    written = config.model_dump(exclude_none=True)
+    written["data"] = [data.model_dump(exclude_none=True) for data in tables]
+    written["split"]["seed"] = spec.split_seed
+    if isinstance(config.transform, dict):
+        written["transform"] = {t: v for t, v in config.transform.items() if t in targets}
+    models = {target: spell_out(spec, target) for target in targets}
+    for name, model in config.models.items():
+        per_target = written["models"][name].pop("per_target")
+        own = [models[target][name] for target in targets if name in models[target]]
+        if not own:
+            del written["models"][name]
+            continue
+        settings = [trial.settings for spelled in own for trial in spelled.trials]
+        shared = {
+            key: getattr(settings[0], field)
+            for key, field in setting_names(own[0].type).items()
+            if all(getattr(other, field) == getattr(settings[0], field) for other in settings)
+        }
+        entry = {"type": own[0].type, **shared, **written["models"][name], **model.settings}
+        if model.targets:
+            entry["targets"] = [target for target in model.targets if target in targets]
+        if kept := {
+            t: per_target[t] | s.settings for t, s in model.per_target.items() if t in targets
+        }:
+            entry["per_target"] = kept
+        written["models"][name] = _spell_none(entry)
+    document = to_jsonable_python({"name": spec.name, **_spell_none(written)})
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def _spell_none(section: dict[str, Any]) -> dict[str, Any]:
+    unvalidated = section.get("validation", {}).get("folds") == 0
+    return section | {"validation": "none"} if unvalidated else section

@@ -1,0 +1,173 @@
+"""The config's keys, with their types, defaults and meanings."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from soilcli.models.settings import Number, Whole
+from soilcli.spec.document import Key
+
+DEFAULT_MODELS = ("linear", "cart", "gbr", "symbolic")
+
+Transform = Literal["none", "log"]
+Method = Literal["perturbation", "range", "permutation", "impurity", "sobol"]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _none_word(value: Any) -> Any:
+    """Read `validation: none` as no folds, which spares its users the errors of a union."""
+    return {"folds": 0} if value is False or str(value).lower() == "none" else value
+
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Data(Section):
+    """One table."""
+
+    source: Name = Field(description="A file, relative to the config, or a named data set.")
+    targets: Names = Field(min_length=1, description="The columns to predict.")
+    inputs: Names | None = Field(
+        None, min_length=1, description="The columns to predict from; by default as `init` picks."
+    )
+    optional_targets: Names = Field([], description="Targets to skip if the table lacks them.")
+    categories: Names = Field([], description="Inputs to read as text even if they hold numbers.")
+    units: dict[str, str] = Field({}, description="Units by column, for labels.")
+    missing: Literal["drop", "fill"] = Field(
+        "drop", description="Leave out a row that lacks an input, or fill from the training rows."
+    )
+    correlation_filter: Number | None = Field(
+        None, gt=0, le=1, description="Of two inputs with at least this |r|, drop one."
+    )
+    sheet: Whole | str | None = Field(None, description="A workbook's sheet, by name or number.")
+    encoding: str | None = Field(None, description="A text file's encoding, if not UTF-8.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    separator: str | None = Field(None, description="A text file's column separator.")
+    header_row: Whole | None = Field(None, ge=1, description="The row of the column names.")
+
+
+class Split(Section):
+    """How rows are set aside for testing."""
+
+    method: Literal["auto", "random", "grouped"] = Field(
+        "auto", description="`auto` and `grouped` keep equal inputs, or each group, on one side."
+    )
+    test_size: Number = Field(0.2, gt=0, description="A share below 1, or a number of rows.")
+    seed: Seed | None = Field(None, description="By default the experiment's seed.")
+    repeats: Whole = Field(1, ge=1, le=1000, description="Splits, to give each metric a spread.")
+    folds: Whole | None = Field(None, ge=2, description="Test on each of k folds in turn.")
+    group: Name | None = Field(None, description="A column naming the soil, site or source.")
+    column: Name | None = Field(None, description="A column that holds `train` or `test`.")
+    compare: bool = Field(True, description="Also score on new mixes and new groups.")
+
+
+class Validation(Section):
+    """Folds of the training rows, from which settings, weights and intervals are taken."""
+
+    folds: Whole = Field(5, ge=0, le=100, description="0 is the same as `validation: none`.")
+    level: Number = Field(0.9, gt=0, lt=1, description="The prediction interval's coverage.")
+
+
+ValidationOrNone = Annotated[
+    Validation, BeforeValidator(_none_word, json_schema_input_type=Validation | Literal["none"])
+]
+
+
+class Sweep(Section):
+    """A model's settings, which are its other keys, and the ways to vary them."""
+
+    model_config = ConfigDict(extra="allow")
+
+    trials: list[dict[str, Any]] | None = Field(
+        None, min_length=1, description="Settings to try; each entry changes the one before."
+    )
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = Field(
+        None, description="Values to try, in every combination."
+    )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Model(Sweep):
+    """One model."""
+
+    type: Name | None = Field(None, description="The kind of model; by default its name.")
+    targets: Names | None = Field(None, description="The targets it is for; by default all.")
+    per_target: dict[str, Sweep] = Field({}, description="Settings for one target alone.")
+    validation: ValidationOrNone | None = Field(None, description="By default the experiment's.")
+    transform: Transform | None = Field(None, description="By default the experiment's.")
+
+
+class Paper(Section):
+    """A published study to set the results beside."""
+
+    title: str = Field(description="The study's title.")
+    notes: list[str] = Field([], description="What a reader of the comparison should know.")
+    tables: dict[str, str] = Field({}, description="The paper's number for each of our tables.")
+    disputed: Names = Field([], description="Metrics whose published values get no verdict.")
+    results: dict[
+        str,
+        dict[
+            str,
+            dict[
+                str,
+                dict[
+                    str,
+                    Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")],
+                ],
+            ],
+        ],
+    ] = Field({}, description="Figures as printed, by target, model, part and metric.")
+
+
+class Config(Section):
+    """A soilcli experiment."""
+
+    name: Name | None = Field(None, description="Ends the folder's name; by default the file's.")
+    seed: Seed = Field(0, description="The seed of the models, and of the split by default.")
+    data: Annotated[
+        list[Data], BeforeValidator(_listed, json_schema_input_type=Data | list[Data])
+    ] = Field(min_length=1, description="A table, or a list of tables.")
+    split: Split = Field(default_factory=Split)
+    validation: ValidationOrNone = Field(default_factory=Validation)
+    transform: Transform | dict[str, Transform] = Field(
+        "none", description="`log` fits the target's logarithm; it can be given by target."
+    )
+    refit: Literal["none", "all"] = Field("none", description="`all` adds a fit on all rows.")
+    models: dict[Name, Model] = Field(
+        default_factory=lambda: {name: Model.model_validate({}) for name in DEFAULT_MODELS},
+        min_length=1,
+        description="The models, by name.",
+    )
+    sensitivity: Annotated[
+        list[Method], BeforeValidator(_listed, json_schema_input_type=list[Method] | Method)
+    ] = Field(["permutation"], description="The ways to rank the inputs.")
+    rank_sum: Names | None = Field(
+        None, description="The models whose perturbation ranks are added; by default all."
+    )
+    dose: Name | None = Field(None, description="The input to plot the targets against.")
+    figures: bool = Field(True, description="Whether to draw the figures.")
+    paper: Paper | None = None
+
+
+def is_text(key: Key) -> bool:
+    """Return whether the config holds names or printed figures at this key."""
+    match [part for part in key if isinstance(part, str)]:
+        case ["name" | "dose" | "rank_sum"] | ["paper", *_] | ["split", "group" | "column"]:
+            return True
+        case ["data", "source" | "inputs" | "targets" | "optional_targets" | "categories"]:
+            return True
+        case ["data", "units", _] | ["models", _, *_, "members" | "targets" | "expression"]:
+            return True
+    return False
