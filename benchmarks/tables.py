@@ -28,4 +28,5 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     path = Path(folder) / file
     table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
     X = table.iloc[:, inputs] if isinstance(inputs, slice) else table[inputs]
-    return X.astype(float), table[target or table.columns[-1]].astype(float)
+    X = X.dropna()  # Six rows of the slump table lack an input.
+    return X.astype(float), table.loc[X.index, target or table.columns[-1]].astype(float)

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 FORMAT = 1
 
+LOCK = ".lock"
+"""The file whose lock is held by the process that works in the folder."""
+
 TABLES = {
     "audit": ("check", "target", "columns", "message"),
     "metrics": ("target", "model", "part", "n"),

@@ -1,14 +1,17 @@
-"""A fitted model as `model.json` holds it: enough to predict from, with numpy alone."""
+"""A fitted model as `model.json` holds it: enough to predict from, without any estimator."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from soilcli.errors import InputError
+from soilcli.data.gaps import as_text, is_missing
+from soilcli.errors import InputError, TableError, suggest
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, from_data
+
+Place = Callable[[int, str], str]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,22 @@ class Input:
     """Every level in the table, for a text column."""
     pooled: list[str] = field(default_factory=list)
     """The levels that had too few training rows to be told apart."""
+
+    def read(self, columns: Mapping[str, np.ndarray], place: Place) -> np.ndarray:
+        """Return this input's values, filled if the model fills them."""
+        if self.name not in columns:
+            raise TableError(f"There is no column {self.name!r}. {suggest(self.name, columns)}")
+        if self.levels is None:
+            values = np.asarray(columns[self.name], dtype=np.float64)
+        else:
+            values = as_text(np.asarray(columns[self.name]))
+            if (unknown := np.flatnonzero(~np.isin(values, ["", *self.levels]))).size:
+                row, text = int(unknown[0]), str(values[unknown[0]])
+                raise TableError(
+                    f"{place(row, self.name)}: the run's table never had the {self.name} {text!r}. "
+                    f"{suggest(text, self.levels)}"
+                )
+        return values if self.fill is None else np.where(is_missing(values), self.fill, values)
 
 
 @dataclass(frozen=True)
@@ -61,15 +80,26 @@ class FittedModel:
             i.name: (i.low, i.high) for i in self.inputs if i.low is not None and i.high is not None
         }
 
-    def predict(self, columns: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """Return `predicted`, `lower`, `upper` and `in_range` for rows that have every input."""
-        predicted = evaluate(self.expression, columns)
+    def predict(
+        self, columns: Mapping[str, np.ndarray], place: Place = lambda row, _: f"row {row + 1}"
+    ) -> dict[str, np.ndarray]:
+        """Return `predicted`, `lower`, `upper` and `in_range` for each row.
+
+        A row that lacks an input gets NaN, unless the model fills that input. `place` names a
+        cell, given its row from 0 and its column, for the error about an unknown level.
+        """
+        ready = {column.name: column.read(columns, place) for column in self.inputs}
+        predicted = evaluate(self.expression, ready)
+        in_range = np.ones(len(predicted), dtype=bool)
+        for column in self.inputs:
+            values = ready[column.name]
+            predicted[is_missing(values)] = np.nan
+            if column.levels is None:
+                in_range &= (column.low <= values) & (values <= column.high)
+            else:
+                in_range &= ~np.isin(values, ["", *column.pooled])
         blank = np.full(len(predicted), np.nan)
         lower, upper = self.interval.around(predicted) if self.interval else (blank, blank)
-        in_range = np.ones(len(predicted), dtype=bool)
-        for name, (low, high) in self.box.items():
-            values = np.asarray(columns[name])
-            in_range &= (low <= values) & (values <= high)
         return {"predicted": predicted, "lower": lower, "upper": upper, "in_range": in_range}
 
     def at_point(self, point: int) -> "FittedModel":

@@ -46,6 +46,7 @@ class Record:
     status: Status
     provenance: str
     sha256: str
+    config_sha256: str
     versions: dict[str, str]
     seeds: dict[str, int]
     started: str

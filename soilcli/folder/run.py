@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from soilcli.data.audit.finding import Finding
 from soilcli.data.writing import read_csv
 from soilcli.errors import InputError, RunFolderError, suggest
 from soilcli.folder.layout import TABLES
@@ -59,6 +60,12 @@ class Run:
     def config(self) -> dict[str, Any]:
         """The resolved config, with every default written out."""
         return yaml.safe_load(self._file("config.yaml").read_text(encoding="utf-8"))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The rows of `audit.csv`."""
+        rows = self.table("audit").fillna("").itertuples(index=False)
+        return [Finding(c, t, tuple(filter(None, n.split("; "))), text) for c, t, n, text in rows]
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:

@@ -1,10 +1,52 @@
-"""Writing a file so that a kill or a full disk leaves the old content or the new, never a part."""
+"""Writing so that a kill or a full disk leaves the old content or the new, never a part."""
 
+import errno
 import json
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+from soilcli.errors import RunFolderError
+from soilcli.folder.layout import file_names
+
+
+def new_folder(parent: Path, name: str, fill: Callable[[Path], object]) -> Path:
+    """Fill a hidden folder, and then give it the first free name for this second."""
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=parent) as scratch:
+            draft = Path(scratch) / "run"
+            draft.mkdir()
+            fill(draft)
+            stem = f"{datetime.now():%Y%m%d-%H%M%S}-{file_names([name])[name]}"
+            path, number = parent / stem, 1
+            while not _claim(draft, path):
+                number += 1
+                path = parent / f"{stem}-{number}"
+            return path
+    except OSError as error:
+        raise unwritable(parent, error) from None
+
+
+def _claim(draft: Path, path: Path) -> bool:
+    """Rename a folder. No system lets that replace a folder that holds something."""
+    try:
+        draft.rename(path)
+    except OSError as error:
+        if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
+            raise
+        return False
+    return True
+
+
+def unwritable(path: Path, error: OSError) -> RunFolderError:
+    return RunFolderError(
+        f"Cannot write in {path}: {error.strerror or error}. Free some disk space, or check the "
+        "folder and its permissions."
+    )
 
 
 @contextmanager

@@ -1,0 +1,99 @@
+"""Running experiments from Python. The command line is a thin layer over this."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from json import dumps
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from soilcli.folder.record import Status
+from soilcli.folder.run import Run, load_run
+from soilcli.runner.cluster import Cluster
+from soilcli.runner.experiment import Experiment, prepare
+from soilcli.runner.observer import Observer
+from soilcli.runner.pipeline import Job, Pipeline
+from soilcli.runner.plan import Task, plan
+from soilcli.runner.pool import Pool
+from soilcli.runner.workspace import Workspace, versions
+from soilcli.spec.models import checked_spec
+
+AnyPath = str | PathLike[str]
+
+
+def run(
+    config: AnyPath,
+    *,
+    data: AnyPath | Sequence[AnyPath] = (),
+    out: AnyPath = "runs",
+    jobs: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Run a config, given by its path or built-in name, and return the finished run.
+
+    The options are those of `soilcli run`; `set` maps dotted keys to values. A mistake in the
+    config or the data raises `InputError`. A failed task does not raise: see `Run.status`.
+    """
+    files = [data] if isinstance(data, str | PathLike) else data
+    assignments = [
+        f"{key}={dumps(value, ensure_ascii=False, default=str)}"
+        for key, value in (set or {}).items()
+    ]
+    experiment = prepare(checked_spec(Path(config), assignments, seed), [Path(f) for f in files])
+    return start([(experiment, plan(experiment))], Path(out), jobs, scheduler, Observer())[0]
+
+
+def start(
+    plans: Sequence[tuple[Experiment, list[Task]]],
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    observer: Observer,
+) -> list[Run]:
+    """Give each planned experiment a new folder, and run them all on one pool."""
+    with ExitStack() as stack:
+        cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
+        work = []
+        for experiment, tasks in plans:
+            workspace = Workspace.create(experiment, len(tasks), out)
+            stack.enter_context(_working_in(workspace, observer))
+            work.append(Job(experiment, tasks, workspace))
+        Pipeline(Pool(jobs), cluster, observer).run(work)
+    return [load_run(job.workspace.path) for job in work]
+
+
+def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observer) -> Run:
+    """Do what a run lacks, from the config and data in its own folder."""
+    if load_run(path).status == "complete":
+        observer.notice(f"{path} is complete: there is nothing to resume.")
+        return load_run(path)
+    workspace = Workspace(path)
+    with _working_in(workspace, observer), ExitStack() as stack:
+        workspace.check_unchanged()
+        if workspace.record.versions != versions():
+            observer.notice("The run began with other library versions; its fits may differ.")
+        cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
+        experiment = prepare(checked_spec(path / "config.yaml"))
+        workspace.record.failures = []
+        workspace.set_status("running")
+        Pipeline(Pool(jobs), cluster, observer).run([Job(experiment, plan(experiment), workspace)])
+    return load_run(path)
+
+
+@contextmanager
+def _working_in(workspace: Workspace, observer: Observer) -> Iterator[None]:
+    """Hold a folder, and leave it with a true status however the work ends."""
+    status: Status = "failed"
+    try:
+        observer.opened(workspace.path)
+        for notice in workspace.record.notices:
+            observer.notice(notice)
+            workspace.log(notice)
+        yield
+    except KeyboardInterrupt:
+        status = "interrupted"
+        raise
+    finally:
+        workspace.release(status)

@@ -1,0 +1,171 @@
+"""One target's rows, taken from a table and checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from soilcli.data.audit.finding import Finding
+from soilcli.data.gaps import as_text, fill_value, is_missing, is_text
+from soilcli.data.reading.table import Table
+from soilcli.errors import TableError
+from soilcli.models.problem import frequent_levels
+from soilcli.spec.schema import Data, Split
+
+MIN_ROWS = 8
+MAX_INPUTS = 500
+MAX_LEVELS = 200
+MAX_MAGNITUDE = 1e100  # Squared errors must not overflow.
+
+_PARTS = {"train": True, "training": True, "test": False, "testing": False}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    target: str
+    y: np.ndarray
+    columns: dict[str, np.ndarray]
+    """The inputs: float64 with NaN for a missing value, or text with an empty string for one."""
+    rows: np.ndarray
+    """Each row's number in the table, from 1."""
+    units: dict[str, str]
+    levels: dict[str, list[str]]
+    """Every level that the table has, by text input."""
+    fill: bool
+    correlation_filter: float | None
+    groups: np.ndarray | None
+    is_train: np.ndarray | None
+
+    def frame(self, is_train: np.ndarray) -> pd.DataFrame:
+        """Return the filled inputs and then the target, indexed by row number."""
+        return pd.DataFrame({**self.filled(is_train), self.target: self.y}, index=self.rows)
+
+    def pooled(self, name: str, is_train: np.ndarray) -> list[str]:
+        """Return the levels of a text input that have too few training rows to stand alone."""
+        frequent = set(frequent_levels(self.filled(is_train)[name][is_train]))
+        return [level for level in self.levels[name] if level not in frequent]
+
+    def filled(self, is_train: np.ndarray) -> dict[str, np.ndarray]:
+        """Return the inputs of all rows, with any gaps filled from the training rows."""
+        if not self.fill:
+            return self.columns
+        return {
+            name: np.where(is_missing(column), fill_value(column[is_train]), column)
+            for name, column in self.columns.items()
+        }
+
+
+def read_inputs(table: Table, data: Data) -> dict[str, np.ndarray]:
+    names = data.inputs or []
+    if len(names) > MAX_INPUTS:
+        raise TableError(f"{table.path}: {len(names)} inputs pass the limit of {MAX_INPUTS}.")
+    categories = {table.find(name) for name in data.categories}
+    columns = {}
+    for name in names:
+        column = table.labels(name) if table.find(name) in categories else table.column(name)
+        columns[name] = column = as_text(column) if is_text(column) else column
+        if is_missing(column).all():
+            raise TableError(f"{table.path}: the input {name!r} is empty. Leave it out.")
+        if is_text(column) and len(frequent_levels(column)) > MAX_LEVELS:
+            raise TableError(
+                f"{table.path}: the text input {name!r} has more than the limit of {MAX_LEVELS} "
+                "levels. Leave it out, or use it as split.group."
+            )
+    return columns
+
+
+def take(
+    table: Table, columns: Mapping[str, np.ndarray], data: Data, target: str, split: Split
+) -> tuple[Dataset, list[Finding]]:
+    """Return the rows that can be used for a target, and an account of the others."""
+    y = table.numbers(target)
+    rows = np.arange(1, len(y) + 1)
+    findings = []
+
+    def note(check_columns: Sequence[str], mask: np.ndarray, text: str) -> None:
+        if mask.any():
+            message = f"{_count(mask)} {text}: {_listed(rows[mask])}."
+            findings.append(Finding("missing", target, tuple(check_columns), message))
+
+    keep = ~np.isnan(y)
+    note([target], ~keep, f"without {target} left out")
+    gaps = {name: is_missing(column) & keep for name, column in columns.items()}
+    for name, gap in gaps.items():
+        outcome = "left out" if data.missing == "drop" else "filled from the training rows"
+        note([name], gap, f"without {name} {outcome}")
+    if data.missing == "drop":
+        keep &= ~np.any(list(gaps.values()), axis=0)
+    groups = as_text(table.labels(split.group)) if split.group else None
+    if split.group and groups is not None:
+        note([split.group], (groups == "") & keep, f"without {split.group} taken as one group")
+    _check_rows(table, {**columns, target: y}, keep, target, gaps)
+
+    units = {name: data.units.get(name) or table.unit(name) for name in (*columns, target)}
+    dataset = Dataset(
+        target=target,
+        y=y[keep],
+        columns={name: column[keep] for name, column in columns.items()},
+        rows=rows[keep],
+        units={name: unit for name, unit in units.items() if unit},
+        levels={n: sorted(set(c.tolist()) - {""}) for n, c in columns.items() if is_text(c)},
+        fill=data.missing == "fill",
+        correlation_filter=data.correlation_filter,
+        groups=None if groups is None else groups[keep],
+        is_train=_read_parts(table, split.column, keep) if split.column else None,
+    )
+    return dataset, findings
+
+
+def _check_rows(
+    table: Table,
+    columns: Mapping[str, np.ndarray],
+    keep: np.ndarray,
+    target: str,
+    gaps: Mapping[str, np.ndarray],
+) -> None:
+    if keep.sum() < MIN_ROWS:
+        worst = max(gaps, key=lambda name: gaps[name].sum())
+        fix = "Add rows."
+        if gaps[worst].any():
+            fix = f"{worst!r} has most gaps: leave it out, or set data.missing to fill."
+        raise TableError(
+            f"{table.path}: too few rows. {_count(keep)} can be used for {target!r}, and a fit "
+            f"needs at least {MIN_ROWS}. {fix}"
+        )
+    varies = {name: len(pd.unique(column[keep])) > 1 for name, column in columns.items()}
+    if not varies.pop(target):
+        raise TableError(
+            f"{table.path}: the target {target!r} is constant ({columns[target][keep][0]:g} in "
+            "every row), so there is nothing to predict. Choose another target."
+        )
+    if not any(varies.values()):
+        raise TableError(f"{table.path}: every input is constant. Add an input that varies.")
+    for name, column in columns.items():
+        if not is_text(column) and (huge := np.flatnonzero(np.abs(column) > MAX_MAGNITUDE)).size:
+            raise TableError(
+                f"{table.place(int(huge[0]), name)}: {column[huge[0]]:g} is past the limit of "
+                f"{MAX_MAGNITUDE:g}. Correct the cell."
+            )
+
+
+def _read_parts(table: Table, column: str, keep: np.ndarray) -> np.ndarray:
+    labels = as_text(table.labels(column))
+    parts = pd.Series(labels).str.lower().map(_PARTS)
+    if (odd := np.flatnonzero(parts.isna() & keep)).size:
+        raise TableError(
+            f"{table.place(int(odd[0]), column)}: {str(labels[odd[0]])!r} is neither train nor "
+            "test. Correct the cell."
+        )
+    return parts[keep].to_numpy(dtype=bool)
+
+
+def _count(mask: np.ndarray) -> str:
+    return f"{mask.sum():,} row{'' if mask.sum() == 1 else 's'}"
+
+
+def _listed(rows: np.ndarray) -> str:
+    """Return `rows 3, 7-9` for 3, 7, 8 and 9."""
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    spans = [f"{run[0]}" if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
+    return f"row{'' if len(rows) == 1 else 's'} {', '.join(spans)}"

@@ -1,0 +1,119 @@
+"""Which rows are tested on, and the folds of the rest. Rows of one group stay on one side."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from soilcli.data.dataset import Dataset
+from soilcli.errors import InputError
+from soilcli.spec.schema import Split
+
+MIN_TRAINING_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Partition:
+    """One division of a data set's rows."""
+
+    split: str
+    """`random`, `grouped`, `new_group` or `column`."""
+    repeat: int
+    fold: int | None
+    is_train: np.ndarray
+    groups: np.ndarray
+    """A number for each row; equal numbers stay together in the inner folds too."""
+    seed: int
+
+    def inner_folds(self, count: int) -> list[np.ndarray]:
+        """Return a mask of all rows for each fold of the training rows."""
+        # Numbered anew, so that the test rows have no say in the folds.
+        groups = pd.factorize(self.groups[self.is_train])[0]
+        fold = np.full(len(self.is_train), -1)
+        fold[self.is_train] = _deal(groups, count, self.seed)
+        return [fold == k for k in range(fold.max() + 1)]
+
+
+def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
+    """Return every division that a run fits on. The first is the one that its files describe."""
+    inputs = pd.DataFrame(dataset.columns)
+    mixes = inputs.groupby(list(inputs), dropna=False, sort=False).ngroup()
+    groupings = {"random": np.arange(len(mixes)), "grouped": mixes.to_numpy()}
+    if dataset.groups is not None:
+        groupings["new_group"] = pd.factorize(dataset.groups)[0]
+    strictest = list(groupings)[-1]
+    if dataset.is_train is not None:
+        groups = groupings["random" if split.method == "random" else strictest]
+        return [_checked(Partition("column", 1, None, dataset.is_train, groups, seed), groupings)]
+    replicated = mixes.duplicated().any()
+    nothing_to_group = split.method == "auto" and not replicated and dataset.groups is None
+    own = "random" if split.method == "random" or nothing_to_group else strictest
+    names = [own]
+    if split.compare and own != "grouped" and (replicated or own == "new_group"):
+        names.append("grouped")
+    if split.compare and own == "random" and strictest == "new_group":
+        names.append("new_group")
+    found = []
+    for name in names:
+        groups = groupings[name]
+        for repeat in range(split.repeats):
+            own_seed = (seed + repeat) % 2**32
+            for fold, is_test in _test_masks(groups, split, own_seed):
+                partition = Partition(name, repeat + 1, fold, ~is_test, groups, own_seed)
+                found.append(_checked(partition, groupings))
+    return found
+
+
+def describe(name: str, split: Split) -> str:
+    return {
+        "random": "random rows",
+        "grouped": "a new mix (grouped by equal inputs)",
+        "new_group": f"a new {split.group} (grouped by that column)",
+        "column": f"the rows that the column {split.column} marks",
+    }[name]
+
+
+def _test_masks(groups: np.ndarray, split: Split, seed: int) -> list[tuple[int | None, np.ndarray]]:
+    if split.folds:
+        fold = _deal(groups, split.folds, seed)
+        return [(k + 1, fold == k) for k in range(fold.max() + 1)]
+    share = split.test_size
+    wanted = share if share >= 1 else math.ceil(share * len(groups))
+    sizes = np.bincount(groups)
+    # Without groups this picks the rows that scikit-learn's train_test_split picks. Its
+    # GroupShuffleSplit counts groups, so one large source could take most of the rows.
+    order = np.random.RandomState(seed).permutation(len(sizes))
+    chosen, taken = [], 0
+    for group in order:
+        if taken + sizes[group] / 2 <= wanted:
+            chosen.append(group)
+            taken += sizes[group]
+    return [(None, np.isin(groups, chosen or [order[sizes[order].argmin()]]))]
+
+
+def _deal(groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Return each row's fold. Groups go, largest first, to the fold with the fewest rows."""
+    sizes = np.bincount(groups)
+    order = np.random.RandomState(seed).permutation(len(sizes))
+    rows = [0] * min(count, len(sizes))
+    fold = np.empty(len(sizes), dtype=int)
+    for group in order[np.argsort(-sizes[order], kind="stable")].tolist():
+        fold[group] = lightest = rows.index(min(rows))
+        rows[lightest] += int(sizes[group])
+    return fold[groups]
+
+
+def _checked(partition: Partition, groupings: dict[str, np.ndarray]) -> Partition:
+    """Refuse a division that leaves too little, and ease the grouping if one group is left."""
+    train = partition.is_train
+    if train.sum() < MIN_TRAINING_ROWS or train.all():
+        raise InputError(
+            f"The split leaves {train.sum()} training and {(~train).sum()} test rows; it needs at "
+            f"least {MIN_TRAINING_ROWS} and 1. Change split.test_size, or add rows or groups."
+        )
+    options = (partition.groups, groupings["grouped"], groupings["random"])
+    groups = next(groups for groups in options if np.ptp(groups[train]) > 0)
+    return Partition(
+        partition.split, partition.repeat, partition.fold, train, groups, partition.seed
+    )

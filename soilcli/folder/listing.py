@@ -1,0 +1,25 @@
+"""Finding run folders, and telling a run that is at work from one that was killed."""
+
+from pathlib import Path
+
+from soilcli.folder.layout import LOCK
+from soilcli.folder.record import Record, Status
+
+
+def run_folders(parent: Path) -> list[Path]:
+    """Return the run folders in `parent`, oldest first."""
+    return sorted(path.parent for path in parent.glob("*/run.json"))
+
+
+def true_status(folder: Path, record: Record) -> Status:
+    """Return the record's status, or `interrupted` if it says `running` and no process is."""
+    if record.status != "running":
+        return record.status
+    from filelock import FileLock
+
+    try:
+        with FileLock(folder / LOCK, blocking=False):
+            status = Record.read(folder).status
+    except OSError:  # It is held, or the folder is not ours to test.
+        return "running"
+    return "interrupted" if status == "running" else status

@@ -1,0 +1,105 @@
+"""An experiment that is ready to run: its config checked against its tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from soilcli.analysis.statistics import correlation_filter
+from soilcli.data.audit.checks import audit
+from soilcli.data.audit.finding import Finding
+from soilcli.data.dataset import Dataset, read_inputs, take
+from soilcli.data.split import Partition, partitions
+from soilcli.errors import InputError, suggest
+from soilcli.folder.layout import TABLES
+from soilcli.runner.sources import Source, read_sources
+from soilcli.spec.load import Spec
+from soilcli.spec.models import ModelSpec, spell_out
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that concerns one target."""
+
+    dataset: Dataset
+    models: dict[str, ModelSpec]
+    partitions: list[Partition]
+    left_out: list[Finding]
+    seed: int
+
+    @property
+    def target(self) -> str:
+        return self.dataset.target
+
+    def audit(self) -> list[Finding]:
+        """Return the checks of the data, and what the run does with its rows and inputs."""
+        dataset, is_train = self.dataset, self.partitions[0].is_train
+        frame = dataset.frame(is_train)
+        inputs = frame[list(dataset.columns)]
+        findings = [*audit(inputs, frame[self.target]), *self.left_out]
+        for name in dataset.levels:
+            if pooled := dataset.pooled(name, is_train):
+                count = np.isin(dataset.columns[name], pooled).sum()
+                message = (
+                    f"{name}: {len(pooled)} levels with few or no training rows, in {count} rows, "
+                    f"are pooled as one: {', '.join(pooled[:20])}{', ...' * (len(pooled) > 20)}."
+                )
+                findings.append(Finding("pooled", self.target, (name,), message))
+        if threshold := dataset.correlation_filter:
+            dropped = correlation_filter(inputs[is_train], dataset.y[is_train], threshold)
+            for name, kept in dropped.items():
+                message = f"The correlation filter drops {name}, which follows {kept}."
+                findings.append(Finding("filtered", self.target, (name, kept), message))
+        return findings
+
+
+@dataclass(frozen=True)
+class Experiment:
+    spec: Spec
+    sources: list[Source]
+    studies: list[Study]
+
+    @property
+    def notices(self) -> list[str]:
+        notices = [notice for source in self.sources for notice in source.notices]
+        return sorted(notices, key=lambda notice: not notice.startswith("STAND-IN"))
+
+    @property
+    def provenance(self) -> str:
+        kinds = {source.provenance for source in self.sources}
+        return next(kind for kind in ("stand-in", "user", "measured") if kind in kinds)
+
+
+def prepare(spec: Spec, files: Sequence[Path] = ()) -> Experiment:
+    """Read the tables and refuse whatever is wrong, so that no mistake waits for a fit."""
+    sources = read_sources(spec, files)
+    studies = []
+    for source in sources:
+        columns = read_inputs(source.table, source.data)
+        for target in source.data.targets:
+            dataset, left_out = take(source.table, columns, source.data, target, spec.config.split)
+            studies.append(_study(spec, source, dataset, left_out))
+    inputs = {name for study in studies for name in study.dataset.columns}
+    if (dose := spec.config.dose) and dose not in inputs and not spec.config.paper:
+        raise spec.document.error(("dose",), f"{dose!r} is not an input. {suggest(dose, inputs)}")
+    return Experiment(spec, sources, studies)
+
+
+def _study(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]) -> Study:
+    models = spell_out(spec, dataset.target, list(dataset.columns))
+    if any(model.logged for model in models.values()) and dataset.y.min() <= 0:
+        place = source.table.place(int(dataset.rows[dataset.y.argmin()]) - 1, dataset.target)
+        message = f"`log` needs a positive target, and {place} is {dataset.y.min():g}."
+        raise spec.document.error(("transform",), f"{message} Correct it, or remove `transform`.")
+    try:
+        divisions = partitions(dataset, spec.config.split, spec.split_seed)
+    except InputError as error:
+        raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
+    return Study(dataset, models, divisions, left_out, spec.config.seed)
+
+
+def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
+    rows = [(f.check, f.target, "; ".join(f.columns), f.message) for f in findings]
+    return pd.DataFrame(rows, columns=list(TABLES["audit"]))

@@ -1,0 +1,144 @@
+"""A run folder while one process works in it: made whole, locked, logged and given a status."""
+
+import hashlib
+import platform
+import re
+import shutil
+from contextlib import suppress
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from soilcli import __version__
+from soilcli.data.split import describe
+from soilcli.errors import RunFolderError
+from soilcli.folder.layout import LOCK, file_names
+from soilcli.folder.record import Record, Status, TableRecord, TargetRecord
+from soilcli.folder.storage import new_folder, unwritable, write_text
+from soilcli.runner.experiment import Experiment
+from soilcli.runner.sources import sha256
+from soilcli.runner.store import Store
+from soilcli.spec.resolved import resolved_yaml
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "gplearn", "SALib")
+
+
+class Workspace:
+    def __init__(self, path: Path) -> None:
+        """Take an existing run folder, unless another process has it."""
+        Record.read(path)
+        self.path, self.store = path, Store(path)
+        self._lock = FileLock(path / LOCK, thread_local=False)
+        try:
+            # The short wait outlasts a `soilcli runs` that is testing the lock.
+            self._lock.acquire(timeout=0.3)
+        except Timeout:
+            raise RunFolderError(
+                f"Another process is working in {path}. Wait for it, or stop it and then resume."
+            ) from None
+        except OSError as error:
+            raise unwritable(path, error) from None
+        self.record = Record.read(path)
+
+    @classmethod
+    def create(cls, experiment: Experiment, n_tasks: int, out: Path) -> "Workspace":
+        """Make a new run folder. It gets its name only once it can be resumed."""
+        name = experiment.spec.name
+        return cls(new_folder(out, name, lambda new: _write_start(experiment, n_tasks, new)))
+
+    def check_unchanged(self) -> None:
+        """Refuse a folder whose stored tasks no longer belong to its config and data."""
+        digests = {table.file: table.sha256 for table in self.record.tables}
+        for name, digest in {"config.yaml": self.record.config_sha256, **digests}.items():
+            if not (self.path / name).is_file() or sha256(self.path / name) != digest:
+                raise RunFolderError(
+                    f"{self.path / name} has changed since the run began, so it cannot be "
+                    f"resumed. Restore the file, or start anew with `soilcli run`."
+                )
+
+    def log(self, text: str) -> None:
+        with (self.path / "log.txt").open("a", encoding="utf-8") as file:
+            file.write(f"{now()} {text}\n")
+
+    def fail(self, target: str, model: str, task: str, trace: str) -> None:
+        """Record a failure, with no path of this machine in its traceback."""
+        trace = _PATHS.sub(r'File "\1"', trace).strip()
+        self.log(f"FAILED {task}\n{trace}")
+        error = trace.splitlines()[-1]
+        failure = {"target": target, "model": model, "task": task, "error": error}
+        self.record.failures.append(failure)
+
+    def set_status(self, status: Status) -> None:
+        self.record.status = status
+        self.record.write(self.path)
+        self.log(f"Status: {status}")
+
+    def release(self, otherwise: Status) -> None:
+        """Give the folder up, with this status if its work has not ended."""
+        if Record.read(self.path).status == "running":
+            with suppress(OSError):  # On a full disk it stays `running`, and can be resumed.
+                self.set_status(otherwise)
+        self._lock.release()
+
+
+_PATHS = re.compile(r'File "[^"]*?((?:[^"/\\]+[/\\])?[^"/\\]+)"')
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _write_start(experiment: Experiment, n_tasks: int, folder: Path) -> None:
+    spec, sources = experiment.spec, experiment.sources
+    (folder / "data").mkdir()
+    copies: dict[str, str] = {}
+    for position, source in enumerate(sources, 1):
+        path = source.table.path
+        name = file_names([path.stem])[path.stem] + path.suffix
+        if f"data/{name}".casefold() in map(str.casefold, copies.values()):
+            name = f"{position}-{name}"
+        shutil.copyfile(path, folder / copies.setdefault(source.sha256, f"data/{name}"))
+    sections = [s.data.model_copy(update={"source": copies[s.sha256]}) for s in sources]
+    write_text(folder / "config.yaml", resolved_yaml(spec, sections))
+    digests = "".join(copies)
+    Record(
+        name=spec.name,
+        status="running",
+        provenance=experiment.provenance,
+        sha256=digests if len(copies) == 1 else hashlib.sha256(digests.encode()).hexdigest(),
+        config_sha256=sha256(folder / "config.yaml"),
+        versions=versions(),
+        seeds={"models": spec.config.seed, "split": spec.split_seed},
+        started=now(),
+        tables=[
+            TableRecord(
+                copies[s.sha256], Path(s.table.path).name, s.sha256, s.provenance, len(s.table)
+            )
+            for s in sources
+        ],
+        targets=_target_records(experiment),
+        tasks=n_tasks,
+        notices=experiment.notices,
+    ).write(folder)
+
+
+def versions() -> dict[str, str]:
+    libraries = {library: version(library) for library in _LIBRARIES}
+    return {"soilcli": __version__, "python": platform.python_version(), **libraries}
+
+
+def _target_records(experiment: Experiment) -> dict[str, TargetRecord]:
+    folders = file_names(study.target for study in experiment.studies)
+    split = experiment.spec.config.split
+    return {
+        study.target: TargetRecord(
+            folder=folders[study.target],
+            inputs=list(study.dataset.columns),
+            units=study.dataset.units,
+            splits={p.split: describe(p.split, split) for p in study.partitions},
+            models=file_names(study.models),
+        )
+        for study in experiment.studies
+    }
