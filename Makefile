@@ -1,0 +1,32 @@
+# Needs Python 3.11 or newer. Everything is installed in .venv, at the versions of requirements.lock.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/.ready
+
+.PHONY: run test lint bench lock
+
+run: $(READY)
+	$(BIN)/soilcli run configs/harha.yaml
+
+test: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.scaling
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra cluster --group dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet -o requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,6 @@
+"""`python -m soilcli`."""
+
+from soilcli.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""The `soilcli` command: its subcommands, and the exit status of each way to end."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from soilcli import __version__
+from soilcli.cli import audit, compare, data, design, init, predict, run, runs, schema, show
+from soilcli.cli.console import err
+from soilcli.errors import InputError
+
+app = typer.Typer(
+    help="Equations, trees and honest error figures from a geotechnical laboratory table.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    init.init,
+    audit.audit,
+    run.run,
+    run.resume,
+    show.show,
+    show.report,
+    predict.predict,
+    design.design,
+    runs.runs,
+    compare.compare,
+    schema.schema,
+):
+    app.command()(_command)
+app.add_typer(data.app, name="data")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"soilcli {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Tasks are what runs in parallel. BLAS threads would fight them, and take time to start.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="soilcli")
+    except InputError as error:
+        err.print(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        err.print(f"Error: {place}{error.strerror or error}.")
+        sys.exit(2)

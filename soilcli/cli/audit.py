@@ -1,0 +1,38 @@
+"""`soilcli audit`: the data checks alone."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from soilcli.cli import options
+from soilcli.cli.console import err, out
+
+
+def audit(
+    config: Annotated[Path, typer.Argument(help="A YAML file, or a built-in name such as harha.")],
+    data: options.Data = None,
+    folder: options.Out = Path("runs"),
+    assignments: options.Set = None,
+) -> None:
+    """Check the data and write audit.csv, fitting nothing."""
+    from soilcli.spec.models import checked_spec
+
+    spec = checked_spec(config, assignments or [])
+
+    from soilcli.data.audit.finding import summarise
+    from soilcli.data.writing import write_csv
+    from soilcli.folder.storage import new_folder
+    from soilcli.runner.experiment import audit_table, prepare
+
+    experiment = prepare(spec, data or [])
+    for notice in experiment.notices:
+        err.print(notice, style="yellow")
+    findings = [finding for study in experiment.studies for finding in study.audit()]
+    for finding in findings:
+        out.print(f"{finding.target}, {finding.check}: {finding.message}")
+    out.print("\nIn short" if findings else "The audit found nothing.", style="bold")
+    for sentence in summarise(findings):
+        out.print(sentence)
+    table = audit_table(findings)
+    print(new_folder(folder, f"{spec.name}-audit", lambda new: write_csv(table, new / "audit.csv")))

@@ -1,0 +1,23 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Data = Annotated[
+    list[Path] | None,
+    Option("--data", metavar="FILE", help="A table to use in place of the config's."),
+]
+Out = Annotated[Path, Option("--out", metavar="DIR", help="Where run folders are kept.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a dotted key of the config; repeatable."),
+]
+Jobs = Annotated[
+    int | None, Option(min=1, metavar="N", help="Processes to use.  [default: all cores]")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices, errors and the folder.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,98 @@
+"""`soilcli predict`: a run's model on the rows of another table."""
+
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from soilcli.cli import options
+from soilcli.cli.console import err
+from soilcli.data.reading.options import ReadOptions
+from soilcli.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from soilcli.data.reading.table import Table
+    from soilcli.folder.model import FittedModel
+    from soilcli.folder.run import Run
+
+
+def predict(
+    folder: options.RunFolder,
+    file: Annotated[Path, Argument(metavar="TABLE", help="Rows that hold the model's inputs.")],
+    target: Annotated[str | None, Option(help="Needed if the run has several.")] = None,
+    model: Annotated[str | None, Option(help="By default the recommended one.")] = None,
+    point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
+    refit: Annotated[bool, Option("--refit", help="Use the model fitted on all rows.")] = False,
+    output: Annotated[Path | None, Option(metavar="CSV", help="By default, printed.")] = None,
+    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
+    header_row: Annotated[int | None, Option(min=1, help="The row of the column names.")] = None,
+    separator: Annotated[str | None, Option(help="The column separator.")] = None,
+) -> None:
+    """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
+    from soilcli.data.reading.reader import read_table
+    from soilcli.data.writing import write_csv
+    from soilcli.folder.run import load_run
+    from soilcli.folder.storage import replacing
+
+    run = load_run(folder)
+    if refit and (point or run.config["refit"] != "all"):
+        raise InputError("--refit needs a run made with `refit: all`, and no --point.")
+    fitted = run.model(target, model, point, final=refit)
+    reading = _reading(run, file, ReadOptions(sheet, encoding, decimal, header_row, separator))
+    table = read_table(file, reading, [column.name for column in fitted.inputs])
+    if output and output.exists() and output.samefile(file):
+        raise InputError(f"{output} is the table itself. Give --output another name.")
+    if run.stand_in:
+        err.print("STAND-IN DATA: this model was fitted to generated rows.", style="yellow")
+    for note in table.notes:
+        err.print(note)
+    rows = _predicted_rows(fitted, table)
+    if output is None:
+        return write_csv(rows, sys.stdout)
+    with replacing(output) as partial:
+        write_csv(rows, partial)
+
+
+def _reading(run: "Run", file: Path, given: ReadOptions) -> ReadOptions:
+    """Read the run's own table as its config did, unless the options say otherwise."""
+    from filecmp import cmp
+
+    for position, copy in enumerate(run.path / table.file for table in run.record.tables):
+        if file.is_file() and copy.is_file() and cmp(file, copy, shallow=False):
+            data = run.config["data"][position]
+            unset = [f.name for f in fields(given) if getattr(given, f.name) is None]
+            return replace(given, **{name: data.get(name) for name in unset})
+    return given
+
+
+def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
+    import numpy as np
+
+    from soilcli.data.gaps import as_text, is_missing
+
+    columns = {
+        i.name: table.numbers(i.name) if i.levels is None else as_text(table.labels(i.name))
+        for i in model.inputs
+    }
+    added = model.predict(columns, table.place)
+    for column in model.inputs:
+        if len(gaps := np.flatnonzero(is_missing(columns[column.name]))):
+            outcome = "no prediction" if column.fill is None else f"it is taken as {column.fill}"
+            first = table.place(int(gaps[0]), column.name)
+            err.print(f"{len(gaps):,} rows lack {column.name}, the first at {first}: {outcome}.")
+    if outside := int((~added["in_range"] & ~np.isnan(added["predicted"])).sum()):
+        err.print(f"{outside:,} of {len(table):,} rows lie outside the range of the training rows.")
+    rows = table.frame()
+    taken = set(rows.columns)
+    for name in added.keys() & taken:
+        earlier = f"earlier {name}"
+        while earlier in taken:
+            earlier = f"earlier {earlier}"
+        rows = rows.rename(columns={name: earlier})
+    return rows.assign(**added)

@@ -1,0 +1,39 @@
+"""`soilcli show` and `soilcli report`: a run folder on the terminal, and drawn again."""
+
+from soilcli.cli import options
+from soilcli.cli.console import err, out
+
+
+def show(folder: options.RunFolder) -> None:
+    """Print a run's results."""
+    from soilcli.cli.progress import print_audit
+    from soilcli.cli.summary import print_failures, print_run
+    from soilcli.folder.listing import true_status
+    from soilcli.folder.run import load_run
+
+    run = load_run(folder)
+    for notice in run.record.notices:
+        out.print(notice, style="yellow")
+    status = true_status(folder, run.record)
+    out.print(
+        f"{run.record.name}: {status}, started {run.record.started}, {run.record.provenance} data"
+    )
+    if status == "interrupted":
+        err.print(f"To finish it: soilcli resume {folder}")
+    if (folder / "audit.csv").is_file():
+        print_audit([finding for finding in run.findings if finding.check != "pole"], out)
+    print_run(run)
+    print_failures(run)
+
+
+def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
+    """Draw a run's page, tables and figures again."""
+    from soilcli.folder.run import load_run
+
+    run = load_run(folder)
+
+    from soilcli.report.build import write_report
+    from soilcli.runner.pool import Pool
+
+    write_report(run, Pool(jobs).map)
+    print(folder / "report.html")
