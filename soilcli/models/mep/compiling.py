@@ -9,6 +9,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
+# A callee inherits `forceinline` from its caller unless it says otherwise.
 helper = register_jitable(error_model="numpy", _nrt=False, forceinline=False)
 inline = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 

@@ -26,6 +26,7 @@ def key_of(desk: Any, rows: Rows, child: int, rival: int) -> int:
     """Repair a child on the desk and return its key, or `NO_KEY` if `rival` is surely better."""
     out_of_line()
     limit = np.int64(rival | SIZE_MASK).view(np.float64)
+    # The factor keeps a tie with the rival inside the room, however the subtraction rounds.
     room = limit * (1 + 1e-15) - desk.base_error if limit < np.inf else np.inf
     error = score(desk, rows, child, room) + desk.base_error
     if math.isnan(error):

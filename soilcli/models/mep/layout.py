@@ -23,7 +23,10 @@ GROUP = 16
 """Genes are handled this many at a time. A chromosome is padded with `FILLER` to whole groups."""
 FILLER = VARIABLE << SYMBOL_SHIFT
 
-LANES = 4
+WORD = 64
+"""A set of genes is an array of words, with one bit for each position."""
+
+LANES = 8
 """The number of probe rows, on which every gene is evaluated."""
 PROBE_TARGET, PROBE_WEIGHT, PROBE_CHOICE = SLOTS, SLOTS + 1, SLOTS + 2
 TARGET, WEIGHT, FIRST_INPUT = range(3)
@@ -70,21 +73,22 @@ DESK = np.dtype(
         ("base_error", "f8"),  # The scatter, and a floor below which errors count as equal.
         ("least_variable_error", "f8"),
         # Two children.
+        ("n_groups", "u4"),
         ("genes", "u4", (2, VARIABLE)),
         ("constants", "f8", (2, MAX_CONSTANTS)),
         # The child being scored, by position.
         ("best", "u2"),
         ("slot", "u2", (VARIABLE,)),
-        ("candidates", "u2", (VARIABLE,)),
-        ("partial", "f8", (VARIABLE,)),
+        ("computed", "u8", (VARIABLE // WORD,)),
+        ("used", "u8", (VARIABLE // WORD,)),
         ("stack", "u2", (VARIABLE + 2,)),
-        ("seen", "u1", (VARIABLE,)),
         # The same child and the inputs, by slot.
         ("hash", "u8", (SLOTS,)),
         ("magnitude", "u2", (SLOTS,)),
         ("first_row", "u4", (SLOTS,)),
         # By symbol.
         ("arity", "u1", (SLOTS,)),
+        ("divides", "u8", (4,)),  # All bits are set for division.
         ("growth", "u2", (VARIABLE,)),
         # What earlier children have shown, by hash.
         ("verdicts", "u8", (1 << VERDICT_BITS,)),

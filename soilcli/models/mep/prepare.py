@@ -17,6 +17,7 @@ from soilcli.models.problem import collapse
 _BLOCK_ROWS = 256
 _KEPT_BYTES = 2**18  # The values of genes are kept in about this much memory, to fit a CPU cache.
 _MAX_WAYS = 16
+_FLOOR = 1e-5  # Added to every error, relative to the target, so that exact fits tie.
 _SLACK = 1 - 1e-9  # Keeps a lower bound below the error, whatever the order of summation.
 
 
@@ -29,8 +30,10 @@ def new_desk(settings: MEPSettings, n_variables: int, rng: np.random.Generator) 
     desk = np.zeros(1, layout.DESK)[0]
     _write_rules(desk["rules"], settings, n_variables)
     desk["random"] = rng.integers(2**64, dtype=np.uint64)
+    desk["n_groups"] = math.ceil(settings.code_length / layout.GROUP)
     desk["genes"] = layout.FILLER
     desk["arity"][: len(COMPILED)] = [operator.arity for operator in COMPILED]
+    desk["divides"][CODES["div"]] = 2**64 - 1
     desk["growth"] = OVERFLOW
     desk["growth"][ARITHMETIC] = 0, 0, 0, math.ceil(-math.log2(LEAST_DIVISOR))
     return desk
@@ -99,7 +102,7 @@ def _weighted_table(desk: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     weights, power = counts / len(y), 2 if squared else 1
     with np.errstate(over="ignore"):
         desk["scatter"] = scatter / len(y)
-        desk["base_error"] = desk["scatter"] + np.mean(np.abs(1e-9 * y) ** power)
+        desk["base_error"] = desk["scatter"] + np.mean(np.abs(_FLOOR * y) ** power)
         desk["least_variable_error"] = _SLACK * min(weights @ abs(x - means) ** power for x in X.T)
         order = np.argsort(-weights * (abs(means) + abs(means - y.mean())) ** power, kind="stable")
     return np.vstack([means, weights, X.T])[:, order]

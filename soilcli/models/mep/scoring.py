@@ -7,7 +7,7 @@ and it already rules out most genes. Only the others, and the genes that might f
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from soilcli.expression.compiled import CODES
 from soilcli.models.mep.compiling import helper, inline, out_of_line
@@ -26,10 +26,11 @@ from soilcli.models.mep.layout import (
     GROUP,
     SYMBOL_SHIFT,
     VARIABLE,
+    WORD,
     Rows,
 )
 from soilcli.models.mep.variation import random_variable, with_symbol
-from soilcli.models.mep.vectors import find_slots, probe_arithmetic, probe_error
+from soilcli.models.mep.vectors import count_bits, find_slots, probe_arithmetic, probe_error
 
 LEAST_DIVISOR = 1e-10
 OVERFLOW = 1023
@@ -37,7 +38,8 @@ OVERFLOW = 1023
 
 _DIV, _SQRT, _EXP = CODES["div"], CODES["sqrt"], CODES["exp"]
 _TINY = np.finfo(np.float64).tiny
-_WORD = 64 // GROUP
+_GROUPS = WORD // GROUP
+_ONE = np.uint64(1)
 
 
 @inline
@@ -59,10 +61,8 @@ def _probe(desk: Any, rows: Rows, gene: int, i: int) -> bool:
     magnitude = desk.magnitude[a] + desk.magnitude[b] + desk.growth[symbol]
     desk.magnitude[i] = magnitude
     probe_arithmetic(rows.probe, symbol & 3, a, b, i)
-    # Other operators look up entry 0, which is always in the processor's cache.
-    divisor = second & np.uint64(-np.int64(symbol == _DIV))
-    known = desk.verdicts[verdict_place(divisor)] & np.uint64(-np.int64(symbol == _DIV))
-    return ((known ^ divisor) | np.uint64(magnitude >= OVERFLOW)) == 0
+    known = desk.verdicts[verdict_place(second & desk.divides[symbol & 3])]
+    return (((known ^ second) & desk.divides[symbol & 3]) | np.uint64(magnitude >= OVERFLOW)) == 0
 
 
 @helper
@@ -92,26 +92,45 @@ def _fails(desk: Any, rows: Rows, child: int, i: int) -> bool:
 
 
 @inline
-def _screen(desk: Any, rows: Rows, child: int, room: float) -> int:
-    """Repair the child, list the computed genes that the probe leaves in, and count them."""
-    genes, squared = desk.genes[child], desk.rules.squared
-    n_groups = np.int64((desk.rules.code_length + GROUP - 1) // GROUP)
-    count = np.uint32(0)
-    for first in range(0, n_groups, _WORD):
-        computed = np.uint64(0)
-        for group in range(first, min(first + _WORD, n_groups)):
-            computed |= find_slots(genes, desk.slot, group) << ((group - first) * GROUP)
-        while computed:
-            i = (first * GROUP + np.int64(trailing_zeros(computed))) & ADDRESS_MASK
-            computed &= computed - np.uint64(1)
-            if not _probe(desk, rows, genes[i], i) and _fails(desk, rows, child, i):
-                desk.slot[i] = random_variable(desk)
-                genes[i] = with_symbol(genes[i], desk.slot[i])
-                continue
-            partial = probe_error(rows.probe, i, squared)
-            desk.candidates[count], desk.partial[count] = i, partial
-            count = np.uint32(count + (partial <= room))
-    return count
+def _lowest(word: int, bits: Any) -> int:
+    return (word * WORD + np.int64(trailing_zeros(bits))) & ADDRESS_MASK
+
+
+@inline
+def _highest(word: int, bits: Any) -> int:
+    return (word * WORD + WORD - 1 - np.int64(leading_zeros(bits))) & ADDRESS_MASK
+
+
+@inline
+def _bit(position: int) -> Any:
+    return _ONE << np.uint64(position & (WORD - 1))
+
+
+@inline
+def _repair(desk: Any, rows: Rows, child: int, word: int) -> Any:
+    """Probe one word's genes and turn those that fail into inputs. Return the computed ones."""
+    genes, computed = desk.genes[child], np.uint64(0)
+    for group in range(word * _GROUPS, min((word + 1) * _GROUPS, desk.n_groups)):
+        computed |= find_slots(genes, desk.slot, group) << (group * GROUP % WORD)
+    left = computed
+    while left:
+        i, left = _lowest(word, left), left & (left - _ONE)
+        if not _probe(desk, rows, genes[i], i) and _fails(desk, rows, child, i):
+            desk.slot[i] = random_variable(desk)
+            genes[i] = with_symbol(genes[i], desk.slot[i])
+            computed ^= _bit(i)
+    return computed
+
+
+@inline
+def _screen(desk: Any, rows: Rows, word: int, room: float) -> Any:
+    """Return the computed genes of a word whose error on the probe rows is within `room`."""
+    left, kept, squared = desk.computed[word], np.uint64(0), desk.rules.squared
+    while left:
+        i, rest = _lowest(word, left), left & (left - _ONE)
+        kept |= (left ^ rest) * np.uint64(probe_error(rows.probe, i, squared) <= room)
+        left = rest
+    return kept
 
 
 @inline
@@ -120,12 +139,18 @@ def score(desk: Any, rows: Rows, child: int, room: float) -> float:
 
     Errors leave out `desk.base_error`. If no gene's is within `room` the result is NaN.
     """
-    best = VARIABLE
-    for k in range(_screen(desk, rows, child, room) - 1, -1, -1):
-        if desk.partial[k] <= room:
-            error = error_of(desk, rows, child, np.int64(desk.candidates[k]), room)
-            if error <= room:
-                room, best = error, desk.candidates[k]
+    best, n_words = VARIABLE, (desk.rules.code_length + WORD - 1) // WORD
+    for word in range(n_words):
+        desk.computed[word] = _repair(desk, rows, child, word)
+    # Late genes are more often the best, and each good one leaves less room for the rest.
+    for word in range(n_words - 1, -1, -1):
+        left = _screen(desk, rows, word, room)
+        while left:
+            i = _highest(word, left)
+            left ^= _bit(i)
+            error = error_of(desk, rows, child, i, room)
+            best = i if error <= room else best
+            room = min(room, error)
     if desk.least_variable_error <= room:
         for i in range(np.int64(desk.rules.code_length)):
             if desk.slot[i] >= VARIABLE:
@@ -136,22 +161,24 @@ def score(desk: Any, rows: Rows, child: int, room: float) -> float:
     return room if best < VARIABLE else np.nan
 
 
-@helper
+@inline
 def count_used(desk: Any, child: int) -> int:
     """Count the genes that the best gene of the child just scored depends on, itself included."""
-    out_of_line()
-    for i in range(desk.best):
-        desk.seen[i] = 0
-    desk.stack[0] = desk.best
-    done, count = np.uint32(0), np.uint32(1)
-    while done < count:
-        gene = desk.genes[child, desk.stack[done]]
-        done = np.uint32(done + 1)
-        arity = desk.arity[gene >> SYMBOL_SHIFT]
-        for k in range(2):
-            address = (gene >> (k * ADDRESS_BITS)) & ADDRESS_MASK
-            new = np.uint8(k < arity) & ~desk.seen[address]
-            desk.seen[address] |= new
-            desk.stack[count] = address
-            count = np.uint32(count + new)
+    count, last = 0, desk.best // WORD
+    desk.used[last] = _bit(desk.best)
+    for word in range(last, -1, -1):
+        used, computed = desk.used[word], desk.computed[word]
+        left = used & computed
+        while left:
+            i = _highest(word, left)
+            gene = desk.genes[child, i]
+            arity = desk.arity[gene >> SYMBOL_SHIFT]
+            for k in range(2):
+                address = (gene >> (k * ADDRESS_BITS)) & ADDRESS_MASK
+                bit = _bit(address) * np.uint64(k < arity)
+                desk.used[address // WORD] |= bit
+                used |= bit * np.uint64(address // WORD == word)
+            left = used & computed & (_bit(i) - _ONE)
+        count += count_bits(used)
+        desk.used[word] = 0
     return count

@@ -45,6 +45,11 @@ def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any
 
 
 @intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda _context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
 def cross_group(_: Any, mother: Any, father: Any, one: Any, two: Any, at: Any, swap: Any) -> Any:
     """Copy a group of genes from parents to children, crosswise where `swap` has a bit set."""
 
@@ -69,9 +74,8 @@ def find_slots(_: Any, genes: Any, slots: Any, at: Any) -> Any:
         symbols = builder.trunc(builder.lshr(group, _GENES(SYMBOL_SHIFT)), _SLOTS)
         computed = builder.icmp_signed("<", symbols, _SLOTS(VARIABLE))
         first = builder.trunc(builder.mul(args[2], _INT(GROUP)), _SLOTS.element)
-        firsts = builder.shuffle_vector(
-            builder.insert_element(_SLOTS(0), first, _INT(0)), _SLOTS(0), _GENES(0)
-        )
+        firsts = builder.insert_element(_SLOTS(0), first, _INT(0))
+        firsts = builder.shuffle_vector(firsts, firsts, _GENES(0))
         positions = builder.add(firsts, _SLOTS(list(range(GROUP))))
         target = builder.gep(builder.bitcast(target, _SLOTS.as_pointer()), [args[2]])
         builder.store(builder.select(computed, positions, symbols), target, align=2)
