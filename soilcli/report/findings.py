@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from soilcli.data.audit.finding import Finding, summarise
 from soilcli.exports.mathml import to_mathml
 from soilcli.exports.typeset import digits_needed
 from soilcli.expression.text import size
@@ -14,6 +15,8 @@ from soilcli.report.words import counted, listed, number, plain, quantity, with_
 
 _MAX_TYPESET = 300
 _MAX_LEVELS = 12
+_MAX_POLES = 2
+_CLEAN = "It found no replicates, collinear inputs or outliers, and no identity behind a target."
 _UNDERMINING = ("identity", "near_copy")
 
 
@@ -75,6 +78,26 @@ def equation(results: Results, model: str) -> Equation:
     return Equation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
 
 
+def audit_lines(targets: list[Results]) -> list[str]:
+    """Return the findings on the data, and then one line on each target's equations with poles."""
+    rows = [row for results in targets for row in results.table("audit").to_dict("records")]
+    of_data = (row for row in rows if row["check"] != "pole")
+    lines = summarise(Finding(row["check"], row["target"], (), row["message"]) for row in of_data)
+    lines = lines or [_CLEAN]
+    for results in targets:
+        if models := [model for model in results.models if _poles(results, model)]:
+            lines.append(
+                f"{results.target}: {listed(models)} may be infinite or undefined inside the "
+                "tested range. The audit's table, under Data, says where."
+            )
+    return lines
+
+
+def _poles(results: Results, model: str) -> list[str]:
+    messages = results.table("audit", check="pole")["message"]
+    return [message for message in messages if message.startswith(f"{model}: ")]
+
+
 def valid_range(column: Input) -> str:
     if column.low is not None and column.high is not None:
         ends = dict.fromkeys([plain(column.low), plain(column.high)])
@@ -98,9 +121,9 @@ def _best_equation(results: Results) -> str | None:
 def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, str]]:
     test = results.first("metrics", model=model.name, part="test")
     rows = counted(results.row_count("test"), "test row")
-    for metric, title, unit in (("rmse", "Typical error (RMSE)", results.unit), ("r2", "R²", None)):
-        remark = f"on {rows}{_spread(results, model.name, metric)}"
-        yield title, quantity(test.get(metric), unit), remark
+    remark = f"on {rows}{_spread(results, model.name, 'rmse', 3)}"
+    yield "Typical error (RMSE)", quantity(test.get("rmse"), results.unit), remark
+    yield "R²", number(test.get("r2")), f"on {rows}{_spread(results, model.name, 'r2', 4)}"
     if interval := model.interval:
         reach = f"± {quantity(interval.margin, results.unit)}"
         if interval.log:
@@ -109,12 +132,12 @@ def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, st
         yield f"{100 * interval.level:g} % prediction interval", reach, held
 
 
-def _spread(results: Results, model: str, metric: str) -> str:
+def _spread(results: Results, model: str, metric: str, digits: int) -> str:
     own = next(iter(results.about.splits))
     for part, what in (("test", "splits"), ("validation", "validation folds")):
         row = results.first("summary", model=model, split=own, part=part, metric=metric)
         if row.get("n", 0) > 1 and "sd" in row:
-            spread = f"{number(row['mean'], 3)} ± {number(row['sd'], 2)} (SD)"
+            spread = f"{number(row['mean'], digits)} ± {number(row['sd'], 2)} (SD)"
             return f"; {spread} over {row['n']:.0f} {what}"
     return "; one split, so its spread is unknown"
 
@@ -145,5 +168,5 @@ def _cautions(results: Results, model: str, typeset: str) -> Iterator[str]:
         yield "It predicts the test rows no better than their mean does. Do not design with it."
     audit = results.table("audit")
     yield from audit.loc[audit["check"].isin(_UNDERMINING), "message"]
-    poles = results.table("audit", check="pole")["message"]
-    yield from (message for message in poles if message.startswith((f"{model}: ", f"{typeset}: ")))
+    for name in dict.fromkeys([model, typeset]):
+        yield from _poles(results, name)[:_MAX_POLES]

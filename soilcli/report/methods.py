@@ -96,16 +96,19 @@ def _models(run: Run, targets: list[Results]) -> str:
             described.append(f"{kind} ({details})")
     if not described:
         return "No model was fitted."
-    return f"The model{'s were' if len(described) > 1 else ' was'} {listed(described)}."
+    return (
+        f"The model{'s were' if len(described) > 1 else ' was'} {listed(described)}. "
+        "A setting that is not named was zero, off or unset."
+    )
 
 
 def _settings(model: str, targets: list[Results]) -> Iterator[str]:
     """Yield the settings that all targets share, then each target's own, then the sweep."""
     used = {
         results.target: [
-            f"{name} = {setting_text(value)}"
+            f"{name} = " + ("[{}]" if isinstance(value, list) else "{}").format(setting_text(value))
             for name, value in chosen_settings(results, model).items()
-            if name not in _TOLD_APART and setting_text(value) != "none"
+            if name not in _TOLD_APART and setting_text(value) not in ("none", "0", "false")
         ]
         + ["fitted to the logarithm"] * (results.is_log(model) and not results.log)
         for results in targets
@@ -144,8 +147,7 @@ def _validation(run: Run, targets: list[Results]) -> Iterator[str]:
 
 def _sensitivity(run: Run) -> Iterator[str]:
     if methods := list(run.table("sensitivity")["method"].unique()):
-        meanings = "; by ".join(SENSITIVITY[method][1] for method in methods)
-        yield f"Inputs were ranked by {meanings}."
+        yield f"Inputs were ranked {listed(f'by {SENSITIVITY[name][1]}' for name in methods)}."
 
 
 def _software(run: Run) -> str:

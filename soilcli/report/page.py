@@ -8,12 +8,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from soilcli.data.audit.finding import Finding, summarise
 from soilcli.folder.run import Run
 from soilcli.folder.storage import write_text
 from soilcli.report import words
 from soilcli.report.calculator import calculator
-from soilcli.report.findings import equation, summary
+from soilcli.report.findings import audit_lines, equation, summary
 from soilcli.report.picture import Picture
 from soilcli.report.results import Results
 from soilcli.report.tables.table import PROSE, Table
@@ -22,9 +21,9 @@ MAX_TABLE_ROWS = 200
 _SECTIONS = {
     "data": "Data",
     "models": "Models",
-    "published": "Published and reproduced",
+    "published": "Against the paper",
     "sweeps": "Sweeps",
-    "search": "Convergence and size",
+    "search": "Convergence",
     "trees": "Trees",
     "sensitivity": "Sensitivity",
     "curves": "Curves",
@@ -56,7 +55,7 @@ def write_page(
             r.target: [equation(r, model) for model in r.table("equations")["model"]]
             for r in targets
         },
-        audit=_audit(run),
+        audit=audit_lines(targets),
         calculator=found,
         sections=_sections(targets, tables, pictures),
         settings=[table for table in tables if table.section == "methods"],
@@ -69,11 +68,6 @@ def write_page(
         limits={"rows": MAX_TABLE_ROWS, "prose": PROSE, "pixels": _PIXELS_PER_INCH},
     )
     write_text(run.path / "report.html", page)
-
-
-def _audit(run: Run) -> list[str]:
-    rows = run.table("audit").fillna("").to_dict("records")
-    return summarise(Finding(row["check"], row["target"], (), row["message"]) for row in rows)
 
 
 def _sections(

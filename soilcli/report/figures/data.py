@@ -17,7 +17,7 @@ from soilcli.report.words import listed
 MAX_INPUTS = 20
 """The most inputs that a figure shows. The tables list them all."""
 _MAX_LEVELS = 8
-_MAX_NUMBERED = 12
+_MAX_NUMBERED = 11
 
 
 def draw_data(group: list[Results], album: Album) -> None:
@@ -137,7 +137,7 @@ def _correlations(album: Album, group: list[Results], numeric: list[str], cut: s
     r = correlation_matrix(group).reindex(index=numeric[1:], columns=inputs).to_numpy(float)
     r = np.where(np.tri(len(r), len(inputs)), r, np.nan)
     numbered = len(inputs) <= _MAX_NUMBERED
-    cell = (0.46, 0.24) if numbered else (0.25, 0.2)
+    cell = (0.52, 0.24) if numbered else (0.25, 0.2)
     width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 + cell[0] * len(inputs)))
     caption = f"Pearson's r between the numeric columns, on all rows.{cut}"
     with album.sheet(
@@ -148,7 +148,7 @@ def _correlations(album: Album, group: list[Results], numeric: list[str], cut: s
         x, y = np.arange(r.shape[1] + 1) - 0.5, np.arange(len(r) + 1) - 0.5
         axes.pcolormesh(x, y, r, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8)
         for row, column in np.argwhere(np.isfinite(r) & (numbered | (np.abs(r) >= 0.5))):
-            text = f"{r[row, column]:.{2 if numbered else 1}f}".replace("-", "−")
+            text = f"{r[row, column]:.{3 if numbered else 1}f}".replace("-", "−")
             axes.text(column, row, text, ha="center", va="center", size=None if numbered else 6)
         if not numbered:
             sheet.notes.append(

@@ -25,11 +25,9 @@ def draw_fit(results: Results, album: Album) -> None:
     if not predictions:
         return
     values = limits(rows["measured"], rows["predicted"], results.log)
-    spread = min(np.ptp(rows["measured"]), rows["residual"].abs().quantile(0.99, "lower"))
-    reach = limits([-spread, spread], rows["residual"].abs())[1]
     _against_measured(results, album, predictions, values)
-    _residuals(results, album, predictions, values, (-reach, reach))
-    _by_row(results, album, predictions, values, (-reach, reach))
+    _residuals(results, album, predictions, values)
+    _by_row(results, album, predictions, values)
 
 
 def _against_measured(
@@ -55,10 +53,9 @@ def _against_measured(
             r2 = results.first("metrics", model=model, part="test").get("r2")
             scale = "log" if results.log else "linear"
             axes.set(xscale=scale, yscale=scale, xlim=values, ylim=values)
-            axes.set_title(f"{model}: R² {number(r2, 3)}{_off_scale(rows['predicted'], values)}")
+            axes.set_title(f"{model}: R² {number(r2)}{_off_scale(rows['predicted'], values)}")
             axes.set_xlabel(f"Measured {results.label(results.target)}")
-        for axes in sheet.axes[:: sheet.columns]:
-            axes.set_ylabel(f"Predicted {results.label(results.target)}")
+        sheet.share_y(f"Predicted {results.label(results.target)}")
 
 
 def _residuals(
@@ -66,7 +63,6 @@ def _residuals(
     album: Album,
     predictions: Predictions,
     values: tuple[float, float],
-    errors: tuple[float, float],
 ) -> None:
     caption = (
         f"Residuals of {results.target} (measured less predicted) against the prediction. "
@@ -74,6 +70,7 @@ def _residuals(
     )
     with album.sheet("residuals", "models", caption, len(predictions), height=1.3) as sheet:
         for axes, (model, rows) in zip(sheet.axes, predictions.items(), strict=True):
+            errors = _residual_limits(rows)
             _parts(sheet, axes, rows, "predicted", "residual")
             axes.plot(values, [0, 0], **_GUIDE)
             axes.set(xscale="log" if results.log else "linear", xlim=values, ylim=errors)
@@ -88,14 +85,17 @@ def _by_row(
     album: Album,
     predictions: Predictions,
     values: tuple[float, float],
-    errors: tuple[float, float],
 ) -> None:
-    caption = f"Measured and predicted {results.target}, and the residuals, in the table's order."
+    caption = (
+        f"{results.target} in the table's order. Left: each row's prediction, and its measurement "
+        "as a dash. Right: the residuals."
+    )
     with album.sheet(
         "by-row", "models", caption, 2 * len(predictions), columns=2, height=0.95
     ) as sheet:
         pairs = zip(sheet.axes[::2], sheet.axes[1::2], predictions.items(), strict=True)
         for left, right, (model, rows) in pairs:
+            errors = _residual_limits(rows)
             style = {"marker": "_", "color": GREY, "markeredgewidth": 0.9, "markersize": 3.5}
             sheet.key["Measured"] = cloud(sheet, left, rows["row"], rows["measured"], **style)
             _parts(sheet, left, rows, "row", "predicted")
@@ -118,6 +118,14 @@ def _parts(sheet: Sheet, axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None
         chosen = (rows["part"] == part).to_numpy()
         points = cloud(sheet, axes, rows[x].to_numpy()[chosen], rows[y].to_numpy()[chosen], **style)
         sheet.key[f"{PARTS[part]} rows"] = points
+
+
+def _residual_limits(rows: pd.DataFrame) -> tuple[float, float]:
+    """Return limits around zero, which only a residual larger than the target's range may pass."""
+    sizes = rows["residual"].abs()
+    reach = 1.08 * sizes[sizes <= np.ptp(rows["measured"])].max()
+    reach = reach if reach > 0 else np.ptp(rows["measured"])
+    return -reach, reach
 
 
 def _off_scale(values: pd.Series, shown: tuple[float, float]) -> str:

@@ -91,8 +91,7 @@ def draw_curves(results: Results, album: Album) -> None:
             axes.set(
                 xlabel=results.label(name), yscale="log" if results.log else "linear", ylim=shown
             )
-        for axes in sheet.axes[:: sheet.columns]:
-            axes.set_ylabel(results.label(results.target))
+        sheet.share_y(results.label(results.target))
 
 
 def _curve(results: Results, sheet: Sheet, axes: Axes, model: str, curve: pd.DataFrame) -> None:

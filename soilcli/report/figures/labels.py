@@ -5,10 +5,10 @@ import textwrap
 from functools import lru_cache
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullLocator
 
 from soilcli.report.words import one_line, plain
 
@@ -54,15 +54,18 @@ def wrapped(text: str, width: float, max_lines: int = 3) -> str:
     return "…"
 
 
-def fix_ticks(axis: Axis, length: float, horizontal: bool) -> list[str]:
-    """Give an axis of this length as many ticks as have room, once, and return their labels."""
+def fix_ticks(axis: Axis, length: float, usual: float) -> list[str]:
+    """Give an axis of this length as many ticks as have room, once, and return the labels shown.
+
+    Axes with the same limits and the same `usual` length get the same ticks, where those fit.
+    """
     locator = axis.get_major_locator()
     axis.set_minor_locator(NullLocator())
     if isinstance(locator, FixedLocator | NullLocator):
         return axis.get_major_formatter().format_ticks(list(locator()))
     low, high = sorted(axis.get_view_interval())
-    whole = isinstance(locator, Counting)
-    for bins in range(min(8, max(4, round(length / 0.28))), 0, -1):
+    horizontal, whole = isinstance(axis, XAxis), isinstance(locator, Counting)
+    for bins in range(min(8, max(4, round(usual / 0.28))), 0, -1):
         ticks = _ticks(low, high, bins, axis.get_scale() == "log", whole)
         labels = [plain(tick, 12) for tick in ticks]
         room = max(map(text_width, labels), default=0) + 0.07 if horizontal else 1.3 * LINE
@@ -71,8 +74,9 @@ def fix_ticks(axis: Axis, length: float, horizontal: bool) -> list[str]:
             break
     else:
         ticks, labels = ticks[:1], labels[:1]
-    axis.set_ticks(ticks, labels)
-    return labels
+    axis.set_major_locator(FixedLocator(ticks.tolist()))
+    axis.set_major_formatter(FixedFormatter(labels))
+    return labels if axis.get_tick_params().get("labelleft", True) else []
 
 
 def _ticks(low: float, high: float, bins: int, log: bool, whole: bool) -> np.ndarray:

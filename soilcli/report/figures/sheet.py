@@ -44,9 +44,17 @@ class Sheet:
         self.width = width or (COLUMN_WIDTH if panels == 1 else PAGE_WIDTH)
         self._height = height
 
+    def share_y(self, label: str) -> None:
+        """Label the y axis, which is the same in all panels, only at the start of each row."""
+        for index, axes in enumerate(self.axes):
+            if index % self.columns:
+                axes.tick_params(labelleft=False)
+            else:
+                axes.set_ylabel(label)
+
     def lay_out(self) -> None:
         rows = [self.axes[i : i + self.columns] for i in range(0, len(self.axes), self.columns)]
-        rough = self._height or self.width / self.columns - 0.65
+        rough = self._height or (self.width - 0.5) / self.columns - 0.3
         lefts = [self._left(self.axes[i :: self.columns], rough) for i in range(self.columns)]
         right = 0.16
         width = (self.width - sum(margin for _, margin in lefts)) / self.columns - right
@@ -64,7 +72,7 @@ class Sheet:
                 axes.yaxis.set_label_coords(-label_at / width, 0.5)
                 corners.append((x + margin, y))
                 x += margin + width + right
-            y += self._bottom(row, width, height)
+            y += self._bottom(row, width, height, width if self._height else rough)
         self.figure.set_size_inches(self.width, total := round(y + _EDGE, 2))
         for axes, (x, y) in zip(self.axes, corners, strict=True):
             axes.set_position((x / self.width, 1 - y / total, width / self.width, height / total))
@@ -93,7 +101,7 @@ class Sheet:
     @staticmethod
     def _left(column: list[Axes], height: float) -> tuple[float, float]:
         """Return how far left of a column its axis labels end, and its whole margin."""
-        ticks = [label for axes in column for label in fix_ticks(axes.yaxis, height, False)]
+        ticks = [label for axes in column for label in fix_ticks(axes.yaxis, height, height)]
         label_at = max(map(text_width, ticks), default=0) + _TICK + _GAP
         for axes in column:
             axes.yaxis.label.set_text(wrapped(axes.get_ylabel(), height + 0.1))
@@ -108,14 +116,14 @@ class Sheet:
         return max(map(text_height, titles)) + 2 * _GAP
 
     @staticmethod
-    def _bottom(row: list[Axes], width: float, height: float) -> float:
-        label_at = 0.0
+    def _bottom(row: list[Axes], width: float, height: float, usual: float) -> float:
+        """Return a row's lower margin. `usual` gives a square panel the ticks of its y axis."""
+        margins = []
         for axes in row:
-            ticks = fix_ticks(axes.xaxis, width, True)
+            ticks = fix_ticks(axes.xaxis, width, usual)
             upright = axes.xaxis.get_tick_params().get("rotation") == 90
-            label_at = max(label_at, *map(text_width if upright else text_height, [*ticks, ""]))
+            label_at = max(map(text_width if upright else text_height, [*ticks, ""])) + _TICK
             axes.xaxis.label.set_text(wrapped(axes.get_xlabel(), width + 0.2))
-        label_at += _TICK + _GAP / 2
-        for axes in row:
-            axes.xaxis.set_label_coords(0.5, -label_at / height)
-        return label_at + max(text_height(axes.get_xlabel()) for axes in row) + _GAP
+            axes.xaxis.set_label_coords(0.5, -(label_at + _GAP / 2) / height)
+            margins.append(label_at + text_height(axes.get_xlabel()) + 1.5 * _GAP)
+        return max(margins)

@@ -8,66 +8,96 @@ from soilcli.report.figures.style import GREY, INK, Look, series
 from soilcli.report.results import Results
 from soilcli.report.words import listed, plain, with_unit
 
-_CORRELATIONS = np.array([0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99])
+_CORRELATIONS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+_HIGH_CORRELATIONS = (0.98, 0.99, 0.995, 0.999, 0.9999, 0.99999)
 _MAX_SPREAD = 2.0
-_GRID: Look = {"color": "#CCCCCC", "linewidth": 0.5, "zorder": 0}
+_CROWDED = (0.005, 0.25)
+"""Models this far from the measurements, in their standard deviations, also get a close-up."""
+_RAY: Look = {"color": "#CCCCCC", "linewidth": 0.5, "zorder": 0}
+_POINT: Look = {"linestyle": "none", "clip_on": False, "zorder": 3, "markeredgewidth": 1.1}
 
 
 def draw_taylor(results: Results, album: Album) -> None:
     rows = results.table("predictions", part="test")
-    measured_sd = rows.drop_duplicates("row")["measured"].std(ddof=0)
-    if not measured_sd > 0:
+    measured = rows.drop_duplicates("row")["measured"]
+    if measured.nunique() < 2:
         return
+    sd = measured.std(ddof=0)
     points = {
         str(model): position(part["measured"].to_numpy(), part["predicted"].to_numpy(float))
         for model, part in rows.groupby("model", sort=False)
     }
-    shown = {
-        m: p for m, p in points.items() if p[0] >= 0 and np.hypot(*p) <= _MAX_SPREAD * measured_sd
-    }
-    radius = 1.15 * max([1.1 * measured_sd, *(np.hypot(*point) for point in shown.values())])
+    shown = {m: p for m, p in points.items() if p.real >= -1e-9 * sd and abs(p) <= _MAX_SPREAD * sd}
+    near = {model: point for model, point in shown.items() if abs(point - sd) <= _CROWDED[1] * sd}
+    views = [shown, near] if len(near) > 1 else [shown]
     caption = (
         f"Taylor diagram of {results.target} on the test rows. The nearer a model is to the star, "
-        "the better: that distance is its RMSE without its bias, and the dotted arcs are a "
-        "quarter of the measured standard deviation apart."
+        "the better: that distance is its RMSE without its bias, the same along a dotted arc."
     )
-    with album.sheet("taylor", "models", caption) as sheet:
-        axes = sheet.axes[0]
-        _grid(axes, measured_sd, radius)
-        style: Look = {"linestyle": "none", "clip_on": False, "zorder": 3}
-        sheet.key["Measured"] = axes.plot(
-            measured_sd, 0, marker="*", color=INK, markersize=8, **style
-        )[0]
-        for index, model in enumerate(points):
-            if model in shown:
-                marker: Look = series(index) | style | {"markersize": 5.5, "markeredgewidth": 1.1}
-                sheet.key[model] = axes.plot(*shown[model], markerfacecolor="none", **marker)[0]
+    with album.sheet("taylor", "models", caption, len(views)) as sheet:
+        for axes, view in zip(sheet.axes, views, strict=True):
+            (_whole if view is shown else _close_up)(axes, sd, list(view.values()))
+            sheet.key["Measured"] = axes.plot(sd, 0, marker="*", color=INK, markersize=7, **_POINT)[
+                0
+            ]
+            for model, point in view.items():
+                look: Look = series(results.models.index(model)) | _POINT | {"markersize": 5.5}
+                sheet.key[model] = axes.plot(
+                    point.real, point.imag, markerfacecolor="none", **look
+                )[0]
+            label = with_unit(f"Standard deviation of {results.target}", results.unit)
+            axes.set(xlabel=label, ylabel=label if view is shown else "")
         if hidden := [model for model in points if model not in shown]:
             sheet.notes.append(f"Off the diagram: {listed(hidden)}.")
-        label = with_unit(f"Standard deviation of {results.target}", results.unit)
-        axes.set(xlabel=label, ylabel=label, xlim=(0, 1.1 * radius), ylim=(0, 1.1 * radius))
 
 
-def position(measured: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
-    """Return SD·r and SD·√(1 − r²) of the predictions, in a form that a constant one also has."""
+def position(measured: np.ndarray, predicted: np.ndarray) -> complex:
+    """Return SD·r + i·SD·√(1 − r²) of the predictions, in a form that a constant one also has."""
     with np.errstate(all="ignore"):
         x = np.mean((measured - measured.mean()) * (predicted - predicted.mean())) / measured.std()
-        return x, np.sqrt(np.maximum(predicted.var() - x**2, 0))
+        return complex(x, np.sqrt(np.maximum(predicted.var() - x**2, 0)))
 
 
-def _grid(axes: Axes, measured_sd: float, radius: float) -> None:
-    arc = np.exp(1j * np.linspace(0, np.pi / 2, 60))
-    axes.plot(radius * arc.real, radius * arc.imag, color=INK, linewidth=0.6)
-    axes.plot(
-        measured_sd * arc.real, measured_sd * arc.imag, color=GREY, linewidth=0.6, linestyle="--"
-    )
-    for fraction in (0.25, 0.5, 0.75, 1):
-        circle = measured_sd * (1 + fraction * np.exp(1j * np.linspace(0, np.pi, 120)))
-        circle = circle[np.abs(circle) <= radius]
-        axes.plot(circle.real, circle.imag, color=GREY, linewidth=0.6, linestyle=":")
+def _whole(axes: Axes, sd: float, points: list[complex]) -> None:
+    radius = 1.15 * max([1.1 * sd, *map(abs, points)])
+    _arc(axes, 0, radius, radius, color=INK)
+    _guides(axes, sd, sd, radius)
     for r in _CORRELATIONS:
-        x, y = radius * r, radius * np.sqrt(1 - r**2)
-        axes.plot([0, x], [0, y], **_GRID)
-        turn = {"rotation": np.degrees(np.arccos(r)), "rotation_mode": "anchor"}
-        axes.text(1.01 * x, 1.01 * y, plain(r), va="center", **turn)
+        end = radius * np.exp(1j * np.arccos(r))
+        axes.plot([0, end.real], [0, end.imag], **_RAY)
+        turn = np.angle(end, deg=True)
+        axes.text(
+            1.01 * end.real,
+            1.01 * end.imag,
+            plain(r),
+            va="center",
+            rotation=turn,
+            rotation_mode="anchor",
+        )
     axes.text(0.83 * radius, 0.83 * radius, "Correlation", rotation=-45, ha="center", va="center")
+    axes.set(xlim=(0, 1.1 * radius), ylim=(0, 1.1 * radius))
+
+
+def _close_up(axes: Axes, sd: float, points: list[complex]) -> None:
+    reach = 1.15 * max(_CROWDED[0] * sd, *(abs(point - sd) for point in points))
+    side = max(reach, 2.4 * max(abs(point.real - sd) for point in points))
+    right = sd + side / 2
+    _guides(axes, sd, reach, np.inf)
+    for r in _HIGH_CORRELATIONS:
+        if 0.07 * side < (y := right * np.tan(np.arccos(r))) < 0.95 * side:
+            axes.plot([0, right], [0, y], **_RAY)
+            axes.text(right, y, plain(r), ha="right", va="bottom")
+    axes.set(xlim=(right - side, right), ylim=(0, side), title="Close-up", yticks=[])
+
+
+def _guides(axes: Axes, sd: float, reach: float, radius: float) -> None:
+    _arc(axes, 0, sd, radius, color=GREY, linestyle="--")
+    for share in (0.25, 0.5, 0.75, 1):
+        _arc(axes, sd, share * reach, radius, color=GREY, linestyle=":")
+
+
+def _arc(axes: Axes, centre: float, radius: float, within: float, **look: str) -> None:
+    arc = centre + radius * np.exp(1j * np.pi * np.linspace(0, 1, 150) ** 2)
+    arc = arc[np.abs(arc) <= within * (1 + 1e-9)]
+    style: Look = {"linewidth": 0.6, **look}
+    axes.plot(arc.real, arc.imag, **style)

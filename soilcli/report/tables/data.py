@@ -1,6 +1,7 @@
 """Tables of the data: descriptive statistics, correlations and the audit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from soilcli.folder.run import Run
 from soilcli.report.results import Results, correlation_matrix, described
@@ -36,11 +37,13 @@ def statistics(groups: list[list[Results]]) -> Iterator[Table]:
             labels = {results.target: results.label(results.target) for results in group}
             for name, row in described(group, part).to_dict("index").items():
                 label = labels.get(str(name)) or group[0].label(str(name))
+                row["skewness"] = round(row["skewness"], 12)  # A symmetric design's is not 2e-16.
                 values = [whole(row[c]) if c == "n" or "outliers" in c else row[c] for c in columns]
                 rows.append([*owner, label, *values])
         header = [*["Target"] * several, "Column", *columns.values()]
         title = f"Descriptive statistics of {which}"
-        yield Table(key, "data", title, header, rows, notes, stub=1 + several, folded=part != "all")
+        table = Table(key, "data", title, header, rows, notes, given=("Min", "Max"))
+        yield replace(table, stub=1 + several, folded=part != "all")
 
 
 def correlations(groups: list[list[Results]]) -> Iterator[Table]:
@@ -52,7 +55,7 @@ def correlations(groups: list[list[Results]]) -> Iterator[Table]:
         key, title = "correlations", "Pearson's r between the numeric columns"
         if len(groups) > 1:
             key, title = f"{key}/{targets[0]}", f"{title}, for {listed(targets)}"
-        rows = [list(row) for row in matrix.itertuples()]
+        rows = [list(row) for row in matrix.round(12).itertuples()]
         yield Table(key, "data", title, ["Column", *matrix.columns], rows, folded=True)
 
 

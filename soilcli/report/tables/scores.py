@@ -36,7 +36,7 @@ def metrics(key: str, targets: list[Results], only: str | None = None) -> Table:
         for model in results.about.models:
             if only not in (None, model):
                 continue
-            scored = results.table("metrics", model=model).to_dict("records")
+            scored = _scored(results, model=model)
             for row in scored:
                 if model == results.about.recommended and row["part"] == "test":
                     marked = len(rows)
@@ -55,6 +55,12 @@ def metrics(key: str, targets: list[Results], only: str | None = None) -> Table:
     return Table(key, "models", title, header, rows, notes, target, 2 + several, folded, marked)
 
 
+def _scored(results: Results, **equal: str) -> list[dict[Any, Any]]:
+    """Return rows of `metrics.csv`, with no bias where a least-squares fit leaves round-off."""
+    rows = results.table("metrics", **equal).to_dict("records")
+    return [row | {"bias": 0.0} if abs(row["bias"]) < 1e-9 * row["rmse"] else row for row in rows]
+
+
 def _reasons(model: str, rows: list[dict[Any, Any]]) -> list[str]:
     return [
         f"{model}, {PARTS[row['part']].lower()} rows: {row['note'].rstrip('.')}."
@@ -64,7 +70,7 @@ def _reasons(model: str, rows: list[dict[Any, Any]]) -> list[str]:
 
 
 def all_metrics(results: Results) -> Table:
-    scored = results.table("metrics").to_dict("records")
+    scored = _scored(results)
     header = ["Metric", *(f"{row['model']}, {row['part']}" for row in scored)]
     rows = [
         [metric_label(name, results.unit), *(row.get(name) for row in scored)] for name in _LABELS
@@ -132,7 +138,18 @@ def published(results: Results) -> Iterator[Table]:
         header, cells = without_empty_columns(header, cells)
         title = f"Published and reproduced {what} for {results.target}"
         key, folded = f"{name}/{results.target}", name != "published"
-        yield Table(key, "published", title, header, cells, [], results.target, 3, folded)
+        yield Table(
+            key,
+            "published",
+            title,
+            header,
+            cells,
+            [],
+            results.target,
+            3,
+            folded,
+            given=("Published",),
+        )
 
 
 def _beside(results: Results, row: dict[Any, Any], what: str) -> list[Any]:

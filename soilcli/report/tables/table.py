@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from soilcli.report.words import EMPTY, number, one_line
+from soilcli.report.words import EMPTY, number, one_line, plain
 
 Cell = str | int | float | None
 
@@ -32,6 +32,8 @@ class Table:
     """Whether the page shows it only on request."""
     marked: int | None = None
     """The row that the page highlights."""
+    given: tuple[str, ...] = ()
+    """The columns whose numbers were given rather than computed, and so are not padded."""
     number: str | None = None
     """The paper's number for it."""
     stem: str = ""
@@ -46,7 +48,8 @@ class Table:
 
     @cached_property
     def printed(self) -> list[list[str]]:
-        return [[_print(cell) for cell in row] for row in self.rows]
+        given = [name in self.given for name in self.header]
+        return [list(map(_print, row, given)) for row in self.rows]
 
     @cached_property
     def numeric(self) -> list[bool]:
@@ -115,7 +118,7 @@ def _cell(value: Any) -> Cell:
     return value if value is None or isinstance(value, int) else one_line(value)
 
 
-def _print(cell: Cell) -> str:
+def _print(cell: Cell, given: bool) -> str:
     if isinstance(cell, float):
-        return number(cell)
+        return plain(cell) if given else number(cell)
     return EMPTY if cell is None else str(cell)
