@@ -1,7 +1,12 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from hypothesis import settings
 
 # Seeded, and without a deadline because a first call may include compilation.
@@ -16,3 +21,76 @@ def data_dir():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the measured tables: set SOILCLI_DATA_DIR")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_stray_threads():
+    """Tests run side by side, so each keeps to one thread."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def lab():
+    """Sixty made-up specimens whose strength follows a known curve, with noise."""
+    rng = np.random.default_rng(7)
+    table = pd.DataFrame(
+        {
+            "cement": rng.uniform(2, 12, 60).round(1),
+            "days": rng.choice([3.0, 7.0, 14.0, 28.0, 56.0], 60),
+            "water": rng.uniform(15, 35, 60).round(1),
+        }
+    )
+    strength = 200 + 30 * table["cement"] * np.log(table["days"]) - 4 * table["water"]
+    return table.assign(UCS=(strength + rng.normal(0, 10, 60)).round(1))
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    """Return a function that saves a table and a config for it, and returns the config's path."""
+
+    def save(table, name="lab", data=None, **keys):
+        table.to_csv(tmp_path / f"{name}.csv", index=False, encoding="utf-8")
+        inputs = [column for column in table if column not in ("UCS", "part", "site")]
+        config = {
+            "data": {"source": f"{name}.csv", "inputs": inputs, "targets": ["UCS"], **(data or {})},
+            "models": {"linear": {"type": "linear"}},
+            "figures": False,
+            **keys,
+        }
+        path = tmp_path / f"{name}.yaml"
+        path.write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+        return path
+
+    return save
+
+
+@pytest.fixture
+def fitted(experiment, tmp_path):
+    """Return a function that runs a table with some config keys, in this process."""
+    import soilcli
+
+    def run(table, **keys):
+        return soilcli.run(experiment(table, **keys), out=tmp_path / "runs", jobs=1)
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Return a function that runs `soilcli` in the test's folder and checks its exit status."""
+
+    def run(*arguments, status=0, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "soilcli", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

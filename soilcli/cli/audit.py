@@ -23,12 +23,13 @@ def audit(
     from soilcli.data.audit.finding import summarise
     from soilcli.data.writing import write_csv
     from soilcli.folder.storage import new_folder
-    from soilcli.runner.experiment import audit_table, prepare
+    from soilcli.runner.auditing import audit_experiment, audit_table
+    from soilcli.runner.experiment import prepare
 
     experiment = prepare(spec, data or [])
     for notice in experiment.notices:
         err.print(notice, style="yellow")
-    findings = [finding for study in experiment.studies for finding in study.audit()]
+    findings = audit_experiment(experiment)
     for finding in findings:
         out.print(f"{finding.target}, {finding.check}: {finding.message}")
     out.print("\nIn short" if findings else "The audit found nothing.", style="bold")

@@ -50,9 +50,9 @@ def predict(
         raise InputError(f"{output} is the table itself. Give --output another name.")
     if run.stand_in:
         err.print("STAND-IN DATA: this model was fitted to generated rows.", style="yellow")
+    rows = _predicted_rows(fitted, table)
     for note in table.notes:
         err.print(note)
-    rows = _predicted_rows(fitted, table)
     if output is None:
         return write_csv(rows, sys.stdout)
     with replacing(output) as partial:

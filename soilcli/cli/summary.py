@@ -86,7 +86,7 @@ def _print_scores(run: Run, target: str) -> None:
     audit = _rows(run, "audit", target)
     poles = audit[audit["check"] == "pole"]["message"]
     first_poles = poles.groupby(poles.map(lambda text: text.split(": ")[0]), sort=False).first()
-    for message in [*_rows(run, "comparison", target).get("message", []), *first_poles]:
+    for message in [*_rows(run, "comparison", target)["message"], *first_poles]:
         out.print(message)
 
 

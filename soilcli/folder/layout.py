@@ -15,7 +15,18 @@ TABLES = {
     "predictions": ("target", "model", "row", "part", "measured", "predicted", "lower", "upper"),
     "repeats": ("target", "model", "split", "repeat", "fold", "part", "n"),
     "summary": ("target", "model", "split", "part", "metric", "n", "mean", "sd", "low", "high"),
-    "comparison": ("target", "model", "other", "difference", "low", "high", "p_value", "verdict"),
+    "comparison": (
+        "target",
+        "model",
+        "other",
+        "difference",
+        "low",
+        "high",
+        "p_value",
+        "verdict",
+        "n",
+        "message",
+    ),
     "trials": ("target", "model", "trial"),
     "weights": ("target", "model", "member", "weight"),
     "sensitivity": ("target", "model", "method", "input", "value", "rank", "note"),
@@ -26,7 +37,17 @@ TABLES = {
     "front": ("target", "model", "point", "size", "train_rmse", "test_rmse", "chosen", "equation"),
     "statistics": ("target", "part", "column"),
     "correlations": ("target", "column", "other", "r"),
-    "paper": ("target", "model", "part", "metric", "published", "reproduced", "verdict"),
+    "paper": (
+        "target",
+        "model",
+        "part",
+        "metric",
+        "published",
+        "reproduced",
+        "verdict",
+        "low",
+        "high",
+    ),
 }
 """Each result table, written as NAME.csv, with the columns that it starts with."""
 

@@ -4,16 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from soilcli.analysis.statistics import correlation_filter
-from soilcli.data.audit.checks import audit
 from soilcli.data.audit.finding import Finding
 from soilcli.data.dataset import Dataset, read_inputs, take
 from soilcli.data.split import Partition, partitions
 from soilcli.errors import InputError, suggest
-from soilcli.folder.layout import TABLES
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out
@@ -33,27 +27,6 @@ class Study:
     def target(self) -> str:
         return self.dataset.target
 
-    def audit(self) -> list[Finding]:
-        """Return the checks of the data, and what the run does with its rows and inputs."""
-        dataset, is_train = self.dataset, self.partitions[0].is_train
-        frame = dataset.frame(is_train)
-        inputs = frame[list(dataset.columns)]
-        findings = [*audit(inputs, frame[self.target]), *self.left_out]
-        for name in dataset.levels:
-            if pooled := dataset.pooled(name, is_train):
-                count = np.isin(dataset.columns[name], pooled).sum()
-                message = (
-                    f"{name}: {len(pooled)} levels with few or no training rows, in {count} rows, "
-                    f"are pooled as one: {', '.join(pooled[:20])}{', ...' * (len(pooled) > 20)}."
-                )
-                findings.append(Finding("pooled", self.target, (name,), message))
-        if threshold := dataset.correlation_filter:
-            dropped = correlation_filter(inputs[is_train], dataset.y[is_train], threshold)
-            for name, kept in dropped.items():
-                message = f"The correlation filter drops {name}, which follows {kept}."
-                findings.append(Finding("filtered", self.target, (name, kept), message))
-        return findings
-
 
 @dataclass(frozen=True)
 class Experiment:
@@ -64,6 +37,8 @@ class Experiment:
     @property
     def notices(self) -> list[str]:
         notices = [notice for source in self.sources for notice in source.notices]
+        for table in (source.table for source in self.sources):
+            notices += [note.replace(str(table.path), table.path.name) for note in table.notes]
         return sorted(notices, key=lambda notice: not notice.startswith("STAND-IN"))
 
     @property
@@ -98,8 +73,3 @@ def _study(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]
     except InputError as error:
         raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
     return Study(dataset, models, divisions, left_out, spec.config.seed)
-
-
-def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [(f.check, f.target, "; ".join(f.columns), f.message) for f in findings]
-    return pd.DataFrame(rows, columns=list(TABLES["audit"]))

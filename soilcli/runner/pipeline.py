@@ -14,8 +14,9 @@ from soilcli.folder.layout import TABLES
 from soilcli.folder.record import Status
 from soilcli.folder.run import Run
 from soilcli.folder.storage import replacing, write_json
+from soilcli.runner.auditing import audit_experiment, audit_table
 from soilcli.runner.cluster import Cluster
-from soilcli.runner.experiment import Experiment, audit_table
+from soilcli.runner.experiment import Experiment
 from soilcli.runner.explain import explain
 from soilcli.runner.fit import attempt
 from soilcli.runner.kernels import compile_kernels
@@ -46,7 +47,7 @@ class Pipeline:
         """Do what each job lacks. Their fits share one queue, and one's failure stops no other."""
         for job in jobs:
             with self._stage("audit", [job]), _recording_failure(job, "audit"):
-                job.findings = [f for study in job.experiment.studies for f in study.audit()]
+                job.findings = audit_experiment(job.experiment)
                 _write_table(job, "audit", audit_table(job.findings))
                 self.observer.audited(job.findings)
         with self._stage("fit", jobs):

@@ -5,7 +5,8 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 import psutil
@@ -13,6 +14,8 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+LOST = "Its worker process died, perhaps for lack of memory. Resume with fewer --jobs."
 
 
 class Pool:
@@ -22,9 +25,35 @@ class Pool:
         self.jobs = jobs or cpu_count()
 
     def as_completed(
-        self, function: Callable[[T], R], items: Sequence[T]
+        self, function: Callable[[T], R], items: Iterable[T]
+    ) -> Generator[tuple[int, R | str]]:
+        """Start the items in order, and yield each one's position and result when it is done.
+
+        A worker's death ends all that are running, so the oldest is then tried alone. If its
+        worker dies again, its result is the text `LOST`.
+        """
+        pending = dict(enumerate(items))
+        while pending:
+            try:
+                yield from self._take(function, pending, list(pending))
+            except BrokenProcessPool:
+                oldest = next(iter(pending))
+                try:
+                    yield from self._take(function, pending, [oldest])
+                except BrokenProcessPool:
+                    del pending[oldest]
+                    yield oldest, LOST
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        done: dict[int, Any] = dict(self.as_completed(function, items))
+        if any(result is LOST for result in done.values()):
+            raise RuntimeError(LOST)
+        return [done[position] for position in range(len(done))]
+
+    def _take(
+        self, function: Callable[[T], R], pending: dict[int, T], positions: list[int]
     ) -> Generator[tuple[int, R]]:
-        """Start the items in order, and yield each one's position and result when it is done."""
+        """Yield the results at these positions, removing each from `pending`."""
         with parallel_config(
             "loky", inner_max_num_threads=1, initializer=_serve, initargs=(os.getpid(),)
         ):
@@ -36,17 +65,14 @@ class Pool:
                 pre_dispatch="4*n_jobs",
                 max_nbytes="200K",
             )
-        results = parallel(delayed(_numbered)(function, *item) for item in enumerate(items))
+        results = parallel(delayed(_numbered)(function, at, pending[at]) for at in positions)
         try:
-            for result in results:  # noqa: UP028  (`yield from` would close it before the filter.)
-                yield result
+            for position, result in results:
+                del pending[position]
+                yield position, result
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib warns of cancelled tasks.
                 results.close()
-
-    def map(self, function: Callable[[T], R], items: Any) -> list[R]:
-        done = dict(self.as_completed(function, list(items)))
-        return [done[position] for position in range(len(done))]
 
 
 def _numbered(function: Callable[[T], R], position: int, item: T) -> tuple[int, R]:

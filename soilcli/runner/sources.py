@@ -88,7 +88,7 @@ def _source(spec: Spec, position: int, table: Table) -> Source:
     data, split = spec.config.data[position], spec.config.split
     digest = sha256(table.path)
     provenance = _provenance(table.path, digest)
-    notices = list(table.notes)
+    notices = []
     if provenance == "stand-in":
         advice = DATASETS[data.source].how_to_get if data.source in DATASETS else _ANY_DATA
         notices.append(

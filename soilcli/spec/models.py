@@ -1,10 +1,11 @@
 """Each model of a config, spelled out for one target: its trials and their checked settings."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
+from itertools import accumulate, product
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -135,11 +136,13 @@ def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None
     transform = transform.get(target, "none") if isinstance(transform, dict) else transform
     valid = setting_names(model_type)
     trials = []
-    for layer, swept in _layers(spec, name, target):
+    layers, swept = _layers(spec, name, target)
+    for layer in layers:
         for setting, (_, key) in layer.items():
             if setting not in valid:
                 hint = suggest(setting, [*valid, *Model.model_fields])
                 raise spec.document.error(key, f"Unknown key {setting!r} for {model_type}. {hint}")
+    for layer in layers:
         values = {setting: value for setting, (value, _) in layer.items()}
         values["transform_target"] = model.transform or transform
         try:
@@ -153,8 +156,8 @@ def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None
     return ModelSpec(name, model_type, trials, model.validation or config.validation)
 
 
-def _layers(spec: Spec, name: str, target: str) -> Iterator[tuple[Layer, list[str]]]:
-    """Yield the settings of each trial, with the names of those that the sweep varies."""
+def _layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[str]]:
+    """Return the settings of each trial, and the names of those that the sweep varies."""
     model = spec.config.models[name]
     sweeps: dict[Key, Sweep] = {("models", name): model}
     if target in model.per_target:
@@ -175,10 +178,8 @@ def _layers(spec: Spec, name: str, target: str) -> Iterator[tuple[Layer, list[st
         message = f"This sweep has {count:,} trials, above the limit of {MAX_TRIALS:,}. Shorten it."
         raise spec.document.error(("models", name), message)
     swept = list(dict.fromkeys([*(setting for step in steps for setting in step), *axes]))
-    for step in steps:
-        current |= step
-        for point in product(*axes.values()):
-            yield current | dict(zip(axes, point, strict=True)), swept
+    points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
+    return [current | step | point for step in accumulate(steps, or_) for point in points], swept
 
 
 def _layer(settings: dict[str, Any], key: Key) -> Layer:

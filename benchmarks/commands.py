@@ -1,0 +1,100 @@
+"""The time and memory of every command, beside its target where it has one."""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.tree import DecisionTreeRegressor
+from threadpoolctl import threadpool_limits
+
+from benchmarks.markdown import print_header, print_row
+from benchmarks.processes import SOILCLI, Usage, made_up, save_experiment, typical, watch
+from soilcli.models.registry import estimator_class
+
+PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
+DIRECT = {
+    "linear": LinearRegression,
+    "cart": DecisionTreeRegressor,
+    "gbr": GradientBoostingRegressor,
+    "forest": RandomForestRegressor,
+}
+
+
+def report(name: str, usage: Usage, target: str = "") -> Usage:
+    print_row(name, f"{usage.seconds:.2f}", f"{usage.peak:,.0f}" if usage.peak else "", target)
+    return usage
+
+
+def time_commands(folder: Path) -> None:
+    def soilcli(name: str, target: str, *arguments: object, status: int = 0) -> Usage:
+        return report(name, typical(SOILCLI, *arguments, status=status), target)
+
+    config, runs = save_experiment(folder, made_up(200, 6)), folder / "runs"
+    table, result = folder / "table.csv", folder / "result.csv"
+    print_header("Command", "Seconds", "Peak MB", "Target")
+    cold = watch(
+        SOILCLI, "run", config, "--out", runs, env={"SOILCLI_CACHE_DIR": str(folder / "c")}
+    )
+    report("`run`, 200 rows, default models, nothing compiled yet", cold, "30 s more than below")
+    watch(SOILCLI, "run", config, "--out", runs)
+    run = soilcli("`run`, 200 rows, default models", "15 s", "run", config, "--out", runs).last_line
+    if os.environ.get("SOILCLI_DATA_DIR"):
+        watch(SOILCLI, "run", "harha", "--out", runs)
+        soilcli("`run harha`, measured table", "30 s, 1,000 MB", "run", "harha", "--out", runs)
+    soilcli("`--help`", "0.3 s", "--help")
+    soilcli("`runs`", "0.3 s", "runs", "--out", runs)
+    soilcli("`run`, mistyped key", "1 s", "run", config, "--set", "modles=1", status=2)
+    soilcli("`run`, missing column", "1 s", "run", config, "--set", "data.targets=z", status=2)
+    soilcli("`run --dry-run`", "", "run", config, "--dry-run")
+    soilcli("`init`", "", "init", table, "--target", "y", "--output", folder / "i.yaml", "--force")
+    soilcli("`audit`", "", "audit", config, "--out", runs)
+    soilcli("`show`", "", "show", run)
+    soilcli("`compare`", "", "compare", run, run)
+    soilcli("`report`", "", "report", run)
+    soilcli("`design`", "", "design", run, "--at-least", 300, "--minimise", "x0")
+    soilcli("`schema`", "", "schema")
+    soilcli("`data list`", "", "data", "list")
+    made_up(1, 6).to_csv(table, index=False)
+    soilcli("`predict`, 1 row", "1 s", "predict", run, table, "--output", result)
+    made_up(1_000_000, 6).to_csv(table, index=False)
+    pandas = report(
+        "pandas reads and writes 1,000,000 rows",
+        typical(sys.executable, "-c", PANDAS, table, result),
+    )
+    for model in ("symbolic", "gbr"):
+        arguments = ("predict", run, table, "--model", model, "--output", result)
+        soilcli(f"`predict`, 1,000,000 rows, `{model}`", f"{3 * pandas.seconds:.1f} s", *arguments)
+
+
+def time_scikit_learn() -> None:
+    """Compare each wrapper's fit with the estimator that it wraps."""
+
+    def seconds(estimator, X, y) -> float:
+        start = time.perf_counter()
+        estimator.fit(X, y)
+        return time.perf_counter() - start
+
+    print_header("Model", "Rows", "scikit-learn, ms", "soilcli, ms", "Ratio")
+    for name, direct in DIRECT.items():
+        for n_rows in (200, 10_000):
+            table = made_up(n_rows, 6)
+            X, y = table.drop(columns="y"), table["y"]
+            repeats = 3 if name in ("gbr", "forest") else 21
+            pairs = [
+                (seconds(direct(), X, y), seconds(estimator_class(name)(), X, y))
+                for _ in range(repeats)
+            ]
+            theirs, ours = (1e3 * median(times) for times in zip(*pairs, strict=True))
+            print_row(name, f"{n_rows:,}", f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        time_commands(Path(scratch))
+    with threadpool_limits(1):
+        time_scikit_learn()

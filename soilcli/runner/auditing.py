@@ -1,0 +1,46 @@
+"""An experiment's audit: the checks of its data, and what the run does to its rows and inputs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from soilcli.analysis.statistics import correlation_filter
+from soilcli.data.audit.checks import audit
+from soilcli.data.audit.finding import Finding
+from soilcli.folder.layout import TABLES
+from soilcli.runner.experiment import Experiment, Study
+
+_LEVELS_SHOWN = 20
+
+
+def audit_experiment(experiment: Experiment) -> list[Finding]:
+    return [finding for study in experiment.studies for finding in _audit_study(study)]
+
+
+def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
+    rows = [(f.check, f.target, "; ".join(f.columns), f.message) for f in findings]
+    return pd.DataFrame(rows, columns=list(TABLES["audit"]))
+
+
+def _audit_study(study: Study) -> Iterator[Finding]:
+    dataset, is_train = study.dataset, study.partitions[0].is_train
+    frame = dataset.frame(is_train)
+    inputs = frame[list(dataset.columns)]
+    yield from audit(inputs, frame[study.target])
+    yield from study.left_out
+    for name in dataset.levels:
+        if pooled := dataset.pooled(name, is_train):
+            count = np.isin(dataset.columns[name], pooled).sum()
+            shown = ", ".join(pooled[:_LEVELS_SHOWN]) + ", ..." * (len(pooled) > _LEVELS_SHOWN)
+            message = (
+                f"Levels of {name} with few or no training rows are pooled as one "
+                f"({len(pooled)} of {len(dataset.levels[name])} levels, {count} of "
+                f"{len(frame)} rows): {shown}."
+            )
+            yield Finding("pooled", study.target, (name,), message)
+    if threshold := dataset.correlation_filter:
+        dropped = correlation_filter(inputs[is_train], dataset.y[is_train], threshold)
+        for name, kept in dropped.items():
+            message = f"The correlation filter drops {name}, which follows {kept}."
+            yield Finding("filtered", study.target, (name, kept), message)
