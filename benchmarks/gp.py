@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
@@ -129,27 +129,31 @@ def tables():
 
 
 def measure(fit, X, y):
-    """Return the median trees per second, and the median training RMSE."""
-    rates, errors = [], []
+    """Return the median trees per second, seconds and training RMSE."""
+    results = []
     for seed in SEEDS:
         start = time.process_time()
         model, trees = fit(X, y, seed)
-        rates.append(trees / (time.process_time() - start))
-        errors.append(root_mean_squared_error(y, model.predict(X)))
-    return median(rates), median(errors)
+        seconds = time.process_time() - start
+        results.append((trees / seconds, seconds, root_mean_squared_error(y, model.predict(X))))
+    return np.median(results, axis=0)
 
 
 def print_speeds():
     peers = ["gplearn", "operon"] if importlib.util.find_spec("pyoperon") else ["gplearn"]
-    print("| rows | population × generations | engine | trees/s | gp's speed-up | training RMSE |")
-    print("|---:|---|---|---:|---:|---:|")
+    print("| rows | search | engine | trees/s | gp's speed-up | s a fit | training RMSE |")
+    print("|---:|---|---|---:|---:|---:|---:|")
     for X, y in tables():
         for search in SEARCHES:
-            results = {name: measure(getattr(search, name), X, y) for name in ["gp", *peers]}
-            for name, (rate, error) in results.items():
-                ratio = "" if name == "gp" else f"{results['gp'][0] / rate:.1f}x"
-                cells = f"{len(y):,} | {search.name} | {name} | {rate:,.0f} | {ratio} | {error:.4f}"
-                print(f"| {cells} |", flush=True)
+            # The engines breed differently, so equal settings need not reach an equal error.
+            longer = replace(search, generations=10 * search.generations)
+            fits = {name: getattr(search, name) for name in ["gp", *peers]}
+            fits["gp, 10x the generations"] = longer.gp
+            results = {name: measure(fit, X, y) for name, fit in fits.items()}
+            for name, (rate, seconds, error) in results.items():
+                ratio = f"{results['gp'][0] / rate:.1f}x" if name in peers else ""
+                figures = f"{rate:,.0f} | {ratio} | {seconds:.2f} | {error:.4f}"
+                print(f"| {len(y):,} | {search.name} | {name} | {figures} |", flush=True)
     if "operon" not in peers:
         print("\nOperon is left out, because pyoperon is not installed.")
 

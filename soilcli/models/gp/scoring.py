@@ -13,7 +13,7 @@ from soilcli.models.problem import collapse
 TIE = 1 + 2.0**-30
 """Losses that tie are within this factor: they agree in the first 30 bits of their fraction.
 
-Later bits depend on the order of a sum and on the table's units, which must not steer a search.
+Later bits are rounding noise, such as the order of a sum, which should not steer a search.
 """
 _NOISY_BITS = 52 - 30
 

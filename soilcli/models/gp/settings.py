@@ -27,6 +27,7 @@ MAX_CONSTANTS = 1000
 
 _FUNCTIONS = [name for name, operator in OPERATORS.items() if operator.arity <= 2]
 _PROTECTED = {"div": "div0", "sqrt": "sqrt0", "log": "log0"}
+_SLOW = {"pow", "log", "log0", "plog", "log10", "exp", "sin", "cos", "tan", "tanh", "atan"}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -124,10 +125,12 @@ class GPSettings(SearchSettings):
         check_memory(parents + children, max(factors, key=factors.__getitem__))
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
+        names = self.operator_names()
+        row_costs = n_rows * (1 + 50 * len(_SLOW.intersection(names)) / len(names))
         children = self.children_per_generation() * self._genes_per_child()
         parents = self.population * self._functions_per_parent()
-        per_generation = 3e-4 + children * (4e-8 + 8e-11 * n_rows)
-        return parents * (1e-7 + 6e-10 * n_rows) + self.generations * per_generation
+        per_generation = 3e-4 + children * (4e-8 + 8e-11 * row_costs)
+        return parents * (1e-7 + 6e-10 * row_costs) + self.generations * per_generation
 
     def _functions_per_parent(self) -> float:
         return max(2.0**self.max_initial_level, self._grown_functions())

@@ -91,4 +91,4 @@ class GplearnSettings(SearchSettings):
         check_memory(2 * self.population_size * per_program, "population_size")
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        return self.population_size * self.generations * (3e-4 + 3e-8 * n_rows)
+        return self.population_size * self.generations * (4e-4 + 2e-8 * n_rows)

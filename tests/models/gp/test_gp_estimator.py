@@ -64,7 +64,7 @@ def test_a_seed_repeats_its_equation():
     assert fit().equation_ == fit().equation_ != fit(random_state=1).equation_
 
 
-def test_units_do_not_change_the_fit():
+def test_extreme_units_give_the_same_short_search():
     assert_allclose(fit(NOISY * 1e9, X * 1e-9).predict(X * 1e-9), fit().predict(X) * 1e9, rtol=1e-6)
 
 
