@@ -19,6 +19,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
+from benchmarks.markdown import print_header, print_row
 from benchmarks.operon import operon_regressor
 from benchmarks.tables import load
 from soilcli.models.gp.estimator import GPRegressor
@@ -141,8 +142,7 @@ def measure(fit, X, y):
 
 def print_speeds():
     peers = ["gplearn", "operon"] if importlib.util.find_spec("pyoperon") else ["gplearn"]
-    print("| rows | search | engine | trees/s | gp's speed-up | s a fit | training RMSE |")
-    print("|---:|---|---|---:|---:|---:|---:|")
+    print_header("rows", "search", "engine", "trees/s", "gp's speed-up", "s a fit", "training RMSE")
     for X, y in tables():
         for search in SEARCHES:
             # The engines breed differently, so equal settings need not reach an equal error.
@@ -152,8 +152,8 @@ def print_speeds():
             results = {name: measure(fit, X, y) for name, fit in fits.items()}
             for name, (rate, seconds, error) in results.items():
                 ratio = f"{results['gp'][0] / rate:.1f}x" if name in peers else ""
-                figures = f"{rate:,.0f} | {ratio} | {seconds:.2f} | {error:.4f}"
-                print(f"| {len(y):,} | {search.name} | {name} | {figures} |", flush=True)
+                figures = f"{rate:,.0f}", ratio, f"{seconds:.2f}", f"{error:.4f}"
+                print_row(f"{len(y):,}", search.name, name, *figures)
     if "operon" not in peers:
         print("\nOperon is left out, because pyoperon is not installed.")
 
@@ -170,14 +170,12 @@ def table_7_fits(target):
 
 
 def print_accuracy():
-    print("| Table 7 settings | median test RMSE | worst | paper's equation | s a fit | trees/s |")
-    print("|---|---:|---:|---:|---:|---:|")
+    print_header("Table 7", "median test RMSE", "worst", "paper's equation", "s a fit", "trees/s")
     for target, paper in PAPER_RMSE.items():
         errors, seconds, trees = np.array(list(table_7_fits(target))).T
-        print(
-            f"| HARHA, {target} | {median(errors):.3f} | {max(errors):.3f} | {paper} "
-            f"| {median(seconds):.2f} | {median(trees / seconds):,.0f} |"
-        )
+        accuracy = f"{median(errors):.3f}", f"{max(errors):.3f}", str(paper)
+        speed = f"{median(seconds):.2f}", f"{median(trees / seconds):,.0f}"
+        print_row(f"HARHA, {target}", *accuracy, *speed)
 
 
 def compilation_seconds():
