@@ -62,8 +62,10 @@ def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, 
     _put(sheet, first - 1, [*[None] * 5, "In range", "Valid"], _BOLD)
     for row, column in rows.items():
         if column.levels:
-            valid = f"SUMPRODUCT(--EXACT(B{row},{_level_range(column, row)}))>0"
-            inside = f"G{row}"
+            known = len(column.levels) - len(column.pooled)
+            test = f"SUMPRODUCT(--EXACT(B{row},{{}}))>0"
+            valid = test.format(_level_range(row, len(column.levels)))
+            inside = test.format(_level_range(row, known)) if known else "FALSE"
         else:
             valid, inside = f"ISNUMBER(B{row})", f"AND(G{row},D{row}<=B{row},B{row}<=E{row})"
         sheet[f"F{row}"], sheet[f"G{row}"] = f"={inside}", f"={valid}"
@@ -75,22 +77,24 @@ def _list_levels(book: Workbook, column: Input, row: int) -> dict[str, str]:
         return {}
     sheet = book["Levels"] if "Levels" in book else book.create_sheet("Levels")
     letter = _level_column(row)
-    for i, text in enumerate([column.name, *column.levels], 1):
+    pooled = set(column.pooled)
+    levels = sorted(column.levels, key=pooled.__contains__)  # Those in range come first.
+    for i, text in enumerate([column.name, *levels], 1):
         _set_text(sheet[f"{letter}{i}"], text)
-    choice = DataValidation(type="list", formula1=_level_range(column, row))
+    choice = DataValidation(type="list", formula1=_level_range(row, len(levels)))
     choice.add(f"B{row}")
     book["Model"].add_data_validation(choice)
     book["Model"][f"B{row}"].number_format = "@"
-    return {text: f"Levels!{letter}{i}" for i, text in enumerate(column.levels, 2)}
+    return {text: f"Levels!{letter}{i}" for i, text in enumerate(levels, 2)}
 
 
 def _level_column(row: int) -> str:
     return get_column_letter(row - _FIRST_INPUT_ROW + 1)
 
 
-def _level_range(column: Input, row: int) -> str:
+def _level_range(row: int, n_levels: int) -> str:
     letter = _level_column(row)
-    return f"Levels!${letter}$2:${letter}${len(column.levels or ()) + 1}"
+    return f"Levels!${letter}$2:${letter}${n_levels + 1}"
 
 
 def _put(sheet: Any, row: int, values: list[Any], font: Font | None = None) -> None:

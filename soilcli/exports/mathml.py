@@ -1,5 +1,6 @@
 """An equation as MathML, which browsers typeset without a script or a font from the network."""
 
+import re
 from html import escape
 from typing import ClassVar
 
@@ -35,6 +36,12 @@ class _MathML(Typeset):
         "mul": "<mo>⋅</mo>",
         "times": "<mo>×</mo>",
     }
+
+    def write(self, node: Expression, args: list[Written]) -> Written:
+        text, binding = super().write(node, args)
+        if "<mfrac>" not in text:  # Chromium leaves room for the widest form of a stretchy bracket.
+            text = re.sub(r"<mo>(?=[][()|])", '<mo stretchy="false">', text)
+        return text, binding
 
     def numeral(self, digits: str) -> str:
         return f"<mn>{digits}</mn>"

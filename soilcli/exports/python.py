@@ -16,10 +16,10 @@ def numbers(columns, name, fill=np.nan):
     return np.where(np.isnan(values), fill, values)
 """
 _TEXTS = """
-def texts(columns, name, levels, fill=None):
+def texts(columns, name, levels, fill=""):
     values = np.atleast_1d(np.asarray(columns[name], dtype=object))
     values = [fill if v is None or v != v or v == "" else str(v) for v in values]
-    unknown = set(values) - set(levels)
+    unknown = set(values) - {"", *levels}
     if unknown:
         raise ValueError(f"{name!r} must be one of {levels}, not {unknown.pop()!r}.")
     return np.array(values, dtype=object)
@@ -30,9 +30,10 @@ def to_python(model: FittedModel, program: Program) -> str:
     used = [column for column in model.inputs if program.reads(column.name)] or model.inputs[:1]
     notation = _Python()
     body = program.lines(notation, "        {} = {}", "        y = {}")
-    numeric = [program.names[column.name] for column in used if not column.levels]
-    missing = " | ".join(f"np.isnan({name})" for name in numeric)
-    missing = missing or f"np.zeros(len({program.names[used[0].name]}), dtype=bool)"
+    missing = " | ".join(
+        ('({} == "")' if column.levels else "np.isnan({})").format(program.names[column.name])
+        for column in used
+    )
     predict = [
         "def predict(columns):",
         '    """Take a mapping from column name to array, and return an array."""',
@@ -48,8 +49,8 @@ def to_python(model: FittedModel, program: Program) -> str:
     parts = [
         "\n".join([*head, "", "import numpy as np"]),
         "\n".join(predict),
-        _NUMBERS if numeric else "",
-        _TEXTS if len(numeric) < len(used) else "",
+        _NUMBERS if not all(column.levels for column in used) else "",
+        _TEXTS if any(column.levels for column in used) else "",
         _tree_code() if notation.sums else "",
         *(_tree_data(name, trees) for trees, name in notation.sums.items()),
     ]

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     |(?P<word>\w+)
     |(?P<quoted>`(?:[^`]|``)+`)
     |(?P<text>"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")
+    |(?P<unclosed>[`"](?s:.*))
     |(?P<end>[\n;])
     |(?P<sign>\*\*|==|.)""",
     re.VERBOSE,
@@ -166,7 +167,10 @@ class _Parser:
         return sign
 
     def fail(self, cause: str, token: _Token | None = None) -> NoReturn:
-        position = (token or self.next).position
+        token = token or self.next
+        if token.kind == "unclosed":
+            cause = f"the text after {token.text[0]} is not closed, or is not a name or a level"
+        position = token.position
         near = self.source[position : position + 20]
         place = f"character {position + 1} ({near!r})" if near else "its end"
         stop = "" if cause.endswith((".", "?")) else "."

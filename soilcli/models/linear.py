@@ -22,15 +22,16 @@ class LinearRegressor(Settings, Regressor):
     _scale_free = True
 
     def _solve(self, settings: Settings, problem: Problem, rng: np.random.Generator) -> Solution:
-        means = problem.X.mean(axis=0)
-        X = problem.X - means
+        X = np.array(problem.X, order="F")
+        varies, means, y_mean = np.ptp(X, axis=0) > 0, X.mean(axis=0), problem.y.mean()
+        X -= means
         spreads = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
-        varies = (problem.X[0] != problem.X).any(axis=0) & (spreads > _ROUNDING * np.abs(means))
+        varies &= spreads > _ROUNDING * np.abs(means)
         factors = np.divide(1.0, spreads, out=np.zeros(len(means)), where=varies)
         X *= factors
         # A difference between inputs that is no larger than their rounding is not information.
         tolerance = np.clip(_ROUNDING * np.abs(means * factors).max(), 1e-11, 1e-6)
-        fitted = LinearRegression(copy_X=False, tol=tolerance).fit(X, problem.y)
-        weights = fitted.coef_ * factors
-        offset = fitted.intercept_ - weights @ means
+        solver = LinearRegression(fit_intercept=False, copy_X=False, tol=tolerance)
+        weights = solver.fit(X, problem.y - y_mean).coef_ * factors
+        offset = y_mean - weights @ means
         return Solution(weighted_sum(weights, problem.features, offset))

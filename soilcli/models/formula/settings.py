@@ -64,11 +64,14 @@ class FormulaSettings(Settings):
             if low >= high:
                 raise SettingError(f"limits: give {name!r} as [low, high], low first.", "limits")
 
+    def named_inputs(self) -> list[str]:
+        return [name for name in parse(self.expression).columns if name not in self.constants]
+
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         for name in self.constants:
             if name in inputs:
                 raise SettingError(f"fit: {name!r} is an input. Rename the constant.", "fit")
-        used = [name for name in parse(self.expression).columns if name not in self.constants]
+        used = self.named_inputs()
         for name in used:
             if name not in inputs:
                 raise SettingError(

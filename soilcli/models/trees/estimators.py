@@ -38,7 +38,7 @@ class CartRegressor(CartSettings, Regressor):
         self, settings: CartSettings, problem: Problem, rng: np.random.Generator
     ) -> Solution:
         table, parameters = _for_target_trees(settings, problem)
-        tree = DecisionTreeRegressor(**parameters).fit(table.X, table.y).tree_
+        tree = DecisionTreeRegressor(**parameters).fit(table.X, table.y, check_input=False).tree_
         history = _errors_by_split(tree, table, settings) * table.unit
         return Solution(
             table.expression([tree], 1.0),

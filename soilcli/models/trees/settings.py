@@ -66,8 +66,11 @@ class TargetTreeSettings(TreeSettings):
     criterion: _Criterion = "squared_error"
     monotonic_cst: _Monotonic = None
 
+    def named_inputs(self) -> list[str]:
+        return list(self.monotonic_cst or ())
+
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
-        for name in self.monotonic_cst or ():
+        for name in self.named_inputs():
             if name not in inputs:
                 cause = f"monotonic_cst: {name!r} is not an input. {suggest(name, inputs)}"
                 raise SettingError(cause, "monotonic_cst")

@@ -138,3 +138,8 @@ def test_the_config_calls_the_constants_fit():
 def test_a_wrong_formula_is_refused_with_its_cause(X, settings, message):
     with pytest.raises(SettingError, match=message):
         FormulaRegressor(**settings).fit(X.assign(soil="CL"), X.days)
+
+
+def test_the_inputs_that_it_reads_are_named_for_the_filter():
+    settings = FormulaSettings.checked({"expression": "a*days + cement", "fit": ["a"]})
+    assert settings.named_inputs() == ["days", "cement"]

@@ -180,3 +180,12 @@ def test_eight_leaves_reach_the_known_errors_on_the_harha_table(data_dir, target
     # The known band came from other random splits. From one set of 200 splits to the next,
     # scikit-learn's own 5 % point for CBR moves between 1.14 and 1.21.
     assert_allclose(ours, band, rtol=0.08)
+
+
+def test_only_rows_on_a_threshold_go_otherwise_than_in_scikit_learn():
+    dose = np.arange(121)[:, None] / 10
+    y = np.random.default_rng(0).normal(size=121)
+    train = np.arange(121) % 4 > 0
+    model = CartRegressor().fit(dose[train], y[train])
+    plain = DecisionTreeRegressor().fit(dose[train], y[train])
+    assert_array_equal(model.predict(dose), plain.predict(dose - 1e-4))

@@ -1,0 +1,41 @@
+import runpy
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from soilcli.expression.graph import level, variable
+from soilcli.folder.model import Input
+from tests.expression.samples import TEXT
+
+
+def load(case):
+    return runpy.run_path(str(case.folder / "model.py"))["predict"]
+
+
+def test_every_kind_of_model_predicts_the_same(equations, trees, ensembles):
+    for case in [*equations, *trees, *ensembles]:
+        case.check(load(case)(case.rows))
+
+
+def test_it_imports_no_package_but_numpy(ensembles, run):
+    script = "import runpy, sys; runpy.run_path(sys.argv[1]); print(*sys.modules)"
+    modules = run(sys.executable, "-c", script, ensembles[-1].folder / "model.py").split()
+    assert {"numpy", "soilcli", "pandas", "scipy", "sklearn"} & set(modules) == {"numpy"}
+
+
+def test_missing_values_are_filled_as_the_config_asked(export):
+    inputs = [Input("dose", None, 0, 9, 4, 5.0), Input("soil", fill="CH", levels=["CH", "CL"])]
+    predict = load(export(variable("dose") + 10 * level("soil", "CH"), inputs=inputs))
+    rows = pd.DataFrame({"soil": ["CL", None, "CH"], "dose": [None, 1, 2]})
+    assert_array_equal(predict(rows), [5, 11, 12])
+    with pytest.raises(ValueError, match="not 'ML'"):
+        predict({"dose": 1, "soil": "ML"})
+
+
+def test_a_tree_gives_no_number_for_a_row_with_a_missing_input(trees):
+    case = trees[0]
+    assert np.isnan(load(case)(case.rows | {"w/c": np.full(8, np.nan)})).all()
+    assert np.isnan(load(trees[1])(case.rows | {TEXT: [None] * 8})).all()
