@@ -116,9 +116,11 @@ def _numbering(name: str, values: pd.Series) -> str | None:
     counts_up = values.is_unique and values.max() - values.min() == len(values) - 1
     if counts_up and values.is_monotonic_increasing:
         return "a serial number"
-    if vocabulary.names_a_specimen(name):
-        return "a serial number" if values.is_unique else "a sample label"
-    return None
+    if not vocabulary.names_a_specimen(name):
+        return None
+    if values.is_unique:
+        return "a serial number"
+    return None if name == "NO" else "a sample label"  # Repeating, it is nitric oxide.
 
 
 def _repeats_group(column: pd.Series, group: pd.Series) -> str | None:

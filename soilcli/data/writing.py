@@ -1,22 +1,54 @@
 """Write soilcli's own CSV files, and read them back exactly."""
 
-from collections.abc import Callable
+import re
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_string_dtype
 
 from soilcli.data.apostrophes import protect, restore
 
 # These hold users' names, which may look like numbers or like `NA`.
 TEXT_COLUMNS = ("target", "model", "input", "column", "columns", "other", "equation", "message")
 
+_BLOCK_ROWS = 50_000
+_QUOTED = re.compile(r'[",;\t\r\n]')  # Some spreadsheets split at semicolons or tabs.
+
 
 def write_csv(frame: pd.DataFrame, path: Path | TextIO) -> None:
-    """Write UTF-8 with every digit of each float, and no text that a spreadsheet would run."""
-    # The csv module quotes only the line ends that it writes itself, so it has to write both.
-    _with_text(frame, protect).to_csv(path, index=False, encoding="utf-8", lineterminator="\r\n")
+    """Write UTF-8 with every digit of each float, and no text that a spreadsheet would run.
+
+    Spelling each different value once makes this much faster than `to_csv`.
+    """
+    with _opened(path) as file:
+        file.write(",".join(_field(str(name)) for name in frame.columns) + "\n")
+        for start in range(0, len(frame), _BLOCK_ROWS):
+            block = frame.iloc[start : start + _BLOCK_ROWS]
+            rows = zip(*(_fields(column) for _, column in block.items()), strict=True)
+            # A row of one empty cell must not look like a blank line.
+            file.write("\n".join([",".join(row) or '""' for row in rows]) + "\n")
+
+
+def _opened(path: Path | TextIO) -> AbstractContextManager[TextIO]:
+    if isinstance(path, Path):
+        return path.open("w", encoding="utf-8", newline="")
+    return nullcontext(path)
+
+
+def _fields(column: pd.Series) -> list[str]:
+    if column.dtype == object:  # Hashing would take 1, 1.0 and True for one value.
+        gaps = column.isna().tolist()
+        return ["" if gap else _field(cell) for cell, gap in zip(column, gaps, strict=True)]
+    codes, values = pd.factorize(column)
+    spelt = map(repr if column.dtype.kind == "f" else _field, values.tolist())
+    return np.array([*spelt, ""], object)[codes].tolist()  # A missing value has the code -1.
+
+
+def _field(value: Any) -> str:
+    text = protect(value) if isinstance(value, str) else str(value)
+    return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -28,17 +60,8 @@ def read_csv(path: Path) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
-    )
-    return _with_text(frame, restore)
-
-
-def _with_text(frame: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
-    """Return the frame with `change` applied to its headers and its text cells."""
-    changed = frame.rename(columns=lambda name: change(str(name)))
-    for position, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind == "O":
-            column = column if is_string_dtype(column.dtype) else column.astype(object)
-            texts = (cell for cell in column.unique() if isinstance(cell, str))
-            if swaps := {text: new for text in texts if (new := change(text)) != text}:
-                changed.isetitem(position, column.mask(column.isin(swaps), column.map(swaps)))
-    return changed
+    ).rename(columns=restore)
+    for name, column in frame.items():
+        if column.dtype == "str" and any(text[0] == "'" for text in column.dropna().unique()):
+            frame[name] = column.map(restore, na_action="ignore")
+    return frame

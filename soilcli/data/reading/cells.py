@@ -1,6 +1,7 @@
 """Read one cell: a number as people write it, a mark for a missing value, or a word."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from soilcli.data.reading.names import fold, is_unit, plain
@@ -52,6 +53,7 @@ def parse(text: str, decimal: Decimal) -> Number | None:
     return None
 
 
+@lru_cache(maxsize=2**14)
 def is_number(text: str) -> bool:
     """Say whether the cell is a number under either decimal mark."""
     return parse(text, ".") is not None or parse(text, ",") is not None

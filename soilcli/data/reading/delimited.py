@@ -7,7 +7,7 @@ from pathlib import Path
 
 from soilcli.data.reading.cells import is_number
 from soilcli.data.reading.grid import Grid, Origin, Row, check_size, collect
-from soilcli.data.reading.names import matches
+from soilcli.data.reading.names import count_found
 from soilcli.data.reading.options import ReadOptions
 from soilcli.errors import TableError
 
@@ -58,14 +58,13 @@ def _given_separator(path: Path, options: ReadOptions) -> str | None:
 
 
 def _likely_separator(sample: str, expect: Sequence[str]) -> str:
-    """Return the separator that yields the expected names, and then the most whole numbers."""
+    """Return the separator that yields the expected names, and then the most numbers."""
     lines = sample.split("\n")[:_SAMPLE_LINES]
 
     def merit(separator: str) -> tuple[int, int, int]:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         cells = [cell for row in rows for cell in row]
-        words = list({cell for cell in cells if not is_number(cell)})
-        found = sum(bool(matches(name, words)) for name in expect[:3])
+        found = count_found(expect, cells)
         unsplit = sum(bool(re.search("[;\t|]", cell)) for cell in cells)
         return found, sum(map(is_number, cells)) - unsplit, sum(len(row) > 1 for row in rows)
 

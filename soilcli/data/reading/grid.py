@@ -102,7 +102,7 @@ def collect(origin: Origin, rows: Iterable[Row]) -> Grid:
         columns = zip_longest(*cells, fillvalue="")
         for at in range(width):
             column = next(columns, ("",) * len(block))
-            texts[at].append(np.strings.strip(np.array(column, StringDType())))
+            texts[at].append(np.fromiter(map(str.strip, column), StringDType(), len(block)))
             stored[at].append(_stored(column, origin))
     return Grid(origin, np.array(lines), np.array(widths), _joined(texts), _joined(stored))
 

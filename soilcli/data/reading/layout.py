@@ -9,18 +9,18 @@ import numpy as np
 from soilcli.data.apostrophes import restore
 from soilcli.data.reading.cells import is_missing, is_number, is_word
 from soilcli.data.reading.grid import Grid, letters
-from soilcli.data.reading.names import fold, is_unit, matches
+from soilcli.data.reading.names import count_found, fold, is_unit
 from soilcli.errors import TableError
 
 # The header is looked for in this many rows from the top, and notes in as many from the bottom.
 HEAD_ROWS = 60
 
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub ?)?totals?|sum|mean|average|avg|median|min(?:imum)?|max(?:imum)?|range|count"
-    r"|s\.?d|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|error)|std|variance|co?v|skewness|kurtosis)"
-    r"(?: values?)?[.:]?(?: ?\(.*\))?"
+_AVERAGE = re.compile(r"(?:grand |sub ?)?totals?|sum|mean|average|avg|median")
+_STATISTIC = re.compile(
+    rf"(?:{_AVERAGE.pattern}|min(?:imum)?|max(?:imum)?|range|count|n|variance|skewness|kurtosis"
+    r"|co?v|s\.?d|std|st(?:d|andard)?\.? ?(?:dev(?:iation)?|error))(?: values?)?[.:]?(?: ?\(.*\))?"
 )
-_REMARK = re.compile(r"(?:notes?|sources?|remarks?)\b.*|[#*†]+ ?[^\W\d].*|.*:")
+_REMARK = re.compile(r"(?:notes?|sources?|remarks?)\b.*|[#*†]+ ?[^\W\d].*|.*:|[`=_*]{3,}")
 
 Rows = list[list[str]]
 
@@ -60,14 +60,14 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
     if grid.origin.sheet is None:
         _check_widths(grid, header, body)
     named = {
-        at: name or unnamed(at)
+        at: name or _unnamed(at)
         for at, name in enumerate(names)
         if name or (grid.columns[at][body] != "").any()
     }
     return Layout(header, body, named, units, _notes(grid, stop))
 
 
-def unnamed(column: int) -> str:
+def _unnamed(column: int) -> str:
     """Return the name given to a column that has values and no header."""
     return f"unnamed {letters(column)}"
 
@@ -86,7 +86,7 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
             for column, cell in enumerate(row)
             if is_word(cell) and (column in used or not data)
         }
-        found = sum(bool(matches(name, row)) for name in expect) if words else 0
+        found = count_found(expect, row) if words else 0
         if at and 2 * sum(_is_unit_cell(word) for word in words) > len(words):
             return found, 0, 0
         return found, len(words), -abs(sum(map(bool, row)) - len(used))
@@ -111,6 +111,10 @@ def _cleaned(rows: Rows) -> Rows:
     return [[restore(cell.lstrip("\ufeff")) for cell in row] for row in rows]
 
 
+def _numeric_columns(rows: Rows) -> list[int]:
+    return [at for at, cells in enumerate(zip(*rows, strict=True)) if any(map(is_number, cells))]
+
+
 def _is_unit_cell(cell: str) -> bool:
     return is_unit(cell) or cell[:1] + cell[-1:] in ("()", "[]")
 
@@ -118,7 +122,7 @@ def _is_unit_cell(cell: str) -> bool:
 def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
     """Return the names, the units and the first row of data, for a header of up to three rows."""
     names, *below = _cleaned(grid.rows(header, header + HEAD_ROWS))
-    numeric = [at for at in range(len(names)) if any(is_number(row[at]) for row in below)]
+    numeric = _numeric_columns(below)
     if header and grid.lines[header - 1] == grid.lines[header] - 1:
         (above,) = _cleaned(grid.rows(header - 1, header))
         if sum(map(bool, above)) > 1:  # One cell alone is a title.
@@ -127,7 +131,8 @@ def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
     start = header + 1
     for row in below[:2]:
         words = {at: row[at] for at in numeric if is_word(row[at])}
-        has_unit = any(map(_is_unit_cell, words.values()))
+        dashes = bool(numeric) and not "".join(row).strip("-–—")  # No column has a unit.
+        has_unit = dashes or any(map(_is_unit_cell, words.values()))
         if units or any(map(is_number, row)) or not (has_unit or len(set(words.values())) > 1):
             break
         if not has_unit and any(not names[at] for at in words):
@@ -141,30 +146,53 @@ def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
 
 def _end_of_data(grid: Grid, start: int, width: int) -> int:
     """Return the row after the last one of data: notes and rows of statistics follow it."""
-    stop = len(grid)
-    for row in reversed(grid.rows(max(start, stop - HEAD_ROWS), stop)):
-        column, first = next((at, cell) for at, cell in enumerate([*row, "-"]) if cell)
-        if any(map(is_number, row)):
-            labelled = _SUMMARY.fullmatch(fold(first)) or _REMARK.fullmatch(fold(first))
-            if not labelled or _is_a_label(grid.columns[column][start : stop - 1], first):
-                break
-        elif not _is_note(row, first, width, apart=grid.lines[stop - 1] > grid.lines[stop - 2] + 1):
-            break
-        stop -= 1
-    return stop
+    top = max(start, len(grid) - HEAD_ROWS)
+    rows = grid.rows(top, len(grid))
+    counts = [sum(map(is_number, row)) for row in rows]
+    statistics = [_statistic(row) for row in rows]
+    for at in reversed(range(len(rows))):
+        apart = grid.lines[top + at] > grid.lines[top + at - 1] + 1
+        if word := statistics[at]:
+            # Alone, `CV` or `Max` is more likely a soil or a person.
+            sure = _AVERAGE.match(word) or sum(map(bool, statistics[max(at - 1, 0) : at + 2])) > 1
+            passed_over = sure and at > 0 and not _occurs(grid, slice(start, top + at), rows[at])
+        elif counts[at]:
+            passed_over = 2 * counts[at] <= max(counts) and _is_remark(rows[at])
+        else:
+            passed_over = _is_note(rows[at], width, apart, numeric=_numeric_columns(rows))
+        if not passed_over:
+            return top + at + 1
+    return top
 
 
-def _is_a_label(above: np.ndarray, cell: str) -> bool:
-    """Say whether a word such as `Max` is data, because rows above it are labelled alike."""
-    return not len(above) or bool((above == cell).any()) or fold(cell)[:4] == fold(above[0])[:4]
+def _first(row: list[str]) -> str:
+    return fold(next(filter(None, row)))
 
 
-def _is_note(row: list[str], first: str, width: int, apart: bool) -> bool:
+def _is_remark(row: list[str]) -> bool:
+    return _REMARK.fullmatch(_first(row)) is not None
+
+
+def _statistic(row: list[str]) -> str | None:
+    return _first(row) if _STATISTIC.fullmatch(_first(row)) else None
+
+
+def _occurs(grid: Grid, above: slice, row: list[str]) -> bool:
+    """Say whether the row's first word, such as `Average`, is a label in the rows above."""
+    column, word = next((at, cell) for at, cell in enumerate(row) if cell)
+    return bool((grid.columns[column][above] == word).any())
+
+
+def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> bool:
     """Say whether a last row without numbers is a note, and no specimen that lacks its values."""
     if all(map(is_missing, row)):
         return False
     sparse = 2 * sum(map(bool, row)) <= width
-    return apart or sparse or len(first.split()) > 2 or bool(_REMARK.fullmatch(fold(first)))
+    if not numeric:
+        return apart and sparse
+    words = len(_first(row).split())
+    misplaced = sparse and (words > 1 or any(is_word(row[at]) for at in numeric))
+    return apart or misplaced or words > 2 or _is_remark(row)
 
 
 def _check_widths(grid: Grid, header: int, body: slice) -> None:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\]|（([^（）]*)）)", re.DOTALL)
@@ -18,6 +19,7 @@ _SPELLING = {
 }  # fmt: skip
 
 
+@lru_cache(maxsize=2**14)
 def plain(text: str) -> str:
     """Return the text in one Unicode form, without invisible marks or stray spaces."""
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
@@ -33,6 +35,7 @@ def is_unit(text: str) -> bool:
     return len(text) < 40 and _UNIT.fullmatch(fold(text)) is not None
 
 
+@lru_cache(maxsize=2**14)
 def split_brackets(name: str) -> tuple[str, str | None]:
     """Split `UCS (kPa)` into `UCS` and `kPa`."""
     if match := _BRACKETED.fullmatch(name.strip()):
@@ -67,6 +70,17 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
         ]:
             return found
     return []
+
+
+def count_found(wanted: Sequence[str], cells: Collection[str]) -> int:
+    """Count the names that some cell spells, brackets aside: a sign that a row is the header."""
+    stems = {_stem(cell) for cell in cells if cell}
+    return sum(_stem(name) in stems for name in wanted)
+
+
+@lru_cache(maxsize=2**14)
+def _stem(name: str) -> str:
+    return re.split(r"(?<=.)[(\[]", _squeezed(name), maxsplit=1)[0]
 
 
 def same_unit(first: str, second: str) -> bool:

@@ -2,36 +2,35 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from soilcli.data.apostrophes import restore
-from soilcli.data.reading.cells import is_missing, parse
+from soilcli.data.reading.cells import is_missing
 from soilcli.data.reading.grid import Grid, letters
 from soilcli.data.reading.layout import Layout
 from soilcli.data.reading.names import fold, is_unit, matches, same_unit, split_brackets, unit_in
-from soilcli.data.reading.numbers import Fault, Parsed, decimals_shown, doubtful_mark, parse_column
+from soilcli.data.reading.numbers import (
+    EVIDENCE_CELLS,
+    Conventions,
+    Parsed,
+    decimals_shown,
+    parse_column,
+)
 from soilcli.data.reading.options import Decimal
 from soilcli.errors import TableError, suggest
-
-_EVIDENCE_ROWS = 200
-_TWO_READINGS = (
-    'may have a decimal mark or a thousands separator. Set `decimal` to "." or "," to say which '
-    "is the decimal mark."
-)
 
 
 class Table:
     """The rows under a file's header.
 
     A column is parsed when it is first asked for, so a fault elsewhere stops nothing. Every method
-    takes any name that `find` accepts. `notes` lists the rows that were not read as data.
+    takes any name that `find` accepts. `notes` lists the rows that were not read as data, and the
+    spellings that `labels` has merged.
     """
 
     def __init__(
@@ -40,12 +39,14 @@ class Table:
         self.path = path
         self.sheet = grid.origin.sheet
         self.names = list(layout.names.values())
-        self.notes = layout.notes
+        self.notes = list(layout.notes)
         self._grid = grid
         self._layout = layout
         self._positions = list(layout.names)
         self._lines = grid.lines[layout.body]
-        self._decimal = decimal
+        self._conventions = Conventions(
+            decimal, cache(self._common_decimal), grid.origin.separator == ","
+        )
         self._expect = set(expect)
         self._parsed: dict[int, Parsed] = {}
 
@@ -62,8 +63,7 @@ class Table:
 
     def unit(self, name: str) -> str | None:
         """Return the unit from the row of units, the header or the cells."""
-        at = self._position(name)
-        return self._stated_unit(at) or self._parse(at).unit
+        return self._parse(self._position(name)).unit
 
     def is_text(self, name: str) -> bool:
         """Say whether the column holds names, and not numbers with a few stray words."""
@@ -78,17 +78,23 @@ class Table:
             raise TableError(f"{self.place(fault.row, name)}: {cell!r} {fault.cause}")
         return parsed.values.copy()
 
-    def labels(self, name: str) -> np.ndarray:
+    def labels(self, name: str, known: Iterable[str] = ()) -> np.ndarray:
         """Return the column as text, with None where a value is missing.
 
-        Spellings that differ only in spaces, Unicode form or case become the commonest of them.
+        Spellings that differ only in spaces, Unicode form or case become one: the `known` one, or
+        else the commonest.
         """
         codes, cells = pd.factorize(self._text(self._position(name)).astype(object))
         spelt = [None if is_missing(cell) else _label(cell) for cell in map(restore, cells)]
-        keys = [label and (fold(label) if len(label) > 1 else label) for label in spelt]
-        usual: dict[str | None, str | None] = {}
+        keys = [label and _label_key(label) for label in spelt]
+        usual: dict[str | None, str | None] = {_label_key(label): label for label in known}
         for at in np.argsort(-np.bincount(codes), kind="stable"):
             usual.setdefault(keys[at], spelt[at])
+        if merged := [at for at, key in enumerate(keys) if usual[key] != spelt[at]]:
+            shown = ", ".join(f"{spelt[at]!r} as {usual[keys[at]]!r}" for at in merged[:5])
+            more = f", and {len(merged) - 5} more" if len(merged) > 5 else ""
+            note = f"{self._grid.origin}, column {self.find(name)!r}: read {shown}{more}."
+            self.notes += [] if note in self.notes else [note]
         return np.array([usual[key] for key in keys], object)[codes]
 
     def column(self, name: str) -> np.ndarray:
@@ -109,7 +115,8 @@ class Table:
 
     def _candidates(self, name: str) -> list[int]:
         # A column that is asked for as `E` cannot also stand in for a missing `e`.
-        free = [own if own == name or own not in self._expect else "\0" for own in self.names]
+        taken = self._expect - {name} if name in self._expect else set()
+        free = ["\0" if own in taken else own for own in self.names]
         found = [self._positions[at] for at in matches(name, free)]
         wanted = split_brackets(name)[1]
         if name in self.names or not wanted or not is_unit(wanted):
@@ -143,57 +150,20 @@ class Table:
     def _stored(self, at: int) -> np.ndarray:
         return self._grid.stored[at][self._layout.body]
 
-    def _stated_unit(self, at: int) -> str | None:
-        return self._layout.units.get(at) or unit_in(self._layout.names[at])
-
     def _parse(self, at: int) -> Parsed:
         if at not in self._parsed:
-            self._parsed[at] = self._with_stated_unit(at, self._parse_under_likely_mark(at))
+            unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
+            self._parsed[at] = parse_column(
+                self._text(at), self._stored(at), unit, self._conventions
+            )
         return self._parsed[at]
 
-    def _parse_under_likely_mark(self, at: int) -> Parsed:
-        """Take the decimal mark from the option, the column's own cells, or the other columns."""
-        text, stored = self._text(at), self._stored(at)
-        if self._decimal:
-            return parse_column(text, stored, self._decimal)
-        points, commas = (~stored & (np.strings.find(text, mark) >= 0) for mark in ".,")
-        marked = np.flatnonzero(points | commas)
-        if not len(marked):
-            return parse_column(text, stored, ".")
-        sample = text[marked[:: len(marked) // _EVIDENCE_ROWS + 1]].tolist()
-        shown = Counter(decimals_shown(sample)).most_common(1)
-        decimal = shown[0][0] if shown else self._common_mark
-        if decimal is None and self._grid.origin.separator == "," and not commas.any():
-            decimal = "."
-        parsed = parse_column(text, stored, decimal or ".")
-        if parsed.fault:
-            return parsed
-        row = doubtful_mark(text, stored, parsed.values, decimal) if decimal else None
-        if decimal is None:
-            row = next((int(row) for row in marked if not is_missing(text[row])), None)
-        return parsed if row is None else replace(parsed, fault=Fault(row, _TWO_READINGS))
-
-    @cached_property
-    def _common_mark(self) -> Decimal | None:
-        """The decimal mark of the first rows, if all that prove one agree."""
-        shown = {
-            mark
-            for at in self._positions
-            for mark in decimals_shown(
-                self._text(at)[:_EVIDENCE_ROWS][~self._stored(at)[:_EVIDENCE_ROWS]].tolist()
-            )
-        }
+    def _common_decimal(self) -> Decimal | None:
+        """Return the decimal mark of the first rows, if all that prove one agree."""
+        head = slice(EVIDENCE_CELLS)
+        typed = (self._text(at)[head][~self._stored(at)[head]] for at in self._positions)
+        shown = {mark for cells in typed for mark in set(decimals_shown(cells.tolist()))}
         return shown.pop() if len(shown) == 1 else None
-
-    def _with_stated_unit(self, at: int, parsed: Parsed) -> Parsed:
-        """Refuse `1.2 MPa` under the header `UCS (kPa)`."""
-        stated = self._stated_unit(at)
-        if parsed.fault or not parsed.unit or not stated or same_unit(stated, parsed.unit):
-            return parsed
-        numbers = (parse(cell, ".") or parse(cell, ",") for cell in self._text(at))
-        row = next(row for row, number in enumerate(numbers) if number and number.unit)
-        cause = f"is not in {stated}, as the header says. Write the number alone, in that unit."
-        return replace(parsed, fault=Fault(row, cause))
 
     def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:
         parsed, text = self._parse(at), self._text(at)
@@ -210,3 +180,8 @@ class Table:
 def _label(cell: str) -> str:
     """Return a cell as a label. A program writes 7 as `7.0` once its column has a gap."""
     return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", cell))
+
+
+def _label_key(label: str) -> str:
+    """Return what two spellings of a label share. Single letters keep their case."""
+    return re.sub("[‐–−]", "-", fold(label)).removesuffix(".") if len(label) > 1 else label

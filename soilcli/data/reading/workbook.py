@@ -1,9 +1,12 @@
 """Choose a sheet of a workbook and take its cells."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile, is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -14,11 +17,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from soilcli.data.reading.archive import check_archive
 from soilcli.data.reading.cells import is_number
 from soilcli.data.reading.grid import Grid, Origin, Row, Stored, collect
 from soilcli.data.reading.layout import HEAD_ROWS
-from soilcli.data.reading.names import matches
+from soilcli.data.reading.names import count_found, matches
 from soilcli.data.reading.options import ReadOptions
+from soilcli.data.reading.percentages import percent_columns
 from soilcli.errors import TableError, suggest
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -28,14 +33,17 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
     """Return the cells of the chosen sheet, or of the only one that holds the expected columns."""
     merges = path.suffix.lower() != ".ods"
     try:
+        if zipped := is_zipfile(path):
+            check_archive(path)
         with CalamineWorkbook.from_path(path) as book:
             if options.sheet is None:
                 name = _likely_sheet(path, book, expect)
             else:
                 name = _given_sheet(path, book.sheet_names, options.sheet)
             sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-            return collect(Origin(str(path), sheet=name), _rows(sheet, merges))
-    except CalamineError as error:
+            percent = percent_columns(path, name) if zipped else set()
+            return collect(Origin(str(path), sheet=name), _rows(sheet, merges, percent))
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise TableError(
             f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
             "without a password or, if it is a text file, give it the ending .csv."
@@ -80,18 +88,18 @@ def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool
     rows = list(islice(filled, HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))
     for at, row in enumerate(rows):
-        words = ["" if type(cell) is Stored else cell for cell in row]
-        if found := [columns[0] for name in expect if (columns := matches(name, words))]:
+        if count_found(expect, row):
+            found = [columns[0] for name in expect if (columns := matches(name, row))]
             numeric = any(is_number(below[column]) for below in rows[at + 1 :] for column in found)
             best = max(best, (len(found), numeric))
     return *best, bool(rows)
 
 
-def _rows(sheet: CalamineSheet, merges: bool) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> Iterator[Row]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
-    ranges = sheet.merged_cell_ranges if merges else []
+    ranges = list(sheet.merged_cell_ranges) if merges else []
     merged_down: dict[int, list[int]] = {}
     for (top, left), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom, sheet.total_height) + 1):
@@ -100,6 +108,10 @@ def _rows(sheet: CalamineSheet, merges: bool) -> Iterator[Row]:
     above: list[str] = []
     for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
         cells = margin + [value if type(value) is str else _text(value) for value in values]
+        for column in percent:
+            if type(cells[column]) is Stored:
+                # In binary, 0.07 * 100 is not 7.
+                cells[column] = _text(float(Decimal(cells[column]).scaleb(2)))
         for column in merged_down.get(row, []):
             if column < len(above):
                 cells[column] = above[column]

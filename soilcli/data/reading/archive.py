@@ -1,0 +1,95 @@
+"""Refuse a zipped workbook that would take far more memory than its contents need.
+
+The workbook library holds a sheet as a full rectangle, so one stray cell far from the table can
+take gigabytes. Only a look at the XML beforehand can tell.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+from zipfile import ZipFile
+
+from soilcli.data.reading.grid import check_size, letters
+from soilcli.errors import TableError
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_PACKING = 100  # Spreadsheets pack 5 to 50 times.
+MAX_UNWRITTEN_CELLS = 10_000_000
+
+_HARMLESS_BYTES = 32 * 2**20
+_BLOCK_BYTES = 2**20
+_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,10})"[^<>/]*>(?!</)')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
+
+Extent = tuple[int, int, int]  # Rows and columns so far, and the cells written since the last.
+
+
+def check_archive(path: Path) -> None:
+    """Check an xlsx or ods file."""
+    with ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        allowed = max(_HARMLESS_BYTES, MAX_PACKING * path.stat().st_size)
+        if unpacked > min(allowed, MAX_UNPACKED_BYTES):
+            raise TableError(
+                f"{path} unpacks to {unpacked // 2**20:,} MB. The limit is {MAX_PACKING} times the "
+                f"file's size, and {MAX_UNPACKED_BYTES // 2**30} GB. Save the table as a CSV file."
+            )
+        for name in archive.namelist():
+            if name == "content.xml" or "worksheets/" in name:
+                with archive.open(name) as file:
+                    extents = _ods_extents if name == "content.xml" else _xlsx_extents
+                    _check_extents(path, extents(_blocks(file)))
+
+
+def _check_extents(path: Path, extents: Iterable[Extent]) -> None:
+    written = 0
+    for rows, columns, cells in extents:
+        written += cells
+        if rows * columns - written > MAX_UNWRITTEN_CELLS:
+            raise TableError(
+                f"{path} has a sheet that reaches to {letters(columns - 1)}{rows}, with more empty "
+                f"or repeated cells than the limit of {MAX_UNWRITTEN_CELLS:,}. Delete the stray "
+                "cells, or copy the table to a new workbook."
+            )
+        check_size(path, rows, columns, rows * columns)
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield the XML in pieces that cut no tag in two."""
+    rest = b""
+    while block := file.read(_BLOCK_BYTES):
+        whole, _, rest = (rest + block).rpartition(b">")
+        rest = rest[-_BLOCK_BYTES:]
+        yield whole + b">"
+
+
+def _xlsx_extents(blocks: Iterable[bytes]) -> Iterator[Extent]:
+    rows = columns = 0
+    for block in blocks:
+        if cells := _XLSX_CELL.findall(block):
+            names, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, names))
+            yield rows, columns, len(cells)
+
+
+def _column_number(name: bytes) -> int:
+    return sum(26**power * (code - 64) for power, code in enumerate(reversed(name)))
+
+
+def _ods_extents(blocks: Iterable[bytes]) -> Iterator[Extent]:
+    row = column = columns = 0
+    for block in blocks:
+        for tag, attributes in _ODS_TAG.findall(block):
+            repeats = int(match[1]) if (match := _ODS_REPEATS.search(attributes)) else 1
+            if tag == b"table":
+                row = columns = 0
+            elif tag == b"table-row":
+                row, column = row + repeats, 0
+            else:
+                column += repeats
+                if b"value" in attributes:
+                    columns = max(columns, column)
+                    yield row, columns, 1

@@ -1,0 +1,172 @@
+"""Workbooks: sheets, cells that only a spreadsheet has, and files that would exhaust memory."""
+
+import datetime
+import shutil
+import subprocess
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from openpyxl import Workbook
+
+from soilcli.data.reading.options import ReadOptions
+from soilcli.data.reading.reader import read_table
+from soilcli.errors import TableError
+
+ROWS = [["lime", "MDD", "UCS"], [2, 1.686, 120.5], [4, 1.702, 180], [6, 1.755, 1250]]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "lab.xlsx"
+
+
+def book(**sheets):
+    book = Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def untidy():
+    rows = [[], ["Lime trial"], [], ROWS[0], ["%", "g/cm³", "kPa"], *ROWS[1:], [], ["Cured sealed"]]
+    return book(Cover=[["Report"]], Data=[[None, *row] for row in rows])
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_each_format_gives_the_clean_values(path, suffix):
+    untidy().save(path)
+    if suffix != "xlsx":
+        office = shutil.which("soffice") or pytest.skip("needs LibreOffice to write the file")
+        profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+        command = [office, profile, "--headless", "--convert-to", suffix, path.name]
+        subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
+    table = read_table(path.with_suffix(f".{suffix}"))
+    assert [table.names, *table.frame().to_numpy().tolist()] == ROWS
+    assert table.unit("UCS") == "kPa"
+    assert table.place(1, "UCS").endswith("sheet 'Data', cell D7, column 'UCS'")
+
+
+def test_the_sheet_is_the_one_with_the_expected_columns(path):
+    glossary = [["column", "unit"], ["UCS", "kPa"], ["lime", "%"]]
+    book(Glossary=glossary, CBR=[["lime", "CBR"], [1, 2]], Strength=ROWS, Empty=[]).save(path)
+    assert read_table(path, expect=["UCS"]).sheet == "Strength"
+    with pytest.raises(TableError, match="`sheet` to one of 'CBR', 'Strength'"):
+        read_table(path, expect=["lime"])
+    with pytest.raises(TableError, match="no sheet has a column 'E'"):
+        read_table(path, expect=["E"])
+
+
+@pytest.mark.parametrize("sheet", ["Second", "second ", 2, "2"])
+def test_a_sheet_is_chosen_by_name_or_number(path, sheet):
+    book(First=ROWS, Second=ROWS[:2]).save(path)
+    assert len(read_table(path, ReadOptions(sheet=sheet))) == 1
+
+
+def test_a_wrong_sheet_gets_the_nearest_name(path):
+    book(First=ROWS, Second=ROWS).save(path)
+    with pytest.raises(TableError, match="Did you mean 'Second'"):
+        read_table(path, ReadOptions(sheet="Secnd"))
+
+
+def test_a_hidden_sheet_is_not_a_candidate(path):
+    workbook = book(Data=ROWS, Old=ROWS)
+    workbook["Old"].sheet_state = "hidden"
+    workbook.save(path)
+    assert read_table(path).sheet == "Data"
+
+
+def test_the_decimal_mark_applies_only_to_numbers_typed_as_text(path):
+    book(Data=[["MDD", "n"], [1.686, 1], ["1,7", 2]]).save(path)
+    for decimal in [None, ","]:
+        assert read_table(path, ReadOptions(decimal=decimal)).numbers("MDD").tolist() == [
+            1.686,
+            1.7,
+        ]
+
+
+def test_a_percentage_is_read_as_it_is_shown(path):
+    workbook = book(Data=[["lime", "w"], [0.07, 12], [0.125, 14], [0, 15]])
+    for lime, water in workbook["Data"]["A2:B4"]:
+        lime.number_format, water.number_format = "0.0%", '0"%"'
+    workbook.save(path)
+    assert read_table(path).frame().to_dict("list") == {"lime": [7, 12.5, 0], "w": [12, 14, 15]}
+
+
+def test_a_cell_merged_down_stands_in_each_row(path):
+    workbook = book(Data=[["soil", "UCS"], ["clay", 1], [None, 2], [None, 3]])
+    workbook["Data"].merge_cells("A2:A3")
+    workbook.save(path)
+    assert read_table(path).labels("soil").tolist() == ["clay", "clay", None]
+
+
+@pytest.mark.parametrize("stray", ["#DIV/0!", datetime.date(2024, 1, 2), True])
+def test_an_error_or_a_date_among_numbers_names_its_cell(path, stray):
+    book(Data=[*ROWS, [8, stray, 300]]).save(path)
+    with pytest.raises(TableError, match="cell B5, column 'MDD'"):
+        read_table(path).column("MDD")
+
+
+def test_a_damaged_workbook_gets_a_plain_message(path):
+    book(Data=ROWS).save(path)
+    whole = path.read_bytes()
+    sheet = whole.index(b"sheet1.xml") + 20
+    for content in [b"a,b\n1,2\n", whole[:500], whole[:sheet] + bytes(50) + whole[sheet + 50 :]]:
+        path.write_bytes(content)
+        with pytest.raises(TableError, match="cannot be opened as a workbook"):
+            read_table(path)
+
+
+def test_a_cell_far_from_the_table_is_refused(path):
+    workbook = book(Data=ROWS)
+    workbook["Data"]["BZ1000000"] = 1
+    workbook.save(path)
+    with pytest.raises(TableError, match="reaches to BZ1000000"):
+        read_table(path)
+
+
+def test_far_formatting_without_a_value_is_harmless(path):
+    workbook = book(Data=ROWS)
+    workbook["Data"]["BZ1000000"].number_format = "0.00"
+    workbook.save(path)
+    assert len(read_table(path)) == 3
+
+
+def test_a_workbook_that_unpacks_enormously_is_refused(path):
+    book(Data=ROWS).save(path)
+    with ZipFile(path, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(40 * 2**20))
+    with pytest.raises(TableError, match="unpacks to 40 MB"):
+        read_table(path)
+
+
+def test_an_ods_cell_repeated_enormously_is_refused(tmp_path):
+    with ZipFile(tmp_path / "lab.ods", "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="1000000">'
+            '<table:table-cell table:number-columns-repeated="90" office:value="1"/>',
+        )
+    with pytest.raises(TableError, match="reaches to CL1000000"):
+        read_table(tmp_path / "lab.ods")
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+@pytest.mark.parametrize(
+    ("file", "sheet"),
+    [
+        ("concrete.xls", "Sheet1"),
+        ("biopolymer.xlsx", "UCS_clean"),
+        ("biopolymer.xlsx", "CBR_clean"),
+    ],
+)
+def test_real_workbooks_agree_with_pandas(data_dir, file, sheet):
+    expected = pd.read_excel(data_dir / "tables" / file, sheet, engine="calamine")
+    table = read_table(data_dir / "tables" / file, expect=list(expected))
+    assert table.sheet == sheet
+    for name, column in expected.select_dtypes("number").items():
+        assert_array_equal(table.numbers(name), column)
