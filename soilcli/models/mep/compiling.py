@@ -1,7 +1,10 @@
 """The ways to compile a kernel's helpers. None allocates, so none has to count references.
 
 numba optimises a helper again inside each of its callers, all the way up. The first compilation is
-short only if large helpers stay out of line and the chain of calls is shallow.
+short only if large helpers stay out of line.
+
+Kernels cast indices to unsigned types, which spares the test for a negative index, and literal
+arguments to plain ones, which spares a second compilation of the helper.
 """
 
 from typing import Any
@@ -10,11 +13,12 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 
 # A callee inherits `forceinline` from its caller unless it says otherwise.
-helper = register_jitable(error_model="numpy", _nrt=False, forceinline=False)
-inline = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+helper: Any = register_jitable(error_model="numpy", _nrt=False, forceinline=False)
+inline: Any = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+instruction: Any = intrinsic  # A type checker would count its typing context as an argument.
 
 
-@intrinsic
+@instruction
 def out_of_line(_: Any) -> Any:
     """Keep the function that calls this from being copied into its callers."""
 

@@ -16,12 +16,16 @@ from soilcli.models.mep.layout import (
     ADDRESS_MASK,
     CONSTANT,
     ERROR_BITS,
+    SIZE_MASK,
     SYMBOL_SHIFT,
     TARGET,
     VERDICT_BITS,
     WEIGHT,
     Rows,
 )
+
+WORST = np.finfo(np.float64).max
+"""The error of a gene whose sum overflows."""
 
 
 @inline
@@ -77,7 +81,7 @@ def _fill(desk: Any, rows: Rows, child: int, slot: int, base: int) -> int:
 
 
 @register_jitable(fastmath={"reassoc", "contract"}, _nrt=False)
-def _block_error(values: np.ndarray, row: int, base: int, squared: bool) -> float:
+def _block_error(values: np.ndarray, row: Any, base: Any, squared: bool) -> float:
     total = 0.0
     for k in range(values.shape[1]):
         miss = values[row, k] - values[base + TARGET, k]
@@ -95,16 +99,25 @@ def sum_errors(desk: Any, rows: Rows, child: int, slot: int, squared: bool, room
             return -total
         base = np.int64(block * desk.block_height)
         total += _block_error(rows.values, _fill(desk, rows, child, slot, base), base, squared)
-    return total if total < np.inf else np.inf
+    return total
 
 
 @inline
-def error_of(desk: Any, rows: Rows, child: int, slot: int, room: float) -> float:
-    """Return a gene's error, or a lower bound on it that is above `room`."""
+def room_under(desk: Any, limit: float) -> float:
+    """Return how large a sum over rows may be, for an error within `limit` however it rounds."""
+    return limit * (1 + 1e-15) - desk.base_error if limit < WORST else np.inf
+
+
+@inline
+def error_of(desk: Any, rows: Rows, child: int, slot: int, limit: float) -> float:
+    """Return a gene's error, rounded up, or a lower bound on it that is above `limit`."""
     entry = desk.errors[desk.hash[slot] >> (64 - ERROR_BITS)]
-    if entry.hash != desk.hash[slot] or 0 < -entry.error <= room:
-        entry.hash = desk.hash[slot]
-        entry.error = sum_errors(desk, rows, child, slot, desk.rules.squared, room)
+    if entry.hash != desk.hash[slot] or 0 < -entry.error <= limit:
+        total = sum_errors(desk, rows, child, slot, desk.rules.squared, room_under(desk, limit))
+        error = abs(total) + desk.base_error
+        bits = np.float64(error if error < WORST else WORST).view(np.int64)
+        error = np.int64(bits | SIZE_MASK).view(np.float64)
+        entry.hash, entry.error = desk.hash[slot], -error if total < 0 else error
     return abs(entry.error)
 
 

@@ -11,24 +11,21 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.mep.compiling import helper, inline, out_of_line
-from soilcli.models.mep.evaluation import sum_errors
-from soilcli.models.mep.layout import GROUP, Population, Rows
+from soilcli.models.mep.evaluation import WORST, sum_errors
+from soilcli.models.mep.layout import GROUP, SIZE_MASK, Population, Rows
 from soilcli.models.mep.scoring import count_used, score
 from soilcli.models.mep.variation import below, create, cross, draw_gap, mutate
 from soilcli.models.mep.vectors import cross_group
 
-SIZE_MASK = (1 << 22) - 1
-NO_KEY = np.iinfo(np.int64).max
+NO_KEY = int(np.float64(WORST).view(np.int64))
+"""Worse than any member's key."""
 
 
 @helper
 def key_of(desk: Any, rows: Rows, child: int, rival: int) -> int:
     """Repair a child on the desk and return its key, or `NO_KEY` if `rival` is surely better."""
     out_of_line()
-    limit = np.int64(rival | SIZE_MASK).view(np.float64)
-    # The factor keeps a tie with the rival inside the room, however the subtraction rounds.
-    room = limit * (1 + 1e-15) - desk.base_error if limit < np.inf else np.inf
-    error = score(desk, rows, child, room) + desk.base_error
+    error = score(desk, rows, child, np.int64(rival | SIZE_MASK).view(np.float64))
     if math.isnan(error):
         return NO_KEY
     return (np.float64(error).view(np.int64) & ~SIZE_MASK) | count_used(desk, child)
@@ -47,7 +44,7 @@ def _tournament(desk: Any, keys: np.ndarray) -> int:
 
 
 @inline
-def _worst(keys: np.ndarray) -> int:
+def _worst(keys: np.ndarray) -> Any:
     size, node = len(keys) // 2, np.uint32(1)
     while node < size:
         node = np.uint32(2 * node + (keys[np.uint32(2 * node)] != keys[1]))

@@ -31,6 +31,9 @@ LANES = 8
 PROBE_TARGET, PROBE_WEIGHT, PROBE_CHOICE = SLOTS, SLOTS + 1, SLOTS + 2
 TARGET, WEIGHT, FIRST_INPUT = range(3)
 
+SIZE_MASK = (1 << 22) - 1
+"""Errors keep nine digits. They are rounded up by setting these bits, which a key then reuses."""
+
 ERROR_BITS = 15
 VERDICT_BITS = 14
 
@@ -88,8 +91,9 @@ DESK = np.dtype(
         ("first_row", "u4", (SLOTS,)),
         # By symbol.
         ("arity", "u1", (SLOTS,)),
+        ("multiplies", "u2", (4,)),  # All bits are set for multiplication.
         ("divides", "u8", (4,)),  # All bits are set for division.
-        ("growth", "u2", (VARIABLE,)),
+        ("growth", "u2", (VARIABLE,)),  # What it can add to the magnitude of its operands.
         # What earlier children have shown, by hash.
         ("verdicts", "u8", (1 << VERDICT_BITS,)),
         ("errors", np.dtype([("hash", "u8"), ("error", "f8")]), (1 << ERROR_BITS,)),

@@ -33,9 +33,10 @@ def new_desk(settings: MEPSettings, n_variables: int, rng: np.random.Generator) 
     desk["n_groups"] = math.ceil(settings.code_length / layout.GROUP)
     desk["genes"] = layout.FILLER
     desk["arity"][: len(COMPILED)] = [operator.arity for operator in COMPILED]
+    desk["multiplies"][CODES["mul"]] = 2**16 - 1
     desk["divides"][CODES["div"]] = 2**64 - 1
     desk["growth"] = OVERFLOW
-    desk["growth"][ARITHMETIC] = 0, 0, 0, math.ceil(-math.log2(LEAST_DIVISOR))
+    desk["growth"][ARITHMETIC] = 1, 1, 0, math.ceil(-math.log2(LEAST_DIVISOR))
     return desk
 
 

@@ -7,7 +7,6 @@ and it already rules out most genes. Only the others, and the genes that might f
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from soilcli.expression.compiled import CODES
 from soilcli.models.mep.compiling import helper, inline, out_of_line
@@ -16,6 +15,7 @@ from soilcli.models.mep.evaluation import (
     constant_of,
     error_of,
     operands,
+    room_under,
     stays_within,
     verdict_place,
 )
@@ -30,7 +30,14 @@ from soilcli.models.mep.layout import (
     Rows,
 )
 from soilcli.models.mep.variation import random_variable, with_symbol
-from soilcli.models.mep.vectors import count_bits, find_slots, probe_arithmetic, probe_error
+from soilcli.models.mep.vectors import (
+    count_bits,
+    find_slots,
+    leading_zeros,
+    probe_arithmetic,
+    probe_error,
+    trailing_zeros,
+)
 
 LEAST_DIVISOR = 1e-10
 OVERFLOW = 1023
@@ -58,7 +65,8 @@ def _probe(desk: Any, rows: Rows, gene: int, i: int) -> bool:
     a, b = desk.slot[gene & ADDRESS_MASK], desk.slot[(gene >> ADDRESS_BITS) & ADDRESS_MASK]
     second = desk.hash[b]
     desk.hash[i] = _mix(symbol, desk.hash[a], second)
-    magnitude = desk.magnitude[a] + desk.magnitude[b] + desk.growth[symbol]
+    left, right = desk.magnitude[a], desk.magnitude[b]
+    magnitude = max(left + (right & desk.multiplies[symbol & 3]), right) + desk.growth[symbol]
     desk.magnitude[i] = magnitude
     probe_arithmetic(rows.probe, symbol & 3, a, b, i)
     known = desk.verdicts[verdict_place(second & desk.divides[symbol & 3])]
@@ -93,12 +101,12 @@ def _fails(desk: Any, rows: Rows, child: int, i: int) -> bool:
 
 @inline
 def _lowest(word: int, bits: Any) -> int:
-    return (word * WORD + np.int64(trailing_zeros(bits))) & ADDRESS_MASK
+    return (word * WORD + trailing_zeros(bits)) & ADDRESS_MASK
 
 
 @inline
 def _highest(word: int, bits: Any) -> int:
-    return (word * WORD + WORD - 1 - np.int64(leading_zeros(bits))) & ADDRESS_MASK
+    return (word * WORD + WORD - 1 - leading_zeros(bits)) & ADDRESS_MASK
 
 
 @inline
@@ -134,31 +142,31 @@ def _screen(desk: Any, rows: Rows, word: int, room: float) -> Any:
 
 
 @inline
-def score(desk: Any, rows: Rows, child: int, room: float) -> float:
+def score(desk: Any, rows: Rows, child: int, limit: float) -> float:
     """Repair a child on the desk, and return its least gene error with that gene in `desk.best`.
 
-    Errors leave out `desk.base_error`. If no gene's is within `room` the result is NaN.
+    The earliest gene wins a tie. If no gene's error is within `limit` the result is NaN.
     """
     best, n_words = VARIABLE, (desk.rules.code_length + WORD - 1) // WORD
     for word in range(n_words):
         desk.computed[word] = _repair(desk, rows, child, word)
     # Late genes are more often the best, and each good one leaves less room for the rest.
     for word in range(n_words - 1, -1, -1):
-        left = _screen(desk, rows, word, room)
+        left = _screen(desk, rows, word, room_under(desk, limit))
         while left:
             i = _highest(word, left)
             left ^= _bit(i)
-            error = error_of(desk, rows, child, i, room)
-            best = i if error <= room else best
-            room = min(room, error)
-    if desk.least_variable_error <= room:
+            error = error_of(desk, rows, child, i, limit)
+            best = i if error <= limit else best
+            limit = min(limit, error)
+    if desk.least_variable_error <= room_under(desk, limit):
         for i in range(np.int64(desk.rules.code_length)):
             if desk.slot[i] >= VARIABLE:
-                error = error_of(desk, rows, child, np.int64(desk.slot[i]), room)
-                if error < room or (error == room and i < best):
-                    room, best = error, i
+                error = error_of(desk, rows, child, np.int64(desk.slot[i]), limit)
+                if error < limit or (error == limit and i < best):
+                    limit, best = error, i
     desk.best = best
-    return room if best < VARIABLE else np.nan
+    return limit if best < VARIABLE else np.nan
 
 
 @inline

@@ -1,10 +1,11 @@
 """The settings of multi expression programming, with their limits and their cost."""
 
 import math
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
 from soilcli.errors import SettingError, suggest
 from soilcli.expression.operators import OPERATORS, SYMBOLS
@@ -23,10 +24,11 @@ MAX_CONSTANTS = 100
 MAX_FEATURES = 3000
 """Numeric inputs and levels of text inputs together."""
 
-_Constants = (
-    Annotated[Count, Field(le=MAX_CONSTANTS)]
-    | Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_CONSTANTS)]
-)
+_Constants = Annotated[
+    Annotated[Count, Field(le=MAX_CONSTANTS), Tag("count")]
+    | Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_CONSTANTS), Tag("list")],
+    Discriminator(lambda value: "list" if isinstance(value, Sized) else "count"),
+]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -112,4 +114,8 @@ class MEPSettings(SearchSettings):
             )
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        return 0.005 + self.n_individuals * 1e-8 * self.code_length
+        per_gene = 7e-9 + 1.2e-11 * n_rows
+        # Only + - * and / have the branch-free path.
+        others = set(self.operators) - set(MEPSettings.functions)
+        slowdown = 1 + 6 * len(others) / len(self.operators) + 8 * self.constant_probability
+        return 0.01 + self.n_individuals * (1.5e-7 + self.code_length * per_gene * slowdown)

@@ -1,13 +1,14 @@
-"""Vector instructions for the innermost loops, which are too short for numba to vectorise."""
+"""Vector and bit instructions for the innermost loops, which numba would leave scalar."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from soilcli.expression.compiled import CODES
+from soilcli.models.mep.compiling import instruction
 from soilcli.models.mep.layout import (
     GROUP,
     LANES,
@@ -44,12 +45,18 @@ def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **flags)
 
 
-@intrinsic
-def count_bits(_: Any, bits: Any) -> Any:
-    return types.int64(types.uint64), lambda _context, builder, _, args: builder.ctpop(args[0])
+def _counter(emit: Callable[[Any, Any], Any]) -> Any:
+    """Return an instruction that counts some of the bits of a word."""
+    signature = types.int64(types.uint64)
+    return instruction(lambda _, bits: (signature, lambda _, b, __, args: emit(b, args[0])))
 
 
-@intrinsic
+count_bits = _counter(lambda builder, bits: builder.ctpop(bits))
+leading_zeros = _counter(lambda builder, bits: builder.ctlz(bits, cgutils.true_bit))
+trailing_zeros = _counter(lambda builder, bits: builder.cttz(bits, cgutils.true_bit))
+
+
+@instruction
 def cross_group(_: Any, mother: Any, father: Any, one: Any, two: Any, at: Any, swap: Any) -> Any:
     """Copy a group of genes from parents to children, crosswise where `swap` has a bit set."""
 
@@ -64,7 +71,7 @@ def cross_group(_: Any, mother: Any, father: Any, one: Any, two: Any, at: Any, s
     return types.void(mother, father, one, two, types.intp, types.uint64), generate
 
 
-@intrinsic
+@instruction
 def find_slots(_: Any, genes: Any, slots: Any, at: Any) -> Any:
     """Write the slots of a group of genes, and return a bit for each gene that is computed."""
 
@@ -84,7 +91,7 @@ def find_slots(_: Any, genes: Any, slots: Any, at: Any) -> Any:
     return types.uint64(genes, slots, types.intp), generate
 
 
-@intrinsic
+@instruction
 def probe_arithmetic(_: Any, probe: Any, code: Any, a: Any, b: Any, out: Any) -> Any:
     """Apply + - * or / on the probe rows. Working out all four costs less than a wrong branch."""
 
@@ -102,7 +109,7 @@ def probe_arithmetic(_: Any, probe: Any, code: Any, a: Any, b: Any, out: Any) ->
     return types.void(probe, *[types.intp] * 4), generate
 
 
-@intrinsic
+@instruction
 def probe_error(_: Any, probe: Any, slot: Any, squared: Any) -> Any:
     """Return the part of a gene's error that falls on the probe rows."""
 
