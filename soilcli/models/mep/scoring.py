@@ -59,7 +59,8 @@ def _mix(symbol: int, a: Any, b: Any) -> Any:
 def _probe(desk: Any, rows: Rows, gene: int, i: int) -> bool:
     """Hash a gene and evaluate it on the probe rows, as if it were + - * or /.
 
-    Return whether it is one of these and is known not to fail.
+    Return whether it is one of these and is known not to fail. They have the codes 0 to 3, and the
+    `growth` of any other symbol makes the answer no.
     """
     symbol = gene >> SYMBOL_SHIFT
     a, b = desk.slot[gene & ADDRESS_MASK], desk.slot[(gene >> ADDRESS_BITS) & ADDRESS_MASK]
