@@ -19,6 +19,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.trees
 
 # Needs uv.
 lock:

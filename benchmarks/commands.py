@@ -3,26 +3,12 @@
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
-
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
-from sklearn.tree import DecisionTreeRegressor
-from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import SOILCLI, Usage, made_up, save_experiment, typical, watch
-from soilcli.models.registry import estimator_class
 
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
-DIRECT = {
-    "linear": LinearRegression,
-    "cart": DecisionTreeRegressor,
-    "gbr": GradientBoostingRegressor,
-    "forest": RandomForestRegressor,
-}
 
 
 def report(name: str, usage: Usage, target: str = "") -> Usage:
@@ -71,30 +57,6 @@ def time_commands(folder: Path) -> None:
         soilcli(f"`predict`, 1,000,000 rows, `{model}`", f"{3 * pandas.seconds:.1f} s", *arguments)
 
 
-def time_scikit_learn() -> None:
-    """Compare each wrapper's fit with the estimator that it wraps."""
-
-    def seconds(estimator, X, y) -> float:
-        start = time.perf_counter()
-        estimator.fit(X, y)
-        return time.perf_counter() - start
-
-    print_header("Model", "Rows", "scikit-learn, ms", "soilcli, ms", "Ratio")
-    for name, direct in DIRECT.items():
-        for n_rows in (200, 10_000):
-            table = made_up(n_rows, 6)
-            X, y = table.drop(columns="y"), table["y"]
-            repeats = 3 if name in ("gbr", "forest") else 21
-            pairs = [
-                (seconds(direct(), X, y), seconds(estimator_class(name)(), X, y))
-                for _ in range(repeats)
-            ]
-            theirs, ours = (1e3 * median(times) for times in zip(*pairs, strict=True))
-            print_row(name, f"{n_rows:,}", f"{theirs:.1f}", f"{ours:.1f}", f"{ours / theirs:.2f}")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         time_commands(Path(scratch))
-    with threadpool_limits(1):
-        time_scikit_learn()

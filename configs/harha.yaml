@@ -20,6 +20,7 @@ models:
     validation: none
     scale: minmax
     generations: 120 # The paper's runs converge between generations 80 and 120.
+    runs: 3 # Our choice: one search often stalls, and the paper does not say how many it made.
     initialisation: half_and_half
     crossover_probability: 0.99
     reproduction_probability: 0.2

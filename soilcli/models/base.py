@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from soilcli.expression.evaluate import evaluate
+from soilcli.expression.graph import Expression
 from soilcli.expression.poles import is_finite
 from soilcli.expression.text import size, to_text
 from soilcli.models.problem import Problem, Solution, pose
@@ -38,7 +39,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         settings = self._settings.checked(given)
         target = str(getattr(y, "name", None) or "y")
         numbers, texts = _split_text(X)
-        numbers, y = validate_data(self, numbers, y, dtype=np.float64, y_numeric=True)
+        numbers, y = check_X_y(numbers, y, dtype=np.float64, y_numeric=True, estimator=self)
+        validate_data(self, X, skip_check_array=True)
         columns = self._columns(numbers, texts)
         settings.check_columns(list(columns), [target])
         scale = "none" if self._scale_free else settings.scale
@@ -58,14 +60,26 @@ class Regressor(RegressorMixin, BaseEstimator):
         if best.importances is not None:
             owners = [list(columns).index(feature.columns[0]) for feature in problem.features]
             self.feature_importances_ = np.bincount(owners, best.importances, len(columns))
-        if self.expression_.is_equation:
-            self.equation_, self.size_ = to_text(self.expression_), size(self.expression_)
         return self
+
+    @property
+    def equation_(self) -> str:
+        return to_text(self._equation())
+
+    @property
+    def size_(self) -> int:
+        return size(self._equation())
+
+    def _equation(self) -> Expression:
+        if not self.expression_.is_equation:
+            raise AttributeError("A model of trees has no equation")
+        return self.expression_
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         numbers, texts = _split_text(X)
-        numbers = validate_data(self, numbers, dtype=np.float64, reset=False)
+        numbers = check_array(numbers, dtype=np.float64, estimator=self, input_name="X")
+        validate_data(self, X, skip_check_array=True, reset=False)
         return evaluate(self.expression_, self._columns(numbers, texts))
 
     def _columns(self, numbers: np.ndarray, texts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
@@ -77,6 +91,8 @@ def _split_text(X: Any) -> tuple[Any, dict[int, np.ndarray]]:
     """Return X with zeros in place of its text columns, and those columns by position."""
     if not isinstance(X, pd.DataFrame):
         return X, {}
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in X.dtypes):
+        return X.to_numpy(), {}  # scikit-learn takes a millisecond to check a frame.
     texts = {
         i: column.to_numpy(dtype=object).astype(str)
         for i, (_, column) in enumerate(X.items())

@@ -4,14 +4,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from soilcli.data.gaps import is_text
 from soilcli.errors import SettingError, suggest
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
 from soilcli.expression.parse import parse
-from soilcli.expression.text import size, to_text
+from soilcli.expression.text import to_text
 from soilcli.models.base import Regressor
 from soilcli.models.formula.fitting import fit_constants
 from soilcli.models.formula.settings import FormulaSettings
-from soilcli.models.problem import Problem, Solution, is_text, scaled, span
+from soilcli.models.problem import Problem, Solution, scaled, span
 
 
 class FormulaRegressor(FormulaSettings, Regressor):
@@ -29,7 +30,6 @@ class FormulaRegressor(FormulaSettings, Regressor):
         super().fit(X, y)
         if self.transform_target == "log":  # Of exp(log(equation)), keep the equation.
             self.expression_ = self.expression_.args[0].args[0]
-            self.equation_, self.size_ = to_text(self.expression_), size(self.expression_)
         return self
 
     def _solve(
