@@ -1,0 +1,1 @@
+"""The checks that a table goes through before anything is fitted to it."""
