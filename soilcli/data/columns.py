@@ -15,6 +15,7 @@ from soilcli.errors import TableError
 
 MOST_LEVELS = 30
 ROWS_TO_KEEP = 2 / 3  # The share that must remain when rows with a missing input are left out.
+LONGEST_SERIES = 21  # Up to this many rows, 0, 1, 2, ... may be doses.
 FEW_STRAYS = 0.1  # The share of words up to which they are slips, to be corrected.
 
 _MARKS = {"train", "training", "test", "testing", "validation", "printed", "generated"}
@@ -114,7 +115,7 @@ def _numbering(name: str, values: pd.Series) -> str | None:
     if (values % 1).any() or vocabulary.names_a_condition(name):
         return None
     counts_up = values.is_unique and values.max() - values.min() == len(values) - 1
-    if counts_up and values.is_monotonic_increasing:
+    if counts_up and values.is_monotonic_increasing and len(values) > LONGEST_SERIES:
         return "a serial number"
     if not vocabulary.names_a_specimen(name):
         return None

@@ -82,6 +82,12 @@ def test_among_measured_inputs_a_later_column_is_an_input_too(choose):
     assert choose(design={"a": NOISE[1]}, after={"b": NOISE[2]}).inputs == ["a", "b"]
 
 
+def test_a_short_series_of_whole_doses_is_no_serial_number(tmp_path):
+    table = pd.DataFrame({"No": ROW + 1, "RHA": ROW, "UCS": NOISE[0]})[:13]
+    table.to_csv(tmp_path / "lab.csv", index=False)
+    assert choose_inputs(read_table(tmp_path / "lab.csv"), ["UCS"]).inputs == ["RHA"]
+
+
 def test_the_source_study_is_the_group_and_never_an_input(choose):
     choice = choose({"DOI": [f"10.1/{row // 6}x" for row in ROW], "Reference": ROW // 6 + 1})
     assert (choice.group, choice.inputs) == ("Reference", ["lime", "age"])

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from io import BytesIO
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from soilcli.data.apostrophes import restore
 from soilcli.data.reading.cells import Number, decimal_shown, is_missing, is_quantity, parse
@@ -15,7 +17,8 @@ from soilcli.data.reading.options import Decimal
 
 EVIDENCE_CELLS = 500  # The cells of a column that are asked for its decimal mark.
 
-_BLOCK = 4_000
+_PROOFS = 25
+_BLOCK = 50_000
 _FAR_FROM_THE_REST = 1000**0.5  # Halfway, in ratio, between the two readings of `1,234`.
 _CORRECT = "Correct the cell, or empty it if the value is missing."
 _TWO_READINGS = (
@@ -54,7 +57,7 @@ class Conventions:
 def decimals_shown(cells: Iterable[str]) -> Iterator[Decimal]:
     """Yield the decimal mark of each of the first cells that proves one."""
     marked = islice((cell for cell in cells if "." in cell or "," in cell), EVIDENCE_CELLS)
-    return filter(None, map(decimal_shown, marked))
+    return islice(filter(None, map(decimal_shown, marked)), _PROOFS)
 
 
 def parse_column(
@@ -103,27 +106,29 @@ def _values(cells: list[str], decimal: Decimal) -> tuple[np.ndarray, dict[int, N
         block = cells[start : start + _BLOCK]
         if (plain := _plain(block, decimal)) is None:
             numbers = list(map(read, block))
-            plain = [number.value if number else np.nan for number in numbers]
+            plain = np.array([number.value if number else np.nan for number in numbers])
             odd |= {row: n for row, n in enumerate(numbers, start) if n is None or n.unit}
         values[start : start + _BLOCK] = plain
     return values, odd
 
 
-def _plain(cells: list[str], decimal: Decimal) -> list[float] | None:
-    """Read a block that holds only plain numbers and gaps, with no work in Python for a cell."""
-    joined = "\n".join(cells)
-    gaps = "" in cells or "NA" in joined
-    # `float` alone would also take `1_000`, `infinity`, and a point where the mark is a comma.
-    if joined.replace("NA", "").encode().translate(None, f"0123456789eE+-\n{decimal}".encode()):
+def _plain(cells: list[str], decimal: Decimal) -> np.ndarray | None:
+    """Read a block that holds only plain numbers and gaps, with pandas' compiled parser."""
+    lines = ("\n".join(cells) + "\n").encode()
+    if lines.translate(None, f"0123456789eE+-NA\n{decimal}".encode()):
         return None
-    if decimal == ",":
-        cells = [cell.replace(",", ".") for cell in cells]
-    if gaps:
-        cells = ["nan" if cell in ("", "NA") else cell for cell in cells]
     try:
-        return list(map(float, cells))
+        column = pd.read_csv(
+            BytesIO(lines),
+            sep=";",
+            names=["x"],
+            dtype=float,
+            decimal=decimal,
+            skip_blank_lines=False,
+        )
     except ValueError:
         return None
+    return column["x"].to_numpy() if len(column) == len(cells) else None
 
 
 def _is_text(values: np.ndarray, words: Counter[str]) -> bool:

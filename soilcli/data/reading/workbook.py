@@ -99,14 +99,15 @@ def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> 
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
-    ranges = list(sheet.merged_cell_ranges) if merges else []
+    ranges = sheet.merged_cell_ranges if merges else []
     merged_down: dict[int, list[int]] = {}
     for (top, left), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom, sheet.total_height) + 1):
             merged_down.setdefault(row, []).append(left)
     margin = [""] * sheet.start[1]
     above: list[str] = []
-    for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for row, values in enumerate(rows):
         cells = margin + [value if type(value) is str else _text(value) for value in values]
         for column in percent:
             if type(cells[column]) is Stored:

@@ -91,10 +91,12 @@ def test_each_form_gives_the_clean_values(read, name, form, hinted):
 
 @settings(max_examples=30)
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20))
-def test_floats_are_read_exactly(tmp_path_factory, values):
+@pytest.mark.parametrize("decimal", ".,")
+def test_floats_are_read_exactly(tmp_path_factory, decimal, values):
     path = tmp_path_factory.getbasetemp() / "floats.csv"
-    path.write_text(saved([["x", "y"], *([value, 1] for value in values)]), encoding="utf-8")
-    assert read_table(path).numbers("x").tolist() == values
+    text = saved([["x", "y"], *([value, 1] for value in values)], ";")
+    path.write_text(text.replace(".", decimal), encoding="utf-8")
+    assert read_table(path, ReadOptions(decimal=decimal)).numbers("x").tolist() == values
 
 
 @settings(max_examples=300)
@@ -111,10 +113,10 @@ def test_any_text_gives_a_table_or_a_table_error(tmp_path_factory, pieces):
 
 
 def test_a_fault_far_down_a_long_file_is_placed(read):
-    rows = [["x", "y"], *([row, row / 8] for row in range(9000))]
-    assert_array_equal(read(saved(rows)).numbers("y"), np.arange(9000) / 8)
-    rows[8500][1] = "NP"
-    with pytest.raises(TableError, match="line 8501, column 'y': 'NP'"):
+    rows = [["x", "y"], *([row, row / 8] for row in range(60_000))]
+    assert_array_equal(read(saved(rows)).numbers("y"), np.arange(60_000) / 8)
+    rows[55_000][1] = "NP"
+    with pytest.raises(TableError, match="line 55001, column 'y': 'NP'"):
         read(saved(rows)).numbers("y")
 
 

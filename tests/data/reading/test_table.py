@@ -49,7 +49,22 @@ def test_numbers_as_people_write_them(with_cells, cells, values, unit):
 
 
 @pytest.mark.parametrize(
-    "stray", ["NP", "<0.1", "inf", "-Infinity", "1e999", "#DIV/0!", "1_000", "10³", "1,5", "2-3"]
+    "stray",
+    [
+        "NP",
+        "<0.1",
+        "inf",
+        "-Infinity",
+        "1e999",
+        "#DIV/0!",
+        "1_000",
+        "10³",
+        "1,5",
+        "2-3",
+        "1e",
+        "N",
+        "1\n2",
+    ],
 )
 def test_a_stray_cell_is_an_error_that_names_it(with_cells, stray):
     table = with_cells(["1.5", "2.5", stray, "3.5"])
