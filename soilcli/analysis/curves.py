@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from soilcli.expression.evaluate import evaluate
+from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import constant
 from soilcli.expression.poles import Pole, find_poles
 from soilcli.folder.model import FittedModel, Input
@@ -45,16 +45,21 @@ def along(model: FittedModel, columns: Sequence[Input], points: int) -> list[np.
 def poles_along(model: FittedModel, column: Input) -> list[Pole]:
     """Return the poles that an input runs across."""
     others = {other.name: other.typical for other in model.inputs if other is not column}
+    texts = {name: value for name, value in others.items() if isinstance(value, str)}
     held = {
-        node: constant(others[node.value[0]] == node.value[1])
+        name: (value, value) for name, value in others.items() if isinstance(value, int | float)
+    }
+    return poles_within(model, {**model.box, **held}, texts)
+
+
+def poles_within(model: FittedModel, box: Box, texts: Mapping[str, str]) -> list[Pole]:
+    """Return the poles in a box, with these text inputs at the given levels."""
+    indicators = {
+        node: constant(texts[node.value[0]] == node.value[1])
         for node in model.expression.nodes()
-        if node.op == "level" and node.value[0] in others
+        if node.op == "level" and node.value[0] in texts
     }
-    box = {
-        name: (float(others[name] or 0),) * 2 if name in others else ends
-        for name, ends in model.box.items()
-    }
-    return find_poles(model.expression.substitute(held), box)
+    return find_poles(model.expression.substitute(indicators), box)
 
 
 def predict_cases(model: FittedModel, cases: Sequence[Rows]) -> list[np.ndarray]:

@@ -1,0 +1,111 @@
+"""The mixes along a rising dose, built and screened so that they resemble the tested rows."""
+
+import numpy as np
+import pandas as pd
+
+from soilcli.analysis.statistics import variance_inflation, varying
+
+_FOLLOWS = 0.5  # An input moves with the dose if the dose explains this share of its variance.
+_DERIVED_VIF, _EXACT_VIF = 100, 1e4
+_MIN_RADIUS = 0.1  # In ranges of each input.
+_MAX_ROWS = 2000
+
+
+def mixes_along(
+    doses: np.ndarray, dose: str, fixed: dict[str, float], tested: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return a mix per dose, and where each input's values come from. All inputs are numeric."""
+    free = [name for name in tested.columns if name != dose and name not in fixed]
+    explained = _explained_by(tested[dose], varying(tested[free]))
+    followers = list(explained.index[explained >= _FOLLOWS])
+    held = {name: tested[name].quantile(0.5, interpolation="lower") for name in free}
+    mixes = pd.DataFrame({dose: doses, **fixed, **held})
+    sources = {dose: "minimised", **dict.fromkeys(fixed, "fixed"), **dict.fromkeys(free, "held")}
+    if followers:
+        # All followers are averaged over the same rows, which keeps relations between them.
+        smooth = explained[followers].min() >= 0.9
+        knots = tested.groupby((tested[dose] if smooth else _bins(tested[dose])).to_numpy()).mean()
+        for name in followers:
+            mixes[name], sources[name] = np.interp(doses, knots[dose], knots[name]), "follows"
+    for name, others in reversed(_derived(tested, sources)):
+        mean, sd = tested[others].mean(), tested[others].std()
+        slopes = np.linalg.lstsq((tested[others] - mean) / sd, tested[name] - tested[name].mean())[
+            0
+        ]
+        values = tested[name].mean() + ((mixes[others] - mean) / sd).to_numpy() @ slopes
+        low, high = tested[name].min(), tested[name].max()
+        if not np.allclose(values, mixes[name], rtol=0, atol=1e-9 * (high - low)):
+            mixes[name], sources[name] = values.clip(low, high), "derived"
+    return mixes[tested.columns], sources
+
+
+def likeness(mixes: pd.DataFrame, tested: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return whether each mix is like the tested rows, and the label of the nearest one.
+
+    It must lie as near to a row as the rows lie to each other, and keep their correlations.
+    """
+    rows = tested.drop_duplicates()
+    rows = rows.sample(min(len(rows), _MAX_ROWS), random_state=0).sort_index()
+    span = (tested.max() - tested.min()).to_numpy()
+    span = np.where(span > 0, span, 1e-9 * np.abs(tested.iloc[0].to_numpy()) + 1e-300)
+    known, wanted = rows.to_numpy() / span, mixes.to_numpy() / span
+    between = _distances(known[:: 1 + len(known) // 300], known, to_nearest_level=False)
+    spacing = np.quantile(np.sort(between, axis=1)[:, min(1, len(known) - 1)], 0.9)
+    near = _distances(wanted, known, to_nearest_level=True).min(axis=1) <= max(spacing, _MIN_RADIUS)
+    squares = sum((wanted[:, [i]] - known[:, i]) ** 2 for i in range(len(span)))
+    return near & _keeps_correlations(wanted, known), rows.index.to_numpy()[
+        np.argmin(squares, axis=1)
+    ]
+
+
+def _bins(dose: pd.Series) -> pd.Series:
+    count = int(np.clip(len(dose) // 3, 2, 12))
+    return dose if dose.nunique() <= min(count, 12) else dose.rank() * count // (len(dose) + 1)
+
+
+def _explained_by(dose: pd.Series, others: pd.DataFrame) -> pd.Series:
+    """Return the share of each input's variance that the dose explains, by any curve."""
+    bins = _bins(dose).to_numpy()
+    if others.empty:
+        return pd.Series(dtype=float)
+    within = ((others - others.groupby(bins).transform("mean")) ** 2).sum()
+    return 1 - within / max(1, len(dose) - len(np.unique(bins))) / others.var()
+
+
+def _derived(tested: pd.DataFrame, sources: dict[str, str]) -> list[tuple[str, list[str]]]:
+    """Return the inputs that others determine, as in PI = LL - PL or shares that add up to 100."""
+    limits = {"held": _DERIVED_VIF, "follows": _EXACT_VIF}
+    rest, derived = varying(tested), []
+    while len(rest) >= len(rest.columns) + 5:
+        vif = variance_inflation(rest)
+        open_ = [name for name in vif.index if vif[name] > limits.get(sources[name], np.inf)]
+        if not open_:
+            break
+        name = vif[open_].idxmax()
+        rest = rest.drop(columns=name)
+        derived.append((name, list(rest.columns)))
+    return derived
+
+
+def _distances(points: np.ndarray, rows: np.ndarray, to_nearest_level: bool) -> np.ndarray:
+    """Return the largest difference in any input, for each point and row.
+
+    `to_nearest_level` forgives the way to an input's nearest tested value, so that 21 days is
+    no stranger to a design with 14 and 28.
+    """
+    largest = np.zeros((len(points), len(rows)))
+    for wanted, known in zip(points.T, rows.T, strict=True):
+        gaps = np.abs(wanted[:, None] - known)
+        if to_nearest_level and np.ptp(known) > 0:
+            gaps -= gaps.min(axis=1, keepdims=True)
+        np.maximum(largest, gaps, out=largest)
+    return largest
+
+
+def _keeps_correlations(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return whether each point's Mahalanobis distance is within that of the farthest row."""
+    mean = rows.mean(axis=0)
+    covariance = (rows - mean).T @ (rows - mean) / len(rows)
+    precision = np.linalg.inv(covariance + 1e-5 * np.eye(len(mean)))  # Allows for rounding.
+    own, usual = (((x - mean) @ precision * (x - mean)).sum(axis=1) for x in (points, rows))
+    return own <= 1.2 * usual.max()

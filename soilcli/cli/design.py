@@ -1,0 +1,137 @@
+"""`soilcli design`: the least dose that reaches a strength."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from soilcli.cli import options
+from soilcli.cli.console import err, out
+from soilcli.errors import InputError
+from soilcli.report.words import listed, number, plain, with_unit
+
+if TYPE_CHECKING:
+    from soilcli.analysis.design import Design
+
+_SOURCES = {
+    "minimised": "minimised",
+    "fixed": "fixed by --fix",
+    "held": "not fixed: held at a middle tested value",
+    "follows": "moves with the dose, as in the tested rows",
+    "derived": "follows from the other inputs",
+}
+
+
+def design(
+    folder: options.RunFolder,
+    at_least: Annotated[float, Option(metavar="VALUE", help="The strength to reach.")],
+    minimise: Annotated[
+        str, Option("--minimise", "--minimize", metavar="INPUT", help="The dose to keep low.")
+    ],
+    target: Annotated[str | None, Option(help="Needed if the run has several.")] = None,
+    fix: Annotated[
+        list[str] | None, Option(metavar="INPUT=VALUE", help="Set another input; repeatable.")
+    ] = None,
+    model: Annotated[str | None, Option(help="By default the recommended one.")] = None,
+    point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
+    bound: Annotated[
+        Literal["lower", "predicted"], Option(help="What must reach the strength.")
+    ] = "lower",
+    chart: Annotated[
+        Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the least dose that reaches a strength within the tested range, and chart it."""
+    from soilcli.analysis.design import least_dose
+    from soilcli.folder.layout import file_names
+    from soilcli.folder.run import load_run
+
+    if chart and (chart.suffix.lower() not in ("", ".png", ".svg") or chart.is_dir()):
+        raise InputError(f"--chart {chart}: give a file name that ends in .png or .svg.")
+    run = load_run(folder)
+    fitted, rows = run.model(target, model, point, final=True), run.rows(target)
+    refitted = point is None and run.config["refit"] == "all"
+    tested = rows.frame if refitted else rows.frame[rows.is_train]
+    fixed = _fixed(fix or [], [column.name for column in fitted.inputs])
+    result = least_dose(fitted, tested, at_least, minimise, fixed, bound)
+    if run.stand_in:
+        notice = "STAND-IN DATA: this model was fitted to generated rows. Do not build with it."
+        (err if as_json else out).print(notice, style="yellow")
+    if not as_json:
+        _print(result, refitted)
+    name = f"design-{run.record.targets[fitted.target].folder}-{file_names([minimise])[minimise]}"
+    stem = chart.with_suffix("") if chart else run.path / "figures" / name
+    files = _draw(result, stem, run.stand_in)
+    if as_json:
+        return print(
+            json.dumps(_data(result) | {"stand_in": run.stand_in, "chart": files}, indent=2)
+        )
+    out.print(f"Chart: {listed(files)}")
+
+
+def _fixed(assignments: list[str], names: list[str]) -> dict[str, str]:
+    fixed = {}
+    for text in assignments:
+        if "=" not in text:
+            raise InputError(f"--fix {text}: write it as INPUT=VALUE.")
+        # A name may hold an equals sign of its own.
+        known = [name for name in names if text.startswith(f"{name}=")]
+        name = max(known, key=len, default=text.partition("=")[0])
+        if name.strip() in fixed:
+            raise InputError(f"--fix gives {name!r} twice. Keep one value.")
+        fixed[name.strip()] = text[len(name) + 1 :].strip()
+    return fixed
+
+
+def _draw(result: "Design", stem: Path, stand_in: bool) -> list[str]:
+    from soilcli.report.figures.design import draw_design
+
+    try:
+        draw_design(result, stem, stand_in)
+    except OSError as error:
+        problem = f"The chart cannot be written to {stem.parent} ({error.strerror})."
+        raise InputError(f"{problem} Give --chart another path.") from None
+    return [f"{stem}.png", f"{stem}.svg"]
+
+
+def _print(result: "Design", refitted: bool) -> None:
+    model, shown = result.model, result.proposal or result.strongest
+    out.print(result.message, style="bold")
+    if shown:
+        interval = ""
+        if model.interval and shown.lower is not None:
+            level = plain(100 * model.interval.level)
+            interval = f", {level} % interval {number(shown.lower)} to {number(shown.upper)}"
+        out.print(
+            f"Predicted {with_unit(model.target, model.unit)}: {number(shown.predicted)}{interval} "
+            f"(model {model.name}{', refitted on all rows' * refitted})."
+        )
+        for column in model.inputs:
+            value = shown.inputs[column.name]
+            text = value if isinstance(value, str) else plain(value, 5)
+            source = _SOURCES[result.sources[column.name]]
+            out.print(f"  {with_unit(column.name, column.unit)} = {text}  [{source}]")
+        measured = plain(shown.nearest_measured)
+        out.print(f"The nearest tested mix is row {shown.nearest_row}, which measured {measured}.")
+    for note in result.notes:
+        out.print(note)
+
+
+def _data(result: "Design") -> dict[str, object]:
+    return {
+        "target": result.model.target,
+        "model": result.model.name,
+        "at_least": result.at_least,
+        "minimise": result.minimise,
+        "bound": result.bound,
+        "reached": result.proposal is not None,
+        "dose": result.proposal and result.proposal.inputs[result.minimise],
+        "proposal": result.proposal and asdict(result.proposal),
+        "strongest": result.strongest and asdict(result.strongest),
+        "sources": result.sources,
+        "message": result.message,
+        "notes": result.notes,
+    }

@@ -1,0 +1,57 @@
+"""The design chart: strength against dose, with the goal and the least dose that reaches it."""
+
+from pathlib import Path
+
+import numpy as np
+
+from soilcli.analysis.design import Design
+from soilcli.report.figures.style import BLUE, GREY, INK, ORANGE, PALE, drawing
+from soilcli.report.words import listed, plain, with_unit
+
+
+def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
+    """Write STEM.png and STEM.svg. The curve is left out where a mix is unlike any tested row."""
+    model, curve = design.model, design.curve
+    dose, shown = curve["dose"], curve[["predicted", "lower", "upper"]].where(curve["tested"])
+    unit = next(column.unit for column in model.inputs if column.name == design.minimise)
+    with drawing(stem, stand_in=stand_in, width=5.0, height=2.6) as sheet:
+        axes, key = sheet.axes[0], sheet.key
+        key[f"Predicted ({model.name})"] = axes.plot(dose, shown["predicted"], color=BLUE)[0]
+        if model.interval:
+            band = axes.fill_between(dose, shown["lower"], shown["upper"], color=PALE, lw=0)
+            key[f"{plain(100 * model.interval.level)} % interval"] = band
+        if len(design.measured):
+            points = design.measured["dose"], design.measured["measured"]
+            key["Nearest tested rows"] = axes.plot(*points, "o", color=GREY, ms=2.2, mew=0)[0]
+        key[f"Required: {plain(design.at_least)}"] = axes.axhline(
+            design.at_least, color=INK, linestyle=(0, (4, 1.5)), linewidth=0.8
+        )
+        if design.proposal:
+            least = float(design.proposal.inputs[design.minimise])
+            axes.axvline(least, color=ORANGE, linewidth=0.8)
+            mark = axes.plot(least, getattr(design.proposal, design.bound), "D", color=ORANGE, ms=5)
+            key[f"Least dose: {plain(least)}"] = mark[0]
+        margin = 0.03 * np.ptp(dose.to_numpy())
+        axes.set(
+            xlabel=with_unit(design.minimise, unit),
+            ylabel=with_unit(model.target, model.unit),
+            xlim=(dose.min() - margin, dose.max() + margin),
+        )
+        sheet.notes.extend(
+            filter(None, [_conditions(design), not design.proposal and design.message])
+        )
+
+
+def _conditions(design: Design) -> str:
+    mix = design.proposal or design.strongest
+    still = [
+        f"{name} = {value if isinstance(value, str) else plain(value)}"
+        for name, value in (mix.inputs.items() if mix else ())
+        if design.sources[name] in ("fixed", "held")
+    ]
+    moving = [name for name, source in design.sources.items() if source in ("follows", "derived")]
+    sentences = (
+        still and f"At {listed(still)}.",
+        moving and f"Moving with {design.minimise}: {listed(moving)}.",
+    )
+    return " ".join(filter(None, sentences))
