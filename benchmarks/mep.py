@@ -1,7 +1,7 @@
 """Compare `mep` with libmep on one thread, and print Markdown tables.
 
     python -m benchmarks.mep speed   --libmep COMMAND
-    python -m benchmarks.mep quality --libmep COMMAND
+    python -m benchmarks.mep quality --libmep COMMAND [--seeds N]
 
 libmep is not part of soilcli. COMMAND, or $SOILCLI_LIBMEP, is any program that runs it as
 
@@ -136,16 +136,16 @@ def speed(command: str | None) -> None:
     print(f"One run at {LARGEST} takes {seconds:.1f} s and peaks at {megabytes:.0f} MB.")
 
 
-def quality(command: str | None) -> None:
+def quality(command: str | None, seeds: int) -> None:
     print_header(
         "table", "setting", "libmep MSE", "soilcli MSE", "ratio", "libmep scored", "soilcli scored"
     )
     for table in ("flyash", "harha_ucs"):
         for setting in QUALITY:
-            a, b = medians(command, table, setting, 20)
+            a, b = medians(command, table, setting, seeds)
             errors = f"{a.mse:.5g}", f"{b.mse:.5g}", f"{b.mse / a.mse:.2f}"
             print_row([table, setting, *errors, f"{a.scored:,.0f}", f"{b.scored:,.0f}"])
-    print("\nBest training MSE, median of 20 seeds.")
+    print(f"\nBest training MSE, median of {seeds} seeds.")
 
 
 def main() -> None:
@@ -154,10 +154,14 @@ def main() -> None:
     )
     parser.add_argument("mode", choices=["speed", "quality"])
     parser.add_argument("--libmep", default=os.environ.get("SOILCLI_LIBMEP"), metavar="COMMAND")
+    parser.add_argument("--seeds", type=int, default=20, help="runs behind each median of quality")
     arguments = parser.parse_args()
     if not arguments.libmep:
         print("No libmep command (--libmep or SOILCLI_LIBMEP), so its columns stay empty.\n")
-    {"speed": speed, "quality": quality}[arguments.mode](arguments.libmep)
+    if arguments.mode == "speed":
+        speed(arguments.libmep)
+    else:
+        quality(arguments.libmep, arguments.seeds)
 
 
 if __name__ == "__main__":
