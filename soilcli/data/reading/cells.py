@@ -64,6 +64,11 @@ def is_word(text: str) -> bool:
     return not is_missing(text) and not is_number(text)
 
 
+def numeric_columns(rows: list[list[str]]) -> list[int]:
+    """Return the columns that hold a number in any of the rows."""
+    return [at for at, cells in enumerate(zip(*rows, strict=True)) if any(map(is_number, cells))]
+
+
 def is_quantity(text: str) -> bool:
     """Say whether the cell is a number or a bound such as `<0.1`: never a category's name."""
     return is_number(_BOUND.sub("", text, count=1))

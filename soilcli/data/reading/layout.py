@@ -7,20 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from soilcli.data.apostrophes import restore
-from soilcli.data.reading.cells import is_missing, is_number, is_word
+from soilcli.data.reading.cells import is_number, is_word, numeric_columns
 from soilcli.data.reading.grid import Grid, letters
-from soilcli.data.reading.names import count_found, fold, is_unit
+from soilcli.data.reading.names import count_found, is_unit
+from soilcli.data.reading.notes import check_no_averages_inside, end_of_data, passed_over
 from soilcli.errors import TableError
 
-# The header is looked for in this many rows from the top, and notes in as many from the bottom.
-HEAD_ROWS = 60
-
-_AVERAGE = re.compile(r"(?:grand |sub ?)?totals?|sum|mean|average|avg|median")
-_STATISTIC = re.compile(
-    rf"(?:{_AVERAGE.pattern}|min(?:imum)?|max(?:imum)?|range|count|n|variance|skewness|kurtosis"
-    r"|co?v|s\.?d|std|st(?:d|andard)?\.? ?(?:dev(?:iation)?|error))(?: values?)?[.:]?(?: ?\(.*\))?"
-)
-_REMARK = re.compile(r"(?:notes?|sources?|remarks?)\b.*|[#*†]+ ?[^\W\d].*|.*:|[`=_*]{3,}")
+HEAD_ROWS = 60  # The header is looked for in this many rows.
 
 Rows = list[list[str]]
 
@@ -50,13 +43,14 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
             "Set `header_row` to the row that holds the columns' names, counted from 1."
         )
     names, units, start = _headings(grid, header)
-    stop = _end_of_data(grid, start, sum(map(bool, names)))
+    stop = end_of_data(grid, start, sum(map(bool, names)))
     if stop == start:
         raise TableError(
             f"{grid.origin.place(grid.lines[header])}: there are no rows of data under the header."
             " Add them or, if this is not the header, set `header_row`."
         )
     body = slice(start, stop)
+    check_no_averages_inside(grid, body)
     if grid.origin.sheet is None:
         _check_widths(grid, header, body)
     named = {
@@ -64,7 +58,7 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
         for at, name in enumerate(names)
         if name or (grid.columns[at][body] != "").any()
     }
-    return Layout(header, body, named, units, _notes(grid, stop))
+    return Layout(header, body, named, units, passed_over(grid, stop))
 
 
 def _unnamed(column: int) -> str:
@@ -79,7 +73,7 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
     data = [at for at, count in enumerate(counts) if 2 * count > max(counts)]
     used = {column for at in data for column, cell in enumerate(rows[at]) if cell}
 
-    def merit(at: int) -> tuple[int, int, int]:
+    def merit(at: int) -> tuple[int, int, int, int]:
         row = rows[at]
         words = {
             cell
@@ -88,11 +82,13 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
         }
         found = count_found(expect, row) if words else 0
         if at and 2 * sum(_is_unit_cell(word) for word in words) > len(words):
-            return found, 0, 0
-        return found, len(words), -abs(sum(map(bool, row)) - len(used))
+            return found, 0, 0, 0
+        # A line such as `Test, UCS` can equal the header below it in all else.
+        lower = at if found and data and at < data[0] else 0
+        return found, len(words), -abs(sum(map(bool, row)) - len(used)), lower
 
     header = max(range(max(data[-1], 1) if data else len(rows)), key=merit)
-    found, words, _ = merit(header)
+    found, words, *_ = merit(header)
     if not found and (not words or (header in data and counts[header] > words + 1)):
         raise TableError(
             f"{grid.origin}: no row of column names was found above the numbers. "
@@ -111,10 +107,6 @@ def _cleaned(rows: Rows) -> Rows:
     return [[restore(cell.lstrip("\ufeff")) for cell in row] for row in rows]
 
 
-def _numeric_columns(rows: Rows) -> list[int]:
-    return [at for at, cells in enumerate(zip(*rows, strict=True)) if any(map(is_number, cells))]
-
-
 def _is_unit_cell(cell: str) -> bool:
     return is_unit(cell) or cell[:1] + cell[-1:] in ("()", "[]")
 
@@ -122,7 +114,7 @@ def _is_unit_cell(cell: str) -> bool:
 def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
     """Return the names, the units and the first row of data, for a header of up to three rows."""
     names, *below = _cleaned(grid.rows(header, header + HEAD_ROWS))
-    numeric = _numeric_columns(below)
+    numeric = numeric_columns(below)
     if header and grid.lines[header - 1] == grid.lines[header] - 1:
         (above,) = _cleaned(grid.rows(header - 1, header))
         if sum(map(bool, above)) > 1:  # One cell alone is a title.
@@ -144,57 +136,6 @@ def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
     return names, units, start
 
 
-def _end_of_data(grid: Grid, start: int, width: int) -> int:
-    """Return the row after the last one of data: notes and rows of statistics follow it."""
-    top = max(start, len(grid) - HEAD_ROWS)
-    rows = grid.rows(top, len(grid))
-    counts = [sum(map(is_number, row)) for row in rows]
-    statistics = [_statistic(row) for row in rows]
-    for at in reversed(range(len(rows))):
-        apart = grid.lines[top + at] > grid.lines[top + at - 1] + 1
-        if word := statistics[at]:
-            # Alone, `CV` or `Max` is more likely a soil or a person.
-            sure = _AVERAGE.match(word) or sum(map(bool, statistics[max(at - 1, 0) : at + 2])) > 1
-            passed_over = sure and at > 0 and not _occurs(grid, slice(start, top + at), rows[at])
-        elif counts[at]:
-            passed_over = 2 * counts[at] <= max(counts) and _is_remark(rows[at])
-        else:
-            passed_over = _is_note(rows[at], width, apart, numeric=_numeric_columns(rows))
-        if not passed_over:
-            return top + at + 1
-    return top
-
-
-def _first(row: list[str]) -> str:
-    return fold(next(filter(None, row)))
-
-
-def _is_remark(row: list[str]) -> bool:
-    return _REMARK.fullmatch(_first(row)) is not None
-
-
-def _statistic(row: list[str]) -> str | None:
-    return _first(row) if _STATISTIC.fullmatch(_first(row)) else None
-
-
-def _occurs(grid: Grid, above: slice, row: list[str]) -> bool:
-    """Say whether the row's first word, such as `Average`, is a label in the rows above."""
-    column, word = next((at, cell) for at, cell in enumerate(row) if cell)
-    return bool((grid.columns[column][above] == word).any())
-
-
-def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> bool:
-    """Say whether a last row without numbers is a note, and no specimen that lacks its values."""
-    if all(map(is_missing, row)):
-        return False
-    sparse = 2 * sum(map(bool, row)) <= width
-    if not numeric:
-        return apart and sparse
-    words = len(_first(row).split())
-    misplaced = sparse and (words > 1 or any(is_word(row[at]) for at in numeric))
-    return apart or misplaced or words > 2 or _is_remark(row)
-
-
 def _check_widths(grid: Grid, header: int, body: slice) -> None:
     """Refuse a line of a text file whose cells may have slipped into other columns."""
     width, widths = grid.widths[header], grid.widths[body]
@@ -212,11 +153,3 @@ def _check_widths(grid: Grid, header: int, body: slice) -> None:
             f"quotes around a cell that holds {grid.origin.separator!r}, or set `separator` or "
             "`header_row`."
         )
-
-
-def _notes(grid: Grid, stop: int) -> list[str]:
-    return [
-        f"{grid.origin.place(line)} is read as a note, not as data: "
-        f"{' '.join(filter(None, row))[:60]!r}."
-        for line, row in zip(grid.lines[stop:], grid.rows(stop, len(grid)), strict=True)
-    ]

@@ -145,6 +145,17 @@ def test_rows_that_are_passed_over_are_listed(read):
     assert [note.split(", line ")[1][0] for note in table.notes] == ["4", "5"]
 
 
+def test_averages_inside_the_table_are_refused_and_a_level_called_average_is_not(read):
+    text = "id,x,y\nA,1,2\nB,3,4\nAverage,2,{}\nC,5,6\n"
+    with pytest.raises(TableError, match="line 4 sums up the rows above"):
+        read(text.format(3))
+    assert len(read(text.format(9))) == 4
+
+
+def test_a_line_that_names_the_test_is_not_the_header(read):
+    assert read("Test,UCS\nlime,UCS\n1,2\n3,4\n", ["UCS"]).names == ["lime", "UCS"]
+
+
 def test_a_header_in_two_rows_is_joined(read):
     table = read("Sample,Limits,,UCS\n,LL,PL,\n,%,%,kPa\nA,40,20,100\nB,50,25,80\n", ["UCS"])
     assert table.names == ["Sample", "LL", "PL", "UCS"]
