@@ -28,6 +28,7 @@ class Outcome:
     finite: bool
     """Whether the model is proven finite over the box of its inputs; tested only among runs."""
     seconds: float
+    """Processor time, which other work on the machine hardly changes."""
     front: list[Any]
     expression: Any = None
     history: list[float] = field(default_factory=list)
@@ -56,9 +57,9 @@ def _fit(task: Task) -> Outcome:
     among_runs = parameters.pop("runs", 1) > 1
     estimator = estimator_class(task.type)(**parameters | {"random_state": task.seed})
     with _thread_pools(task.type).limit(limits=1):
-        start = time.perf_counter()
+        start = time.thread_time()
         estimator.fit(X, pd.Series(y, name=dataset.target))
-        seconds = time.perf_counter() - start
+        seconds = time.thread_time() - start
 
     predicted = evaluate(estimator.expression_, columns)
     kept = {}
