@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from soilcli.data.audit.finding import Finding, summarise
+from soilcli.data.audit.finding import summarise
 from soilcli.exports.mathml import to_mathml
 from soilcli.exports.typeset import digits_needed
 from soilcli.expression.text import size
 from soilcli.folder.model import FittedModel, Input
+from soilcli.folder.run import Run
 from soilcli.report.methods import KINDS
 from soilcli.report.results import Results
 from soilcli.report.words import counted, listed, number, plain, quantity, with_unit
@@ -78,12 +79,9 @@ def equation(results: Results, model: str) -> Equation:
     return Equation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
 
 
-def audit_lines(targets: list[Results]) -> list[str]:
+def audit_lines(run: Run, targets: list[Results]) -> list[str]:
     """Return the findings on the data, and then one line on each target's equations with poles."""
-    rows = [row for results in targets for row in results.table("audit").to_dict("records")]
-    of_data = (row for row in rows if row["check"] != "pole")
-    lines = summarise(Finding(row["check"], row["target"], (), row["message"]) for row in of_data)
-    lines = lines or [_CLEAN]
+    lines = summarise(found for found in run.findings if found.check != "pole") or [_CLEAN]
     for results in targets:
         if models := [model for model in results.models if _poles(results, model)]:
             lines.append(
@@ -102,7 +100,7 @@ def valid_range(column: Input) -> str:
     if column.low is not None and column.high is not None:
         ends = dict.fromkeys([plain(column.low), plain(column.high)])
         return " to ".join(ends) if len(ends) == 2 else f"{plain(column.low)} only"
-    levels = column.levels or []
+    levels = [level for level in column.levels or [] if level not in column.pooled]
     rest = len(levels) - _MAX_LEVELS
     return listed(levels[:_MAX_LEVELS] + [f"{rest} more"] * (rest > 0))
 

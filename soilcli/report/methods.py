@@ -5,8 +5,7 @@ from typing import Any
 
 from soilcli.folder.run import Run
 from soilcli.report.results import SENSITIVITY, Results, data_sets
-from soilcli.report.tables.models import chosen_settings, setting_text
-from soilcli.report.words import counted, listed, one_line
+from soilcli.report.words import counted, listed, one_line, setting_text
 
 KINDS = {
     "linear": "linear regression",
@@ -107,7 +106,7 @@ def _settings(model: str, targets: list[Results]) -> Iterator[str]:
     used = {
         results.target: [
             f"{name} = " + ("[{}]" if isinstance(value, list) else "{}").format(setting_text(value))
-            for name, value in chosen_settings(results, model).items()
+            for name, value in results.chosen_settings(model).items()
             if name not in _TOLD_APART and setting_text(value) not in ("none", "0", "false")
         ]
         + ["fitted to the logarithm"] * (results.is_log(model) and not results.log)

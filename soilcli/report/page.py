@@ -55,7 +55,7 @@ def write_page(
             r.target: [equation(r, model) for model in r.table("equations")["model"]]
             for r in targets
         },
-        audit=audit_lines(targets),
+        audit=audit_lines(run, targets),
         calculator=found,
         sections=_sections(targets, tables, pictures),
         settings=[table for table in tables if table.section == "methods"],

@@ -24,6 +24,8 @@ SENSITIVITY = {
 }
 """Each method's name for its values, and what they are."""
 
+_NO_SETTING = ("trials", "grid", "targets", "random_state")
+
 
 class Results:
     def __init__(self, run: Run, target: str) -> None:
@@ -58,6 +60,14 @@ class Results:
         entry = dict(self.run.config["models"][model])
         return entry | (entry.pop("per_target", None) or {}).get(self.target, {})
 
+    def chosen_settings(self, model: str) -> dict[str, Any]:
+        """Return the settings that a model was fitted with: in a sweep, the chosen trial's."""
+        entry = self.settings(model)
+        swept = [*entry.get("grid", {}), *(n for trial in entry.get("trials", []) for n in trial)]
+        trial = self.first("trials", model=model, chosen=True)
+        entry |= {name: trial.get(name) for name in swept}
+        return {name: value for name, value in entry.items() if name not in _NO_SETTING}
+
     def is_log(self, model: str) -> bool:
         own = self.settings(model).get("transform")
         return own == "log" if own else self.log
@@ -65,6 +75,8 @@ class Results:
     def table(self, name: str, **equal: Any) -> pd.DataFrame:
         """Return this target's rows of a result table, where these columns have these values."""
         frame = self.run.table(name)
+        if frame.empty:  # It may then lack some of its columns.
+            return frame
         keep = frame["target"] == self.target
         for column, value in equal.items():
             keep &= frame[column] == value

@@ -18,7 +18,7 @@ def one_line(text: Any) -> str:
 
 def with_unit(name: str, unit: str | None) -> str:
     """Return `UCS (kPa)`, unless the name already holds its unit."""
-    if not unit or f"({unit})" in name or f"[{unit}]" in name:
+    if not unit or unit == name or re.search(rf"[(\[]\s*{re.escape(unit)}\s*[,)\]]", name):
         return name
     return f"{name} ({unit})"
 
@@ -56,3 +56,16 @@ def counted(count: int, noun: str) -> str:
 
 def squared(unit: str | None) -> str | None:
     return unit and (f"{unit}²" if unit.isalpha() or unit == "%" else f"({unit})²")
+
+
+def setting_text(value: Any) -> str:
+    """Write a setting as it was given, since rounding it would make it another setting."""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {setting_text(item)}" for name, item in value.items()) or "none"
+    if isinstance(value, list):
+        return ", ".join(map(setting_text, value)) or "none"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "none" if math.isnan(value) else str(value).removesuffix(".0")
+    return "none" if value is None else str(value)

@@ -7,6 +7,14 @@ import yaml
 
 import soilcli
 
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 SCRIPT = "</script><script>window.ran=1</script>"
 INPUTS = ["=1+1", "a_b% $x^$", "../x", SCRIPT, "soil"]
 
@@ -15,6 +23,7 @@ def lab_table():
     rng = np.random.default_rng(1)
     table = pd.DataFrame(rng.uniform(1, 9, (70, 4)).round(2), columns=INPUTS[:4])
     table["soil"] = rng.choice(["clay", '<b>"silt"</b>', "_peat"], len(table))
+    table.loc[0, "soil"] = "rare"
     dose, water = table[INPUTS[0]], table[INPUTS[1]]
     noise = rng.normal(0, 1, (2, len(table)))
     table["UCS"] = 200 + 30 * dose - 9 * water + 40 * (table["soil"] == "clay") + 5 * noise[0]
@@ -75,3 +84,14 @@ def bare_run(run, tmp_path):
     copy = soilcli.load_run(shutil.copytree(run.path, tmp_path / "moved", ignore=report))
     copy.config["figures"] = False
     return copy
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium on the PATH")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        started = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield started
+        started.close()

@@ -90,25 +90,34 @@ def _histograms(
     with album.sheet("histograms", "data", caption, len(columns), height=1.0) as sheet:
         for axes, (name, column) in zip(sheet.axes, columns.items(), strict=True):
             if is_numeric_dtype(column):
-                values = column.dropna().to_numpy(float)
-                half = abs(values[0]) / 10 or 0.5
-                span = None if np.ptp(values) else (values[0] - half, values[0] + half)
-                bins = min(40, max(5, round(len(values) ** 0.5)))
-                counts, edges = np.histogram(values, bins, span)
-                # One outline with a stroke between the bars costs a tenth of a patch for each.
-                heights = np.column_stack([0 * counts, counts, counts, 0 * counts]).ravel()
-                axes.fill(np.repeat(edges, 4)[2:-2], heights, facecolor=PALE, edgecolor=BLUE)
+                _bars(axes, column.dropna().to_numpy(float))
             else:
                 levels = column.value_counts()
                 if len(levels) > _MAX_LEVELS:
                     rest = pd.Series({"(others)": levels.iloc[_MAX_LEVELS - 1 :].sum()})
                     levels = pd.concat([levels.iloc[: _MAX_LEVELS - 1], rest])
                 axes.bar(range(len(levels)), levels, facecolor=PALE, edgecolor=BLUE)
-                name_x_ticks(axes, list(levels.index), 1.1)
+                name_x_ticks(axes, list(levels.index), 1.3)
             axes.set(xlabel=labels[name], ylim=(0, None))
             axes.yaxis.set_major_locator(Counting())
         for axes in sheet.axes[:: sheet.columns]:
             axes.set_ylabel("Rows")
+
+
+def _bars(axes: Axes, values: np.ndarray) -> None:
+    """Draw a histogram or, for the few values of a designed input, a bar on each."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= _MAX_LEVELS:
+        span = np.ptp(distinct) or abs(distinct[0]) or 1.0
+        half = np.clip(0.4 * np.diff(distinct).min(initial=span), span / 100, span / 25)
+        lefts, rights = distinct - half, distinct + half
+        axes.set_xlim(distinct[0] - span / 8, distinct[-1] + span / 8)
+    else:
+        counts, edges = np.histogram(values, min(40, max(5, round(len(values) ** 0.5))))
+        lefts, rights = edges[:-1], edges[1:]
+    # One outline around all bars is far quicker than a patch for each.
+    x = np.column_stack([lefts, lefts, rights, rights]).ravel()
+    axes.fill(x, np.outer(counts, [0, 1, 1, 0]).ravel(), facecolor=PALE, edgecolor=BLUE)
 
 
 def _against_dose(
@@ -148,7 +157,7 @@ def _correlations(album: Album, group: list[Results], numeric: list[str], cut: s
         x, y = np.arange(r.shape[1] + 1) - 0.5, np.arange(len(r) + 1) - 0.5
         axes.pcolormesh(x, y, r, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8)
         for row, column in np.argwhere(np.isfinite(r) & (numbered | (np.abs(r) >= 0.5))):
-            text = f"{r[row, column]:.{3 if numbered else 1}f}".replace("-", "−")
+            text = f"{r[row, column]:z.{3 if numbered else 1}f}".replace("-", "−")
             axes.text(column, row, text, ha="center", va="center", size=None if numbered else 6)
         if not numbered:
             sheet.notes.append(

@@ -27,7 +27,7 @@ def draw_importance(results: Results, album: Album) -> None:
         return
     names = {method: _by_rank(part)[:MAX_INPUTS] for method, part in methods.items()}
     labels = {name: wrapped(name, 1.2, 2) for shown in names.values() for name in shown}
-    step = max(0.05 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
+    step = max(0.065 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
     height = max(1.0, step * max(map(len, names.values())))
     meanings = "; ".join(f"{method}: {SENSITIVITY[method][1]}" for method in methods)
     caption = f"How much each input matters to {results.target} ({meanings})."
@@ -69,7 +69,8 @@ def _importance(
 
 def draw_curves(results: Results, album: Album) -> None:
     rows = results.table("curves")
-    drawn = set(rows["input"])
+    values = rows.groupby("input")["value"].nunique()
+    drawn = set(values.index[values > 1])
     inputs = [name for name in results.leading_inputs(_MAX_CURVES) if name in drawn]
     if not inputs:
         return
@@ -96,11 +97,11 @@ def draw_curves(results: Results, album: Album) -> None:
 
 def _curve(results: Results, sheet: Sheet, axes: Axes, model: str, curve: pd.DataFrame) -> None:
     x, y = curve["value"].to_numpy(float), curve["predicted"].to_numpy(float)
-    poles = (
-        poles_between(results.fitted(model), curve["input"].iloc[0], x)
-        if curve["pole"].any()
-        else {}
-    )
+    poles = {}
+    if curve["pole"].any() and np.isfinite(y).any():
+        poles = poles_between(results.fitted(model), curve["input"].iloc[0], x)
+    # Where the equation is undefined over a stretch, the gap says so better than many lines.
+    poles = {past: at for past, at in poles.items() if np.isfinite(y[past - 1 : past + 1]).any()}
     x, y = (np.insert(values, list(poles), np.nan) for values in (x, y))
     index = results.models.index(model)
     sheet.key[model] = axes.plot(x, y, markevery=(3 * index % 20, 20), **series(index))[0]

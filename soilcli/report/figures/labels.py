@@ -41,14 +41,16 @@ def text_height(text: str) -> float:
 
 
 def wrapped(text: str, width: float, max_lines: int = 3) -> str:
-    """Break text into lines no wider than this; what still does not fit ends in an ellipsis."""
+    """Break text into lines no wider than this; if too long, it keeps its start and its end."""
     text = one_line(text)
     if (whole := text_width(text)) <= width:
         return text
     for characters in range(int(len(text) * width / whole) + 2, 1, -1):
         lines = textwrap.wrap(text, characters)
         if len(lines) > max_lines:
-            lines[max_lines - 1 :] = [" ".join(lines[max_lines - 1 :])[: characters - 1] + "…"]
+            # The end is where a unit stands, and where similar names differ.
+            rest, tail = " ".join(lines[max_lines - 1 :]), characters // 3 + 1
+            lines[max_lines - 1 :] = [f"{rest[: characters - tail - 1]}…{rest[-tail:]}"]
         if text_width(result := "\n".join(lines)) <= width:
             return result
     return "…"

@@ -11,7 +11,7 @@ from soilcli.report.figures.marks import PART_STYLES, limits, name_x_ticks
 from soilcli.report.figures.sheet import PAGE_WIDTH, Sheet
 from soilcli.report.figures.style import BLUE, INK, ORANGE, Look
 from soilcli.report.results import PARTS, Results
-from soilcli.report.words import squared, with_unit
+from soilcli.report.words import setting_text, squared, with_unit
 
 _STEPS = {"cart": "Splits", "gbr": "Trees", "forest": "Trees"}
 _SETTINGS_PER_FIGURE = 5
@@ -70,8 +70,7 @@ def draw_sweeps(results: Results, album: Album) -> None:
             with album.sheet(name, "sweeps", caption, 2 * count, **shape) as sheet:
                 for index, setting in enumerate(settings):
                     _sweep(sheet, sheet.axes[index::count], trials, setting, swept)
-                sheet.axes[0].set_ylabel("R")
-                sheet.axes[count].set_ylabel(with_unit("MSE", squared(results.unit)))
+                sheet.share_y("R", with_unit("MSE", squared(results.unit)))
 
 
 def _sweep(
@@ -80,7 +79,7 @@ def _sweep(
     upper, lower = pair
     values = trials[setting]
     numeric = is_numeric_dtype(values) and not is_bool_dtype(values) and values.notna().all()
-    places, names = pd.factorize(values.astype(object).fillna("none"))
+    places, names = pd.factorize(values.map(setting_text))
     x = values.to_numpy(float) if numeric else places
     others = trials[swept].drop(columns=setting).assign(_all=0)
     lines = others.groupby(list(others), dropna=False).ngroup().to_numpy()
@@ -105,7 +104,7 @@ def _sweep(
             name_x_ticks(axes, list(names), sheet.width / sheet.columns - 0.6)
         elif np.all(x % 1 == 0):
             axes.xaxis.set_major_locator(Counting())
-    lower.set_xlabel(setting)
+    lower.set_xlabel(setting.replace("_", " "))
 
 
 def draw_front(results: Results, album: Album) -> None:

@@ -44,13 +44,13 @@ class Sheet:
         self.width = width or (COLUMN_WIDTH if panels == 1 else PAGE_WIDTH)
         self._height = height
 
-    def share_y(self, label: str) -> None:
-        """Label the y axis, which is the same in all panels, only at the start of each row."""
+    def share_y(self, *labels: str) -> None:
+        """Label a y axis that is the same along each row only at its start; rows take turns."""
         for index, axes in enumerate(self.axes):
             if index % self.columns:
                 axes.tick_params(labelleft=False)
             else:
-                axes.set_ylabel(label)
+                axes.set_ylabel(labels[index // self.columns % len(labels)])
 
     def lay_out(self) -> None:
         rows = [self.axes[i : i + self.columns] for i in range(0, len(self.axes), self.columns)]

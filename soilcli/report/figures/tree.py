@@ -1,4 +1,4 @@
-"""A single regression tree, drawn from the top down or, if it has many leaves, sideways."""
+"""A single tree, drawn downwards or, to fit more leaves, sideways. A large one is cut."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from soilcli.report.figures.style import BLUE, GREY, PALE
 from soilcli.report.results import Results
 from soilcli.report.words import number, plain
 
-_MAX_UPRIGHT_LEAVES = 10
-_MAX_LEAVES = 32
+_MAX_UPRIGHT_LEAVES = 8
+_MAX_SIDEWAYS_LEAVES = 32
 _MAX_SIDEWAYS_DEPTH = 6
 
 Places = dict[int, tuple[float, int]]
@@ -29,8 +29,10 @@ def draw_trees(results: Results, album: Album) -> None:
 
 
 def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
-    upright = tree.n_leaves <= _MAX_UPRIGHT_LEAVES
-    splits = _drawn_splits(tree, _MAX_UPRIGHT_LEAVES if upright else _MAX_SIDEWAYS_DEPTH)
+    splits = _drawn_splits(tree, _MAX_SIDEWAYS_LEAVES, _MAX_SIDEWAYS_DEPTH)
+    upright = not _MAX_UPRIGHT_LEAVES < tree.n_leaves <= _MAX_SIDEWAYS_LEAVES
+    if upright:
+        splits = _drawn_splits(tree, _MAX_UPRIGHT_LEAVES, _MAX_UPRIGHT_LEAVES)
     places = _places(splits)
     leaves, levels = len(splits) + 1, 1 + max(depth for _, depth in places.values())
     width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 0.95 * leaves if upright else 1.3 * levels))
@@ -58,9 +60,12 @@ def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
             face, edge = ("white", GREY) if node in splits else (PALE, BLUE)
             box = {"boxstyle": "square,pad=0.3", "facecolor": face, "edgecolor": edge}
             x, y = points[node]
-            axes.text(x, y, label, ha="center", va="center", bbox=box)
+            if upright or node in splits:
+                axes.text(x, y, label, ha="center", va="center", bbox=box)
+            else:
+                axes.text(x - 0.35, y, label, va="center", bbox=box)
         across, down = (leaves, levels) if upright else (levels, leaves)
-        overhang = max(0, max(map(text_width, labels.values())) / slot - 0.8) / 2 * (not upright)
+        overhang = max(0, max(map(text_width, labels.values())) / slot - 0.7) * (not upright)
         axes.set(
             xlim=(-0.5, across - 0.5 + overhang), ylim=(down - 0.5, -0.5), xticks=[], yticks=[]
         )
@@ -73,11 +78,11 @@ def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
             sheet.notes.append(f"The tree has {tree.n_leaves:,} leaves: it goes on below each “…”.")
 
 
-def _drawn_splits(tree: SingleTree, max_depth: int) -> dict[int, tuple[int, int]]:
+def _drawn_splits(tree: SingleTree, max_leaves: int, max_depth: int) -> dict[int, tuple[int, int]]:
     """Return the children of the splits that have room, which are those with the most rows."""
     splits: dict[int, tuple[int, int]] = {}
     depths = {0: 0}
-    while len(splits) + 1 < _MAX_LEAVES:
+    while len(splits) + 1 < max_leaves:
         waiting = [
             n for n, depth in depths.items() if tree.trees.feature[n] >= 0 and depth < max_depth
         ]
@@ -128,4 +133,4 @@ def _test(tree: SingleTree, node: int, width: float) -> str:
 
 def _leaf(tree: SingleTree, node: int, gap: str) -> str:
     more = " …" if tree.trees.feature[node] >= 0 else ""
-    return f"{number(tree.values[node])}{gap}n = {tree.trees.count[node]}{more}"
+    return f"{number(tree.values[node])}{more}{gap}n = {tree.trees.count[node]}"

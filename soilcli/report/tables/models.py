@@ -1,21 +1,16 @@
 """Tables of the models themselves: settings, trials, weights, equations and the front."""
 
 from collections.abc import Iterator
-from typing import Any
-
-import pandas as pd
 
 from soilcli.report.results import Results
 from soilcli.report.tables.table import Table, whole, without_empty_columns
-from soilcli.report.words import squared, with_unit
+from soilcli.report.words import setting_text, squared, with_unit
 
 _MAX_EQUATION = 1500
-_NO_SETTING = ("trials", "grid", "targets", "random_state")
 
 
 def settings(model: str, targets: list[Results]) -> Table:
-    """Return the settings that a model was fitted with: in a sweep, those of the chosen trial."""
-    used = {results.target: chosen_settings(results, model) for results in targets}
+    used = {results.target: results.chosen_settings(model) for results in targets}
     names = dict.fromkeys(name for values in used.values() for name in values)
     if len({repr(values) for values in used.values()}) == 1:
         used = {"Value": used[targets[0].target]}
@@ -28,25 +23,6 @@ def settings(model: str, targets: list[Results]) -> Table:
     return Table(
         f"settings/{model}", "methods", f"Settings of {model}", header, rows, notes, folded=True
     )
-
-
-def chosen_settings(results: Results, model: str) -> dict[str, Any]:
-    entry = results.settings(model)
-    named = [*(entry.get("grid") or {}), *(n for trial in entry.get("trials") or [] for n in trial)]
-    trial = results.first("trials", model=model, chosen=True)
-    entry |= {name: whole(trial.get(name)) for name in named}
-    return {name: value for name, value in entry.items() if name not in _NO_SETTING}
-
-
-def setting_text(value: Any) -> str:
-    """Write a setting as it was given, since rounding it would make it another setting."""
-    if isinstance(value, dict):
-        return "; ".join(f"{name}: {setting_text(item)}" for name, item in value.items()) or "none"
-    if isinstance(value, list):
-        return ", ".join(map(setting_text, value)) or "none"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "none" if pd.isna(value) else str(whole(value))
 
 
 def trials(results: Results) -> Iterator[Table]:
@@ -72,7 +48,8 @@ def trials(results: Results) -> Iterator[Table]:
             ]
             for row in records
         ]
-        header, rows = without_empty_columns(["Trial", *swept, *scores.values(), "Chosen"], rows)
+        names = [name.replace("_", " ") for name in swept]
+        header, rows = without_empty_columns(["Trial", *names, *scores.values(), "Chosen"], rows)
         key, title = f"trials/{results.target}/{model}", f"Trials of {model} for {results.target}"
         notes = ["R², R and the MSE are of the training rows: the first two for the kept run."]
         marked = next((i for i, row in enumerate(records) if row["chosen"]), None)

@@ -1,6 +1,7 @@
 """A table as every format takes it: values at full precision, and how they are printed."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -58,13 +59,26 @@ class Table:
         return [any(isinstance(cell, int | float) for cell in column) for column in columns]
 
     @cached_property
+    def headings(self) -> list[list[str]]:
+        """Each column's name, in lines that do not make the column much wider than its cells."""
+        columns = zip(self.header, zip(*self.printed, strict=True), strict=True)
+        return [
+            textwrap.wrap(name, max(7, *map(len, cells), *(min(len(w), 16) for w in name.split())))
+            for name, cells in columns
+        ]
+
+    @cached_property
     def widths(self) -> list[int]:
-        """The characters in each column's longest cell."""
-        return [max(map(len, column)) for column in zip(self.header, *self.printed, strict=True)]
+        """The characters in each column's longest line."""
+        columns = zip(self.headings, zip(*self.printed, strict=True), strict=True)
+        return [max(map(len, [*heading, *cells])) for heading, cells in columns]
 
     def pieces(self, width: int, lines: int | None = None) -> Iterator["Table"]:
         """Split the table into parts that fit a page of so many characters and lines."""
-        for columns in self._column_runs(width):
+        runs = self._column_runs(width)
+        # The narrowest page that needs no more parts shares the columns out evenly.
+        narrower = (self._column_runs(characters) for characters in range(width // 2, width + 1))
+        for columns in runs if len(runs) == 1 else next(r for r in narrower if len(r) == len(runs)):
             header = [self.header[i] for i in columns]
             for rows in _row_runs(self.rows, width, lines):
                 yield replace(self, header=header, rows=[[row[i] for i in columns] for row in rows])

@@ -14,7 +14,7 @@ from soilcli.report.words import STAND_IN, one_line
 
 # An underscore inside a word marks nothing up, and is common in column names.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_SIZES = {72: r"\small", 80: r"\footnotesize", 90: r"\scriptsize"}
+_SIZES = {66: r"\small", 74: r"\footnotesize", 86: r"\scriptsize"}
 """The characters that a line of LaTeX's article class holds at each size."""
 _LINES = 40
 
@@ -55,17 +55,14 @@ def to_latex(table: Table) -> str:
 
 def _float(table: Table, continued: bool) -> str:
     width = next((w for w in _SIZES if sum(table.widths) + 2 * len(table.widths) <= w), max(_SIZES))
-    # The braces keep a row that starts with [ or * from being read as an option of the one before.
-    header, *rows = (
-        "{}" * row[0].startswith(("[", "*", "(")) + " & ".join(map(escape, row)) + r" \\"
-        for row in [table.header, *table.printed]
-    )
+    header = " & ".join(map(_heading, table.headings, table.numeric)) + r" \\"
+    rows = (" & ".join(map(_latex, row)) + r" \\" for row in table.printed)
     lines = [
         r"\begin{table}[!htbp]",
         *[r"\addtocounter{table}{-1}"] * continued,
         *[rf"\renewcommand{{\thetable}}{{{escape(table.number or '')}}}"] * bool(table.number),
         rf"\caption{{{escape(one_line(table.title))}{' (continued)' * continued}}}",
-        rf"\centering{_SIZES[width]}\setlength{{\tabcolsep}}{{4pt}}",
+        rf"\smallskip\centering{_SIZES[width]}\setlength{{\tabcolsep}}{{4pt}}",
         rf"\begin{{tabular}}{{{_columns(table, width)}}}",
         r"\toprule",
         header,
@@ -77,6 +74,21 @@ def _float(table: Table, continued: bool) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _heading(lines: list[str], numeric: bool) -> str:
+    text = r"\\".join(map(_latex, lines))
+    if len(lines) < 2:
+        return text
+    return rf"\begin{{tabular}}[b]{{@{{}}{'r' if numeric else 'l'}@{{}}}}{text}\end{{tabular}}"
+
+
+def _latex(cell: str) -> str:
+    text = escape(cell)
+    if len(cell) > PROSE:
+        text = re.sub(r"[*/]", r"\g<0>\\allowbreak{}", text)
+    # The braces keep these from being read as an option of the rule or line end before them.
+    return "{}" * text.startswith(("[", "*", "(")) + text
 
 
 def _columns(table: Table, width: int) -> str:

@@ -55,9 +55,9 @@ function calculate() {
   const outside = [];
   model.inputs.forEach((input, index) => {
     const value = (row[input.name] = input.levels ? fields[index].value : fields[index].valueAsNumber);
-    const beyond = !input.levels && (value < input.low || value > input.high);
+    const beyond = input.levels ? input.pooled.includes(value) : value < input.low || value > input.high;
     fields[index].classList.toggle("outside", beyond);
-    if (beyond) outside.push(`${input.name} (${input.range})`);
+    if (beyond) outside.push(`${input.name} (${input.levels ? `too few rows of ${value}` : input.range})`);
     if (Number.isNaN(value)) missing.push(input.name);
   });
   if (missing.length) return showAnswer(model, NaN, `Type a number for ${missing.join(", ")}.`);
