@@ -57,7 +57,7 @@ def _print_scores(run: Run, target: str) -> None:
     spreads = _rows(run, "summary", target).set_index(["metric", "split", "part", "model"])
     sizes = _rows(run, "equations", target).set_index("model")["size"]
     own, *others = about.splits
-    repeated = spreads["n"].xs("test", level="part").max() > 1
+    repeated = int(spreads["n"].xs("test", level="part").max()) > 1
 
     def spread(split: str, part: str, model: str) -> str:
         if ("rmse", split, part, model) not in spreads.index:

@@ -168,3 +168,13 @@ def test_heavy_libraries_wait_until_they_are_needed(module, absent):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not absent & set(loaded)
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_the_score_on_a_new_site_is_shown_beside_that_on_a_new_mix(lab, fitted, command, repeats):
+    table = lab.assign(site=[*"abcdef"] * 10)
+    run = fitted(table, split={"group": "site", "repeats": repeats})
+    shown = command("show", run.path).stdout
+    new_mix = run.summary.query("split == 'grouped' and part == 'test' and metric == 'rmse'")
+    assert "tested on a new site" in shown
+    assert f"{new_mix['mean'].item():.4g}" in shown
