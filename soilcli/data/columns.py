@@ -55,7 +55,7 @@ def choose_inputs(table: Table, targets: Sequence[str]) -> ColumnChoice:
         return {name: columns[name] for name in names if name != group and name not in left_out}
 
     left_out |= _measured_with_the_target(kept(), table.names, targets)
-    left_out |= _sparse(kept())
+    left_out |= _sparse(kept(), columns[group] if group else None)
     left_out |= _redundant(kept())
     for name in kept():
         table.column(name)  # Raises for a stray word.
@@ -169,13 +169,21 @@ def _measured_with_the_target(
     }
 
 
-def _sparse(columns: Columns) -> dict[str, str]:
-    """Take columns from the fullest down, and refuse each that would leave too few whole rows."""
+def _sparse(columns: Columns, studies: pd.Series | None) -> dict[str, str]:
+    """Take columns from the fullest down, and refuse each that would leave too few whole rows.
+
+    What the studies varied, such as a dose, goes before what describes each study's one soil.
+    """
+
+    def rank(name: str) -> tuple[bool, int]:
+        varied = studies is None or columns[name].groupby(studies).nunique().max() > 1
+        return not varied, -columns[name].count()
+
     whole: pd.Series | bool = True
     reasons = {}
-    for name in sorted(columns, key=lambda name: -columns[name].count()):
+    for name in sorted(columns, key=rank):
         present = columns[name].notna()
-        if whole is True or (present & whole).mean() >= ROWS_TO_KEEP:
+        if len(columns) == 1 or (present & whole).mean() >= ROWS_TO_KEEP:
             whole = present & whole
         else:
             gaps = (~present).sum()

@@ -98,6 +98,12 @@ def test_columns_whose_gaps_add_up_to_most_rows_are_not_all_kept(choose):
     assert list(choose(gappy).left_out) == ["x1", "x2"]
 
 
+def test_what_the_studies_varied_is_kept_before_a_fuller_property_of_their_soils(choose):
+    liquid_limit, dose = np.where(ROW < 12, np.nan, ROW // 6), np.where(ROW > 44, np.nan, ROW % 3)
+    choice = choose({"Study": ROW // 6, "LL": liquid_limit, "dose": dose})
+    assert list(choice.left_out) == ["LL"]
+
+
 def test_one_stray_word_in_an_input_is_an_error(choose):
     with pytest.raises(TableError, match="line 61, column 'PL': 'NP'"):
         choose({"PL": [*NOISE[1, 1:], "NP"]})
