@@ -4,7 +4,7 @@ A model's settings are a dataclass that imports nothing heavy. Its estimator inh
 the config's keys, the JSON Schema and the estimator's parameters are one list.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, Literal, Self
@@ -13,8 +13,11 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from soilcli.errors import SettingError, suggest
+from soilcli.expression.operators import OPERATORS, SYMBOLS
 
 MAX_POPULATION_BYTES = 4 * 2**30
+
+_SEARCHABLE = [name for name, operator in OPERATORS.items() if operator.arity <= 2]
 
 
 def _plain_number(value: Any) -> Any:
@@ -88,6 +91,16 @@ class SearchSettings(Settings):
     """The settings of every model that searches for an equation."""
 
     runs: Annotated[Count, about("Independent searches, of which the best is kept.")] = 1
+
+
+def operator_names(functions: Iterable[str], usable: Sequence[str] = _SEARCHABLE) -> list[str]:
+    """Return each of a search's `functions` once, by its name in the operator table."""
+    names = list(dict.fromkeys(SYMBOLS.get(name, name) for name in functions))
+    for name in names:
+        if name not in usable:
+            cause = f"functions: {name!r} is not a function of this model."
+            raise SettingError(f"{cause} {suggest(name, usable)}", "functions")
+    return names
 
 
 def check_memory(n_bytes: float, setting: str) -> None:

@@ -8,6 +8,8 @@ from soilcli.models.registry import MODELS, settings_class
 from soilcli.spec.models import setting_names
 from soilcli.spec.schema import Config, Model
 
+_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+
 
 def json_schema() -> dict[str, Any]:
     schema = Config.model_json_schema()
@@ -31,4 +33,11 @@ def json_schema() -> dict[str, Any]:
     # Printed figures are typed as numbers, and kept as text only for their trailing zeros.
     definitions["Paper"]["properties"]["results"].pop("additionalProperties")
     definitions["Paper"]["properties"]["tables"].pop("additionalProperties")
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_with_bounds(schema)}
+
+
+def _with_bounds(part: Any) -> Any:
+    """Rename the bounds that pydantic leaves under its own names when they follow a validator."""
+    if isinstance(part, dict):
+        return {_BOUNDS.get(key, key): _with_bounds(value) for key, value in part.items()}
+    return [_with_bounds(item) for item in part] if isinstance(part, list) else part

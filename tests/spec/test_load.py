@@ -192,3 +192,9 @@ def test_the_json_schema_accepts_each_study_and_refuses_a_mistyped_setting(path)
     next(iter(config["models"].values()))["populaton"] = 1
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(config, json_schema())
+
+
+def test_the_json_schema_knows_the_bounds():
+    config = yaml.safe_load(DATA) | {"split": {"repeats": 0}}
+    with pytest.raises(jsonschema.ValidationError, match="minimum"):
+        jsonschema.validate(config, json_schema())

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from soilcli.errors import SettingError, suggest
-from soilcli.expression.operators import OPERATORS, SYMBOLS
+from soilcli.errors import SettingError
 from soilcli.models.settings import (
     Count,
     Number,
@@ -16,6 +15,7 @@ from soilcli.models.settings import (
     Whole,
     about,
     check_memory,
+    operator_names,
 )
 
 INITIAL_MULTIPLE = 3
@@ -25,7 +25,6 @@ LEAF_PROBABILITY = 0.2
 MAX_LEVEL = 17
 MAX_CONSTANTS = 1000
 
-_FUNCTIONS = [name for name, operator in OPERATORS.items() if operator.arity <= 2]
 _PROTECTED = {"div": "div0", "sqrt": "sqrt0", "log": "log0"}
 _SLOW = {"pow", "log", "log0", "plog", "log10", "exp", "sin", "cos", "tan", "tanh", "atan"}
 
@@ -80,7 +79,7 @@ class GPSettings(SearchSettings):
 
     def operator_names(self) -> list[str]:
         """Return each of `functions` once, by its name in the operator table."""
-        names = [SYMBOLS.get(name, name) for name in self.functions]
+        names = operator_names(self.functions)
         return list(dict.fromkeys(_PROTECTED.get(n, n) if self.protected else n for n in names))
 
     def children_per_generation(self) -> float:
@@ -89,10 +88,7 @@ class GPSettings(SearchSettings):
         return self.brood_size * (crossed + self.population * self.mutation_probability)
 
     def check(self) -> None:
-        for name in self.operator_names():
-            if name not in _FUNCTIONS:
-                hint = suggest(name, _FUNCTIONS)
-                raise SettingError(f"functions: {name!r} is not a function. {hint}", "functions")
+        operator_names(self.functions)
         if self.max_operation_level < self.max_initial_level:
             raise SettingError(
                 f"max_operation_level ({self.max_operation_level}) is below max_initial_level "

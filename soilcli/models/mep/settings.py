@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
-from soilcli.errors import SettingError, suggest
-from soilcli.expression.operators import OPERATORS, SYMBOLS
+from soilcli.errors import SettingError
 from soilcli.models.settings import (
     Count,
     Number,
@@ -17,6 +16,7 @@ from soilcli.models.settings import (
     SearchSettings,
     about,
     check_memory,
+    operator_names,
 )
 
 MAX_CODE_LENGTH = 1000
@@ -70,7 +70,7 @@ class MEPSettings(SearchSettings):
     @property
     def operators(self) -> list[str]:
         """The distinct functions, by their names in the operator table."""
-        return list(dict.fromkeys(SYMBOLS.get(name, name) for name in self.functions))
+        return operator_names(self.functions)
 
     @property
     def n_constants(self) -> int:
@@ -85,11 +85,7 @@ class MEPSettings(SearchSettings):
         return self.subpopulations * (size + (self.generations - 1) * (size + size % 2))
 
     def check(self) -> None:
-        usable = [*SYMBOLS, *(name for name, op in OPERATORS.items() if op.arity <= 2)]
-        for name in self.functions:
-            if name not in usable:
-                message = f"functions: {name!r} cannot be a gene. {suggest(name, usable)}"
-                raise SettingError(message, "functions")
+        operator_names(self.functions)
         self._check_probabilities()
         if self.constant_range[0] > self.constant_range[1]:
             raise SettingError("constant_range: Give the lower end first.", "constant_range")

@@ -98,7 +98,7 @@ def test_chromosomes_may_have_any_length_up_to_the_limit(X, code_length):
     ("settings", "name", "words"),
     [
         ({"functions": ["+", "sqr"]}, "functions", "Did you mean 'sqrt'"),
-        ({"functions": ["if_le"]}, "functions", "cannot be a gene"),
+        ({"functions": ["if_le"]}, "functions", "not a function of this model"),
         ({"functions": []}, "functions", "at least 1"),
         ({"constant_probability": 0.1}, "constant_probability", "add up to 1.1"),
         ({"operator_probability": 1, "variable_probability": 0}, "variable_probability", "first"),
