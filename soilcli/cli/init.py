@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from soilcli.cli import options
 from soilcli.cli.console import err, out
 from soilcli.data.reading.options import ReadOptions
 from soilcli.errors import InputError, TableError
@@ -22,19 +23,19 @@ def init(
         Path | None, Option(metavar="CONFIG", help="By default the table's name with .yaml.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace the config if it exists.")] = False,
-    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
-    encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
-    header_row: Annotated[int | None, Option(min=1, help="The row of the column names.")] = None,
-    separator: Annotated[str | None, Option(help="The column separator.")] = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    header_row: options.HeaderRow = None,
+    separator: options.Separator = None,
 ) -> None:
     """Write a commented config for a table, ready for `soilcli run`."""
     from soilcli.data.columns import choose_inputs
     from soilcli.data.reading.reader import read_table
     from soilcli.spec.starter import starter_config
 
-    options = ReadOptions(sheet, encoding, decimal, header_row, separator)
-    table = read_table(file, options, target)
+    reading = ReadOptions(sheet, encoding, decimal, header_row, separator)
+    table = read_table(file, reading, target)
     output = output or Path(f"{file.stem}.yaml")
     if output.exists() and output.samefile(file):
         raise InputError(f"{output} is the table itself. Give --output another name.")
@@ -43,7 +44,7 @@ def init(
     targets = list(dict.fromkeys(map(table.find, target)))
     choice = choose_inputs(table, targets)
     _check_runnable(table, targets, choice)
-    config = starter_config(output.stem, _relative(file, output), table, options, targets, choice)
+    config = starter_config(output.stem, _relative(file, output), table, reading, targets, choice)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(config, encoding="utf-8")
     _report(table, choice, output)

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -21,3 +21,9 @@ Jobs = Annotated[
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices, errors and the folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+Sheet = Annotated[str | None, Option(help="A workbook's sheet.")]
+Encoding = Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")]
+Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")]
+HeaderRow = Annotated[int | None, Option(min=1, help="The row of the column names.")]
+Separator = Annotated[str | None, Option(help="The column separator.")]

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -28,11 +28,11 @@ def predict(
     point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
     refit: Annotated[bool, Option("--refit", help="Use the model fitted on all rows.")] = False,
     output: Annotated[Path | None, Option(metavar="CSV", help="By default, printed.")] = None,
-    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
-    encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
-    header_row: Annotated[int | None, Option(min=1, help="The row of the column names.")] = None,
-    separator: Annotated[str | None, Option(help="The column separator.")] = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    header_row: options.HeaderRow = None,
+    separator: options.Separator = None,
 ) -> None:
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
     from soilcli.data.reading.reader import read_table
