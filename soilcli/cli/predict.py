@@ -77,7 +77,9 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
     from soilcli.data.gaps import as_text, is_missing
 
     columns = {
-        i.name: table.numbers(i.name) if i.levels is None else as_text(table.labels(i.name, i.levels))
+        i.name: table.numbers(i.name)
+        if i.levels is None
+        else as_text(table.labels(i.name, i.levels))
         for i in model.inputs
     }
     added = model.predict(columns, table.place)

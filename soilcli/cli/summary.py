@@ -11,6 +11,7 @@ from soilcli.folder.run import Run
 
 _LONGEST_EQUATION = 400
 _MOST_TRIALS = 60
+_MOST_INPUTS = 12
 _HEADINGS = {
     "r2": "R²",
     "r": "R",
@@ -83,6 +84,8 @@ def _print_scores(run: Run, target: str) -> None:
     for split in splits:
         out.print(f"{split}: test RMSE on {about.splits[split]}{', over all splits' * repeated}.")
     out.print(f"* Recommended: {about.recommended}. {about.reason}")
+    if metrics.loc[(about.recommended, "test"), "r2"] <= 0:
+        out.print("Even so, it predicts the test rows no better than their mean.", style="yellow")
     audit = _rows(run, "audit", target)
     poles = audit[audit["check"] == "pole"]["message"]
     first_poles = poles.groupby(poles.map(lambda text: text.split(": ")[0]), sort=False).first()
@@ -115,15 +118,19 @@ def _print_equations(run: Run, target: str) -> None:
 
 def _print_sensitivity(run: Run, target: str) -> None:
     about, table = run.record.targets[target], _rows(run, "sensitivity", target)
-    rows = [
-        [model, method, *own.set_index("input")["rank"].reindex(about.inputs)]
+    ranks = {
+        f"{model}\n{method}": own.set_index("input")["rank"]
         for (model, method), own in table.groupby(["model", "method"], sort=False)
-        if method != "cluster" and (model == about.recommended or method == "perturbation")
-        if own["rank"].notna().any()
-    ]
-    if len(sums := _rows(run, "ranks", target)):
-        rows.append(["final", "rank sum", *sums.set_index("input")["rank"].reindex(about.inputs)])
-    print_table(f"{target}: rank of each input", ["model", "method", *about.inputs], rows)
+        if method != "cluster" and model == about.recommended
+    }
+    summed = run.config.get("rank_sum", about.models)
+    for model, own in table[table["method"] == "perturbation"].groupby("model", sort=False):
+        if model in summed:
+            ranks[f"{model}\nperturbation"] = own.set_index("input")["rank"]
+    ranks["rank sum"] = _rows(run, "ranks", target).set_index("input")["rank"]
+    shown = pd.DataFrame(ranks).dropna(how="all").sort_values(list(ranks), kind="stable")
+    title = f"{target}: the inputs by rank" + " (the first few)" * (len(shown) > _MOST_INPUTS)
+    print_table(title, ["input", *ranks], shown.head(_MOST_INPUTS).itertuples())
 
 
 def _print_paper(paper: pd.DataFrame, target: str) -> None:
