@@ -26,13 +26,18 @@ def draw_importance(results: Results, album: Album) -> None:
     if not methods:
         return
     names = {method: _by_rank(part)[:MAX_INPUTS] for method, part in methods.items()}
-    labels = {name: wrapped(name, 1.2, 2) for shown in names.values() for name in shown}
+    room = 1.2 if len(methods) in (1, 2, 4) else 0.9
+    labels = {
+        name: wrapped(name, room, 2 if room > 1 else 3)
+        for shown in names.values()
+        for name in shown
+    }
     step = max(0.065 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
     height = max(1.0, step * max(map(len, names.values())))
     meanings = "; ".join(f"{method}: {SENSITIVITY[method][1]}" for method in methods)
     caption = f"How much each input matters to {results.target} ({meanings})."
     with album.sheet(
-        "importance", "sensitivity", caption, len(methods), columns=2, height=height
+        "importance", "sensitivity", caption, len(methods), columns=3, height=height
     ) as sheet:
         for axes, (method, part) in zip(sheet.axes, methods.items(), strict=True):
             _importance(results, sheet, axes, part, names[method])

@@ -37,6 +37,8 @@ def ranks(results: Results) -> Table:
     rows += [["Total", *map(whole, totals["total"])], ["Final rank", *map(whole, totals["rank"])]]
     key, title = f"ranks/{results.target}", f"Sensitivity ranks of the inputs to {results.target}"
     notes = ["Ranks by the perturbation method. Rank 1 matters most, and ties share a rank."]
+    if totals["rank"].isna().any():
+        notes.append("An input has no rank where changing it drives an equation onto a pole.")
     header = ["Model", *totals.index]
     return Table(
         key, "sensitivity", title, header, rows if len(totals) else [], notes, results.target

@@ -63,6 +63,7 @@ def _float(table: Table, continued: bool) -> str:
         *[rf"\renewcommand{{\thetable}}{{{escape(table.number or '')}}}"] * bool(table.number),
         rf"\caption{{{escape(one_line(table.title))}{' (continued)' * continued}}}",
         rf"\smallskip\centering{_SIZES[width]}\setlength{{\tabcolsep}}{{4pt}}",
+        r"\hyphenpenalty=10000",  # In an equation, a hyphen would read as a minus sign.
         rf"\begin{{tabular}}{{{_columns(table, width)}}}",
         r"\toprule",
         header,

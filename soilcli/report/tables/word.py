@@ -12,10 +12,13 @@ from soilcli.folder.storage import replacing
 from soilcli.report.tables.table import PROSE, Table
 from soilcli.report.words import one_line
 
-_WIDTH = 108
+_WIDTH = 96
 """The characters of 8-point text between the margins."""
 _TWIPS = 9638
 """The same width in twentieths of a point."""
+_MARGINS = (
+    '<w:tblCellMar><w:left w:w="50" w:type="dxa"/><w:right w:w="50" w:type="dxa"/></w:tblCellMar>'
+)
 _RULE = '<w:{} w:val="single" w:sz="{}" w:color="000000"/>'
 
 
@@ -25,6 +28,7 @@ def write_word(title: str, methods: str, tables: list[Table], path: Path) -> Non
     properties.title, properties.author, properties.comments = one_line(title)[:255], "", ""
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = Cm(2)
+    document.styles["Normal"].font.name = "Times New Roman"
     caption = document.styles["Caption"]
     caption.font.color.rgb = RGBColor(0, 0, 0)
     caption.paragraph_format.keep_with_next = True
@@ -46,7 +50,9 @@ def _table(table: Table) -> str:
     needs = [min(characters, 3 * PROSE) + 2 for characters in table.widths]
     fixed = sum(need for need in needs if need <= PROSE + 2)
     squeeze = min(1, max(PROSE, _WIDTH - fixed) / max(1, sum(needs) - fixed))
-    widths = [round(_TWIPS / _WIDTH * (n if n <= PROSE + 2 else n * squeeze)) for n in needs]
+    needs = [need if need <= PROSE + 2 else round(need * squeeze) for need in needs]
+    character = min(1.5 * _TWIPS / _WIDTH, _TWIPS / sum(needs))
+    widths = [round(character * need) for need in needs]
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     borders = _RULE.format("top", 8) + _RULE.format("bottom", 8)
     rows = "".join(
@@ -55,7 +61,7 @@ def _table(table: Table) -> str:
     )
     return (
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
-        f"<w:tblBorders>{borders}</w:tblBorders></w:tblPr>"
+        f"<w:tblBorders>{borders}</w:tblBorders>{_MARGINS}</w:tblPr>"
         f"<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
     )
 
@@ -69,4 +75,4 @@ def _row(texts: list[str], numeric: list[bool], header: bool) -> str:
         f'<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
         for text, right in zip(texts, numeric, strict=True)
     )
-    return f"<w:tr>{'<w:trPr><w:tblHeader/></w:trPr>' * header}{cells}</w:tr>"
+    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{cells}</w:tr>"
