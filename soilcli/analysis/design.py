@@ -215,7 +215,7 @@ def _notes(curve: pd.DataFrame, dose: Input, at_least: float, bound: Bound) -> l
     allowed = curve[curve["tested"]]
     if len(allowed) < len(curve):
         first, last = (_amount(allowed["dose"].iloc[i], dose.unit) for i in (0, -1))
-        gaps = ", with gaps" * bool(np.diff(allowed.index).max(initial=1) > 1)
+        gaps = " (with gaps)" * bool(np.diff(allowed.index).max(initial=1) > 1)
         notes.append(
             f"Only {dose.name} from {first} to {last}{gaps} was searched: elsewhere the mix would "
             "be unlike any tested row."

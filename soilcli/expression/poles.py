@@ -11,7 +11,14 @@ from soilcli.expression.evaluate import Box, interval
 from soilcli.expression.graph import Expression, constant, variable
 from soilcli.expression.interval_rules import Range
 from soilcli.expression.text import to_text
-from soilcli.expression.witness import DIVISIONS, Point, Witness, critical_argument, find_witness
+from soilcli.expression.witness import (
+    DIVISIONS,
+    Point,
+    Witness,
+    critical_argument,
+    find_witness,
+    unprotected,
+)
 
 MAX_EXAMINED = 12
 """The operators that `find_poles` looks into. Any further doubtful ones are counted together."""
@@ -36,7 +43,7 @@ def is_finite(expression: Expression, box: Box) -> bool:
         return True
     doubtful = _doubtful(expression, box)
     columns = dict.fromkeys(name for node in doubtful[:MAX_EXAMINED] for name in _columns(node))
-    return _bisect(expression, box, list(columns))
+    return _bisect(_without_guards(expression, doubtful), box, list(columns))
 
 
 def find_poles(expression: Expression, box: Box) -> list[Pole]:
@@ -50,7 +57,7 @@ def find_poles(expression: Expression, box: Box) -> list[Pole]:
         if argument in poles and poles[argument].certain:
             continue
         witness = find_witness(expression, node, box)
-        if witness or not _bisect(node, box, _columns(node)):
+        if witness or not _bisect(_without_guards(node, doubtful), box, _columns(node)):
             poles[argument] = _pole(node, witness)
     found = sorted(poles.values(), key=lambda pole: not pole.certain)
     if rest := doubtful[MAX_EXAMINED:]:
@@ -83,6 +90,16 @@ def _doubtful(expression: Expression, box: Box) -> list[Expression]:
 
     expression.fold(visit)
     return doubtful
+
+
+def _without_guards(expression: Expression, doubtful: list[Expression]) -> Expression:
+    """On small enough boxes a guard would clear the very pole that it covers."""
+    bare = set(doubtful)
+    return expression.fold(
+        lambda node, args: (
+            unprotected(node.with_args(args)) if node in bare else node.with_args(args)
+        )
+    )
 
 
 def _bisect(expression: Expression, box: Box, columns: list[str]) -> bool:

@@ -47,7 +47,7 @@ def find_witness(equation: Expression, node: Expression, box: Box) -> Witness | 
             continue
         zero, start = found
         near = _between(zero, start, _APPROACH)
-        plain = _unprotected(node)
+        plain = unprotected(node)
         whole = evaluate(equation.substitute({node: plain}), near)
         if _diverges(evaluate(plain, near), 1e-2) and _diverges(whole, 1e-9):
             return Witness(zero, "pole")
@@ -107,7 +107,7 @@ def _zero(term: Expression, starts: _Points, ends: _Points) -> tuple[Point, Poin
     return None
 
 
-def _unprotected(node: Expression) -> Expression:
+def unprotected(node: Expression) -> Expression:
     """Drop gplearn's guard, which cuts a pole off but leaves its flanks."""
     match node.op:
         case "pdiv":

@@ -44,10 +44,10 @@ def audit(inputs: pd.DataFrame, target: pd.Series) -> list[Finding]:
     half = {name: input_half_steps(values) for name, values in columns.items()}
     mixes = pd.factorize(pd.util.hash_pandas_object(inputs, index=False))[0]
     table = _Table(inputs, target, str(target.name), mixes, copies, numeric, columns, half)
-    checks = _target_from_inputs, _few_rows, _replicates, _duplicates, _exact_relations
+    checks = _target_from_inputs, _few_rows, _replicates, _duplicates, _collinear, _constant
     return gravest_first(
         Finding(check, table.name, tuple(names), message)
-        for run in (*checks, _collinear, _constant, _outliers)
+        for run in (*checks, _outliers)
         for check, names, message in run(table)
     )
 
@@ -64,7 +64,7 @@ def _target_from_inputs(table: _Table) -> Iterator[_Found]:
             used,
             f"{_statement(table.name, identity, table)}. The target is arithmetic on its inputs, "
             "so a high R² only shows that a model found that arithmetic, and says nothing about "
-            f"a new mix. Leave out whichever of {_listed(used)} is known only after the test.",
+            "a new mix. Leave out any input that is known only after the test.",
         )
     for name, x in table.columns.items() if len(y) >= _MIN_ROWS_FOR_R else ():
         r = np.corrcoef(x, y)[0, 1]
@@ -157,6 +157,9 @@ def _exact_relations(table: _Table) -> Iterator[_Found]:
 
 
 def _collinear(table: _Table) -> Iterator[_Found]:
+    relations = list(_exact_relations(table))
+    yield from relations
+    explained = [name for _, names, _ in relations for name in names]
     if len(table.numeric) < _MIN_ROWS_FOR_R:
         return
     r = statistics.correlation_matrix(table.numeric).abs()
@@ -173,7 +176,7 @@ def _collinear(table: _Table) -> Iterator[_Found]:
             f"{_vif_text(vif[cluster].max())}). The table cannot tell their effects apart, so a "
             "ranking of single inputs means little: read the importance by cluster.",
         )
-    inflated = vif[vif > HIGH_VIF].drop(paired, errors="ignore")
+    inflated = vif[vif > HIGH_VIF].drop([*paired, *explained], errors="ignore")
     if len(inflated) and len(table.numeric) >= len(vif) + 10:
         yield (
             "collinear",

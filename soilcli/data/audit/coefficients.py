@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+PLAIN_EXPONENTS = (0.5, 1, 2, 3)
 _MAX_DIGITS = 10
 _F_LIMIT = 15  # Rounding may worsen the fit by this many variances of one row.
 
@@ -32,7 +33,7 @@ def rounded_fit(design: np.ndarray, response: np.ndarray, is_product: bool) -> n
         if is_product and position == count - 1:
             options = np.log(list(_shorter(np.exp(fitted[0]))))
         else:
-            simple = [np.round(fitted[0] * parts) / parts for parts in (1, 2, 3) if is_product]
+            simple = [np.round(fitted[0] * parts) / parts for parts in (1, 2) if is_product]
             options = np.array([*(simple or [0.0]), *_shorter(fitted[0])])
         numbers[position] = [*options[np.abs(options - fitted[0]) <= room], fitted[0]][0]
         response = response - numbers[position] * design[:, position]
@@ -41,10 +42,11 @@ def rounded_fit(design: np.ndarray, response: np.ndarray, is_product: bool) -> n
 
 def count_fitted(numbers: np.ndarray, is_product: bool) -> int:
     """Count the numbers that come from the rows, unlike a square, a sign or a factor of 100."""
-    exponents = numbers[:-1] if is_product else np.empty(0)
-    factors = np.exp(numbers[-1:]) if is_product else np.abs(numbers[numbers != 0])
-    plain = np.concatenate([6 * exponents, np.log10(factors)])
-    return int(np.sum(np.abs(plain - np.round(plain)) > 1e-9))
+    if is_product:
+        exponents = np.isin(np.abs(numbers[:-1]), PLAIN_EXPONENTS)
+        return int(np.sum(~exponents)) + count_fitted(np.array([np.exp(numbers[-1]), 0]), False)
+    factors = np.isclose(np.abs(numbers[:-1, None]), 10.0 ** np.arange(-3, 4), rtol=1e-9, atol=0)
+    return int(np.sum(~factors.any(axis=1))) + (abs(numbers[-1]) not in (0, 1, 100))
 
 
 def _shorter(value: float) -> Iterator[float]:

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 GRAVITY = (
     "identity",
     "near_copy",
+    "missing",
     "few_rows",
     "pole",
     "replicates",
     "duplicate",
     "collinear",
     "constant",
+    "filtered",
+    "pooled",
     "outlier",
 )
 """The checks, gravest first."""

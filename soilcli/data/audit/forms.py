@@ -12,6 +12,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from soilcli.data.audit.coefficients import PLAIN_EXPONENTS
 from soilcli.data.audit.rounding import Columns
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
@@ -49,6 +50,13 @@ class Form:
             return values
         size = np.abs(values)
         return np.log(np.maximum(size, 1e-6 * size.mean(axis=0) + 1e-300))
+
+    def allows(self, subset: np.ndarray, numbers: np.ndarray) -> bool:
+        """Refuse odd powers of sums, and high ones: these can imitate any smooth trend."""
+        return not self.is_product or all(
+            power in PLAIN_EXPONENTS or (0 < power <= 4 and not self.terms.expressions[i].args)
+            for i, power in zip(subset, np.abs(numbers), strict=False)
+        )
 
     def formula(self, subset: np.ndarray, numbers: np.ndarray, side: np.ndarray) -> Expression:
         """Return the target's formula. `numbers` has one per term, and then the intercept."""
@@ -116,7 +124,7 @@ def _shifts(
     if 0.003 < size < 10:
         yield 1 + x, lambda side: side - 1
         yield (x - 1, lambda side: side + 1) if size > 1 else (1 - x, lambda side: 1 - side)
-    if 0.3 < size < 300:
+    if size < 300 and np.ptp(rows[x.value]) > 1:
         yield 1 + x / 100, lambda side: 100 * (side - 1)
         yield 1 - x / 100, lambda side: 100 * (1 - side)
 
@@ -152,6 +160,9 @@ def _scaled(factor: float, term: Expression) -> Expression:
 
 def _product(factor: float, terms: list[Expression], powers: np.ndarray) -> Expression:
     pairs = list(zip(terms, powers, strict=True))
+    for i, (term, power) in enumerate(pairs):
+        if factor < 0 and term.op == "sub" and power == 1:
+            factor, pairs[i] = -factor, (term.args[1] - term.args[0], power)
     above = [_power(term, power) for term, power in pairs if power > 0]
     below = [_power(term, -power) for term, power in pairs if power < 0]
     result = _scaled(factor, reduce(Expression.__mul__, above or [constant(1)]))

@@ -22,6 +22,7 @@ _TRIED_PER_SIZE = 4
 _MAX_UNEXPLAINED = 0.05  # A subset that leaves more of the variance is not looked at.
 _MISSES = 0.02  # The share of rows that may break an identity, as mistyped ones do.
 _ODDS = math.log(1000)  # How much less likely than 1 in (formulas tried) a chance fit must be.
+_FITTED_ODDS = math.log(1e5)  # On top of that, since a fitted curve follows a short trend easily.
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,8 @@ class _Search:
             errors = response - design @ least_squares(design, response)[0]
             if np.abs(errors).max() <= 2:
                 numbers = rounded_fit(design, response, form.is_product)
+                if not form.allows(subset, numbers):
+                    return None
                 return form.formula(subset, numbers, side), count_fitted(numbers, form.is_product)
             keep = np.arange(len(errors)) != np.abs(errors).argmax()
             design, response = design[keep], response[keep]
@@ -139,7 +142,8 @@ class _Search:
             return None
         # The chance that a row is matched by luck. Each fitted number matches one row for free.
         luck = np.fmin(self._tolerance(formula, self.rows, self.rows_half) / self.spread, 1)
-        if np.median(luck) > 0.35 or -np.log(np.sort(luck)[fitted:]).sum() < tried + _ODDS:
+        needed = tried + _ODDS + _FITTED_ODDS * bool(fitted)
+        if np.median(luck) > 0.35 or -np.log(np.sort(luck)[fitted:]).sum() < needed:
             return None
         errors = evaluate(formula, self.columns) - self.columns[self.target]
         errors = np.abs(errors) / self._tolerance(formula, self.columns, self.half)

@@ -34,8 +34,8 @@ def input_half_steps(values: np.ndarray) -> np.ndarray:
     """Like `half_steps`, but zero for the levels of a design: 7, 14 and 28 days are exact."""
     half = half_steps(values)
     levels, step = np.unique(values), 2 * np.median(half)
-    repeated = len(levels) <= len(values) / 3
-    sparse = len(levels) <= 5 or np.median(np.diff(levels)) > 1.5 * step
+    repeated = len(levels) <= len(values) / 2
+    sparse = len(levels) <= 6 or np.median(np.diff(levels)) > 1.5 * step
     coarse = step > 0.01 * np.median(np.abs(levels))
     return np.zeros(len(values)) if repeated and sparse and coarse else half
 
