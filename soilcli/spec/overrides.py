@@ -15,7 +15,7 @@ def override(document: Document, assignment: str) -> None:
         raise ConfigError(f"--set {assignment}: write KEY=VALUE, as in --set split.repeats=20.")
     parts = dotted.strip().split(".")
     if parts[0] == "models" and len(parts) > 1 and not document.data.get("models"):
-        document.data["models"] = {name: {"type": name} for name in DEFAULT_MODELS}
+        document.data["models"] = {name: dict(keys) for name, keys in DEFAULT_MODELS.items()}
     key: Key = ()
     parent = document.data
     while True:

@@ -7,7 +7,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from soilcli.models.settings import Number, Whole
 from soilcli.spec.document import Key
 
-DEFAULT_MODELS = ("linear", "cart", "gbr", "symbolic")
+DEFAULT_MODELS: dict[str, dict[str, Any]] = {
+    "linear": {"type": "linear"},
+    "cart": {"type": "cart", "max_leaf_nodes": 16},  # A tree that can be read.
+    "gbr": {"type": "gbr"},
+    "symbolic": {"type": "symbolic"},
+}
 
 Transform = Literal["none", "log"]
 Method = Literal["perturbation", "range", "permutation", "impurity", "sobol"]
@@ -146,7 +151,7 @@ class Config(Section):
     )
     refit: Literal["none", "all"] = Field("none", description="`all` adds a fit on all rows.")
     models: dict[Name, Model] = Field(
-        default_factory=lambda: {name: Model.model_validate({}) for name in DEFAULT_MODELS},
+        default_factory=lambda: {name: Model(**keys) for name, keys in DEFAULT_MODELS.items()},
         min_length=1,
         description="The models, by name.",
     )

@@ -44,7 +44,7 @@ def starter_config(
         *_group(choice.group),
         *_transform(table, targets),
         "models:",
-        *(f"  {model}: {{type: {model}}}" for model in DEFAULT_MODELS),
+        *(f"  {name}: {_flow(keys)}" for name, keys in DEFAULT_MODELS.items()),
     ]
     return "\n".join(lines) + "\n"
 
@@ -54,6 +54,10 @@ def _scalar(value: object) -> str:
     style = '"' if isinstance(value, str) and not value.isprintable() else None
     listed = yaml.safe_dump([value], default_style=style, allow_unicode=True, width=math.inf)
     return listed.removeprefix("- ").removesuffix("\n")
+
+
+def _flow(keys: dict[str, object]) -> str:
+    return yaml.safe_dump(keys, default_flow_style=True, sort_keys=False).strip()
 
 
 def _reading(table: Table, options: ReadOptions) -> Iterator[str]:
