@@ -37,6 +37,8 @@ from soilcli.models.symbolic.tree import (
 )
 
 MAX_PAIRS = 200
+MAX_TRIED = 48
+"""The most atoms that are tried for one candidate."""
 
 
 class Atoms(NamedTuple):
@@ -120,6 +122,7 @@ def _curves(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
     if low > 0:
         yield _Factor(LOG, j, slope=1.0)
         yield _Factor(SQRT, j, True)
+        yield _Factor(POW, j, exponent=-0.2)
         yield _Factor(SQUARE, j, True)
 
 
@@ -137,14 +140,17 @@ def _build(tree: Tree, product: tuple[_Factor, ...]) -> None:
 
 
 @kernel(**INNER)
-def linearise(tree: Tree, term: int, rows: Rows, solver: Solver) -> int:
-    """Prepare for `best_atom`, and return the number of constants besides the term's weight.
+def linearise(tree: Tree, rows: Rows, solver: Solver) -> tuple[int, int]:
+    """Prepare for `best_atom`. Return the open term, and the number of constants besides its own.
 
     Their basis is left in `rows.columns`, then what they leave unexplained without the term, and
     then the change of the tree per unit of the term's weight.
     """
+    term = 0
+    while not tree[term].open:
+        term += 1
+    tree[term].open = tree[term].free = False
     evaluate_tree(tree, rows.values, ROOT)
-    tree[term].free = False
     p = differentiate(tree, rows, tree[0].length)
     columns = rows.columns
     set_product(columns[p + 1], rows.slopes[tree[term].parent], rows.values[2 * term + 1])
@@ -152,29 +158,26 @@ def linearise(tree: Tree, term: int, rows: Rows, solver: Solver) -> int:
     fill_gram(columns, solver.gram, p)
     solve(solver, p, p, 0.0)
     orthonormalise(columns, solver.lower, p)
-    return p
+    return term, p
 
 
 @kernel(**INNER)
 def best_atom(
-    atoms: Atoms,
-    columns: np.ndarray,
-    p: int,
-    n_atoms: int,
-    stride: float,
-    start: float,
-    price: float,
+    atoms: Atoms, columns: np.ndarray, p: int, room: int, price: float, phase: float
 ) -> int:
-    """Return the atom that best multiplies the linearised term, or NONE.
+    """Return the atom of a size up to `room` that best multiplies the linearised term, or NONE.
 
-    Of the first `n_atoms`, one in every `stride` is tried. Each unit of size must lower the
-    logarithm of the squared error by `price`.
+    Each unit of size must lower the logarithm of the squared error by `price`. Of many atoms an
+    evenly spaced sample is tried, which `phase`, in [0, 1), shifts.
     """
+    n_atoms = 0
+    while n_atoms < len(atoms.costs) and atoms.costs[n_atoms] <= room:
+        n_atoms += 1
+    n_tried = min(n_atoms, MAX_TRIED)
     residual, effect, column = columns[p], columns[p + 1], columns[p + 2]
     error, best, lowest = dot(residual, residual), NONE, np.inf
-    while start < n_atoms:
-        atom = int(start)
-        start += stride
+    for i in range(n_tried):
+        atom = (i * n_atoms + int(phase * n_atoms)) // n_tried
         set_product(column, effect, atoms.values[atom])
         whole = new = dot(column, column)
         for j in range(p):

@@ -49,14 +49,13 @@ def _any_term(tree: Tree, draws: np.ndarray) -> int:
 def _any_factor(tree: Tree, draws: np.ndarray) -> int:
     """Return a factor of an arranged tree, which may be ROOT."""
     i = 1 + below(draws, tree[0].length - 1)
+    node = tree[i]
+    if node.kind != TERM:
+        return i
     return (
-        tree[i].parent
-        if tree[i].kind == TERM and tree[i].first == tree[i].stop
-        else (
-            i
-            if tree[i].kind != TERM
-            else tree[i].first + below(draws, tree[i].stop - tree[i].first)
-        )
+        node.parent
+        if node.first == node.stop
+        else node.first + below(draws, node.stop - node.first)
     )
 
 
@@ -101,7 +100,7 @@ def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.nda
     power = power_of(tree, factor)
     node.kind, node.value = kind, (power if np.isfinite(power) else 0.5) * 1.01
     node.divides = kind != POW and allowed[DIV] and (power < 0) != (uniform(draws) < 0.25)
-    if kind == LOG or kind == EXP or kind == TANH:
+    if kind in (LOG, EXP, TANH):
         _expand(tree, factor)
 
 

@@ -33,6 +33,6 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
         found = search(units.removed_from(sample), budget, settings.time_limit, rng)
         front = finish(found.trees, problem, task, sample, units)
         best = choose(front, len(task.y))
-        history = [error * units.y for error in found.history]
+        history = [(error * units.y**2 + task.scatter) ** 0.5 for error in found.history]
         equations = [point.expression for point in front]
         return Solution(best.expression, found.n_evaluations, history, equations)

@@ -1,4 +1,4 @@
-"""The kernel that improves an archive of the best few equations of each size."""
+"""The kernels that improve an archive of the best few equations of each size."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.atoms import Atoms, best_atom, linearise, multiply
 from soilcli.models.symbolic.edits import below, disturb, open_term, uniform
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
-from soilcli.models.symbolic.proof import Demands, is_safe
+from soilcli.models.symbolic.proof import Demands, is_safe, reach
 from soilcli.models.symbolic.rows import Rows
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import (
@@ -19,34 +19,49 @@ from soilcli.models.symbolic.tree import (
     Tree,
     arrange,
     copy,
+    intricacy,
     offset_of,
     printed_size,
     shape_hash,
 )
 
+DISTURBED, NOT_GROWN = 0.55, 0.22
+"""The share of candidates that get a blind change, and the share that get nothing else."""
+N_RIVALS = 3
+MAX_TRIES = 8
+"""How often one shape is fitted, each time from the constants of another parent."""
+DETOUR = 1.5
+"""An equation is kept as a stepping stone up to this multiple of a smaller one's loss."""
+REACH_PENALTY = 0.1
+"""The loss grows with this power of the number of target ranges that an equation may span."""
+MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
+
 
 class Archive(NamedTuple):
-    """Equations by size and slot. A loss is a left-out squared error; an empty slot's is inf."""
+    """Equations by size and slot."""
 
     trees: Tree
+    errors: np.ndarray
+    """The squared error; inf in an empty slot."""
     losses: np.ndarray
+    """The left-out squared error with its penalties; inf in an empty slot."""
     shapes: np.ndarray
     tries: np.ndarray
-    """By the end of a shape's hash: how often it has been fitted."""
+    """By the remainder of a shape's hash: how often it has been fitted."""
 
 
 class Space(NamedTuple):
-    """The equations that may be tried, and how they are compared."""
+    """The equations that may be tried, how they are compared, and room to build one."""
 
     allowed: np.ndarray
     needs_offset: bool
     price: float
     """The fall in the logarithm of the loss that pays for one unit of size."""
     exact: float
-    """The loss at which an equation fits the rows exactly."""
-    scratch: Tree
+    """The squared error at which an equation fits the rows exactly."""
+    tree: Tree
+    spare: Tree
     hashes: np.ndarray
-    K: np.ndarray
 
 
 @kernel(**LEAN)
@@ -60,105 +75,88 @@ def evolve(
     draws: np.ndarray,
     n_candidates: int,
 ) -> None:
-    tree, spare, K = space.scratch[0], space.scratch[1], space.K
+    """Make, fit and offer to the archive one candidate after another."""
+    tree, spare, allowed, losses = space.tree, space.spare, space.allowed, archive.losses
     for _ in range(n_candidates):
-        copy(archive.trees[_select(archive, space, draws)], tree)
+        copy(archive.trees[_select(losses, space.price, draws)], tree)
         choice = uniform(draws)
-        if choice < K[0]:
-            mate = archive.trees[_select(archive, space, draws)]
-            disturb(tree, mate, len(demands.trained), space.allowed, draws)
-            tidy(tree, spare, space.allowed)
-        if tree[0].length == 1:
-            continue
-        if choice > K[1]:
-            open_term(tree, space.allowed, draws)
+        if choice < DISTURBED:
+            mate = archive.trees[_select(losses, space.price, draws)]
+            disturb(tree, mate, len(demands.trained), allowed, draws)
+            tidy(tree, spare, allowed)
+        if choice > NOT_GROWN and tree[0].length > 1:
+            open_term(tree, allowed, draws)
             arrange(tree, spare)
-            if not _grow(tree, len(archive.losses) - 1, space, atoms, rows, solver, draws):
+            term, p = (
+                linearise(tree, rows, solver) if printed_size(tree) < len(losses) else (NONE, 0)
+            )
+            room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
+            atom = best_atom(atoms, rows.columns, p, room, space.price, uniform(draws))
+            if term == NONE or atom == NONE:
                 continue
-            tidy(tree, spare, space.allowed)
-        _consider(tree, archive, space, rows, solver, demands)
+            multiply(tree, term, atoms.trees[atom])
+            tidy(tree, spare, allowed)
+        size, shape = printed_size(tree), shape_hash(tree, space.hashes)
+        slot, bar = _place(tree, size, shape, archive, space.needs_offset)
+        if slot == NONE:
+            continue
+        error = fit(tree, rows, solver, 1.1 * bar, MAX_STEPS, TOLERANCE)
+        if error < bar and is_safe(tree, demands, error <= space.exact):
+            loss = max(left_out_error(tree, rows, solver), space.exact)
+            loss *= reach(tree, demands) ** REACH_PENALTY if loss > space.exact else 1.0
+            loss *= np.exp(space.price * intricacy(tree))
+            if loss < bar and _is_new(losses[size], slot, loss):
+                copy(tree, archive.trees[size, slot])
+                losses[size, slot], archive.errors[size, slot] = loss, error
+                archive.shapes[size, slot] = shape
 
 
 @kernel(**INNER)
-def _select(archive: Archive, space: Space, draws: np.ndarray) -> tuple[int, int]:
-    """Return the size and slot of the winner of a tournament on loss and size."""
-    n_sizes, n_slots = archive.losses.shape
+def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, int]:
+    """Return the size and slot that win a tournament, in which size has a random price."""
     size, slot, lowest, n_rivals = 1, 0, np.inf, 0
-    price = space.price * space.K[2] * uniform(draws)
-    for _ in range(20):
-        i, j = below(draws, n_sizes), below(draws, n_slots)
-        if archive.losses[i, j] < np.inf:
-            score = np.log(archive.losses[i, j]) + price * i
-            if score < lowest:
-                size, slot, lowest = i, j, score
-            n_rivals += 1
-            if n_rivals >= space.K[3]:
-                break
+    price *= 4 * uniform(draws)
+    for _ in range(20):  # Most slots are empty at first. Failing all, the constant wins.
+        i, j = below(draws, losses.shape[0]), below(draws, losses.shape[1])
+        score = np.log(losses[i, j]) + price * i
+        if score < lowest:
+            size, slot, lowest = i, j, score
+        n_rivals += score < np.inf
+        if n_rivals == N_RIVALS:
+            break
     return size, slot
 
 
 @kernel(**INNER)
-def _grow(
-    tree: Tree,
-    max_size: int,
-    space: Space,
-    atoms: Atoms,
-    rows: Rows,
-    solver: Solver,
-    draws: np.ndarray,
-) -> bool:
-    """Multiply the open term by the best of a sample of the atoms that there is room for."""
-    room = min(max_size - printed_size(tree), 2 + below(draws, int(space.K[4])))
-    n_atoms = 0
-    while n_atoms < len(atoms.costs) and atoms.costs[n_atoms] <= room:
-        n_atoms += 1
-    for term in range(tree[0].length if n_atoms else 0):
-        if tree[term].open:
-            tree[term].open = False
-            p = linearise(tree, term, rows, solver)
-            stride = max(1.0, n_atoms / space.K[5]) * (1 + space.K[12] * uniform(draws))
-            start = stride * uniform(draws)
-            atom = best_atom(atoms, rows.columns, p, n_atoms, stride, start, space.price)
-            if atom != NONE:
-                multiply(tree, term, atoms.trees[atom])
-                return True
-    return False
-
-
-@kernel(**INNER)
-def _consider(
-    tree: Tree, archive: Archive, space: Space, rows: Rows, solver: Solver, demands: Demands
-) -> None:
-    """Fit a candidate, and keep it if it is safe and beats an equation of its size."""
-    size, K = printed_size(tree), space.K
-    if not 0 < size < len(archive.losses) or tree[0].length > archive.trees.shape[2]:
-        return
-    if space.needs_offset and offset_of(tree, ROOT) == NONE:
-        return
-    shape = shape_hash(tree, space.hashes)
-    cell = shape % len(archive.tries)
-    if archive.tries[cell] >= K[6]:
-        return
+def _place(
+    tree: Tree, size: int, shape: int, archive: Archive, needs_offset: bool
+) -> tuple[int, float]:
+    """Return the slot that a candidate competes for, or NONE, and the loss that it must beat."""
+    losses, cell = archive.losses, shape % len(archive.tries)
+    fits = 1 < size < len(losses) and tree[0].length <= archive.trees.shape[2]
+    if not fits or archive.tries[cell] == MAX_TRIES:
+        return NONE, 0.0
+    if needs_offset and offset_of(tree, ROOT) == NONE:
+        return NONE, 0.0
     archive.tries[cell] += 1
-    losses, slot = archive.losses[size], 0
-    for j in range(len(losses)):
+    slot = 0
+    for j in range(losses.shape[1]):
         if archive.shapes[size, j] == shape:
             slot = j
             break
-        if losses[j] > losses[slot]:
+        if losses[size, j] > losses[size, slot]:
             slot = j
-    bar = losses[slot]
+    bar = losses[size, slot]
     for smaller in range(1, size):
-        for j in range(len(losses)):
-            bar = min(bar, archive.losses[smaller, j] * K[7])
-    error = fit(tree, rows, solver, bar * K[8], int(K[9]), K[10])
-    if not error < bar or not is_safe(tree, demands, error <= space.exact):
-        return
-    loss = left_out_error(tree, rows, solver)
-    loss = max(error * (loss / error) ** K[11], space.exact) if error > 0 else space.exact
+        for j in range(losses.shape[1]):
+            bar = min(bar, DETOUR * losses[smaller, j])
+    return slot, bar
+
+
+@kernel(**INNER)
+def _is_new(losses: np.ndarray, slot: int, loss: float) -> bool:
+    """Return whether no other slot has this loss, as the same function written otherwise would."""
+    new = True
     for j in range(len(losses)):
-        if j != slot and abs(losses[j] - loss) < K[13] * loss:
-            return
-    if loss < bar:
-        copy(tree, archive.trees[size, slot])
-        losses[slot], archive.shapes[size, slot] = loss, shape
+        new &= j == slot or abs(losses[j] - loss) > 1e-4 * loss
+    return new

@@ -104,11 +104,11 @@ def fit(
     It stops once a step promises less than `tolerance` of the error, or no error below `bar`.
     """
     error = _project(tree, rows, solver, ROOT)
-    n_linear, n_inner, damping, p = 0, 0, 1e-7, 0
+    n_linear = n_inner = p = np.int64(0)
     for i in range(1, tree[0].length):
         n_linear += tree[i].free and i < tree[0].stop
         n_inner += tree[i].free and i >= tree[0].stop
-    moved = True
+    moved, damping = True, 1e-7
     for _ in range(max_steps if n_inner and np.isfinite(error) else 0):
         if moved:
             p = differentiate(tree, rows, tree[0].length)

@@ -12,14 +12,13 @@ from soilcli.models.problem import Problem
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
 from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.rounding import Rounder
-from soilcli.models.symbolic.search import EXACT
+from soilcli.models.symbolic.search import EXACT, size_price
 from soilcli.models.symbolic.task import Task, Units
 from soilcli.models.symbolic.tree import POW, TERM, Tree
 from soilcli.models.symbolic.writing import in_table_units, to_expression
 
 ROUNDING_LOSS = 0.002
 """The share by which rounding the exponents, and then the weights, may raise the squared error."""
-P = dict(price=1.5)
 
 
 class Point(NamedTuple):
@@ -31,6 +30,7 @@ class Point(NamedTuple):
     expression: Expression
 
 
+@np.errstate(over="ignore", invalid="ignore")  # An equation that overflows fails its proof.
 def finish(
     trees: list[Tree], problem: Problem, task: Task, sample: Task, units: Units
 ) -> list[Point]:
@@ -58,7 +58,14 @@ def finish(
 
 
 def choose(front: list[Point], n_rows: int) -> Point:
-    return min(front, key=lambda point: n_rows * np.log(point.loss) + P["price"] * point.size)
+    """Return the point with the best balance of left-out error and size."""
+
+    def criterion(point: Point) -> float:
+        # As in AICc, size grows dearer as the constants, a third of the nodes, use up the rows.
+        crowding = n_rows / max(n_rows - point.size / 3 - 2, 0.5)
+        return np.log(point.loss) + size_price(n_rows) * crowding * point.size
+
+    return min(front, key=criterion)
 
 
 def _refitted(trees: list[Tree], task: Task) -> Iterator[tuple[Tree, float, float]]:

@@ -1,5 +1,6 @@
 """The kernels that prove, by interval arithmetic, what a tree does between the rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from soilcli.models.symbolic.tree import (
     LOG,
     NONE,
     PLAIN,
+    POW,
     SQUARE,
     TANH,
     TERM,
@@ -21,6 +23,8 @@ from soilcli.models.symbolic.tree import (
     power_of,
 )
 
+MIN_EXPONENT, MAX_EXPONENT = 0.05, 5.0
+"""Beyond these, a power is a logarithm or an exponential in disguise."""
 MAX_PIECES = 256
 MAX_CUTS = 16
 """A sign is proven piece by piece, within these limits on all pieces and on one piece's cuts."""
@@ -32,6 +36,8 @@ class Demands(NamedTuple):
     trained: np.ndarray
     """The box of the rows, over which the equation stays within `limits`."""
     limits: tuple[float, float]
+    span: float
+    """The width of the target's range."""
     stated: np.ndarray
     """That box and the user's bounds, over which it is finite and has the demanded signs."""
     nearby: np.ndarray
@@ -44,9 +50,17 @@ class Demands(NamedTuple):
     pieces: np.ndarray
     """Room for a stack of boxes."""
 
+    def with_boxes(self, change: Callable[[np.ndarray], np.ndarray]) -> "Demands":
+        return self._replace(
+            trained=change(self.trained), stated=change(self.stated), nearby=change(self.nearby)
+        )
+
 
 @kernel(**LEAN)
 def is_safe(tree: Tree, demands: Demands, exact: bool) -> bool:
+    for i in range(tree[0].length):
+        if tree[i].kind == POW and not MIN_EXPONENT <= abs(tree[i].value) <= MAX_EXPONENT:
+            return False
     low, high = _enclose(tree, demands.trained, demands.ranges)
     if not (demands.limits[0] <= low and high <= demands.limits[1]):
         return False
@@ -56,6 +70,13 @@ def is_safe(tree: Tree, demands: Demands, exact: bool) -> bool:
         if (feature == NONE or demands.directions[feature]) and not _holds(tree, demands, feature):
             return False
     return True
+
+
+@kernel(**INNER)
+def reach(tree: Tree, demands: Demands) -> float:
+    """Return how many target ranges a tree may span near the rows: at least 1, or else NaN."""
+    low, high = _enclose(tree, demands.nearby, demands.ranges)
+    return 1.0 if high - low < demands.span else (high - low) / demands.span
 
 
 @kernel(**INNER)

@@ -17,7 +17,7 @@ class Rounder:
         self._demands, self._spread = task.demands, task.spread
 
     def round(self, tree: Tree, kind: int, share: float, exact: bool) -> Tree:
-        """Round the free constants of one kind of node, innermost first.
+        """Round the free constants of one kind of node: the nearly round, then inner to outer.
 
         The tree's values move by a squared error of at most `share` of the target's own.
         """
@@ -25,7 +25,7 @@ class Rounder:
         self._rows.y[:] = self._rows.values[0]
         nodes = tree[: tree["length"][0]]
         constants = np.flatnonzero(nodes["free"] & (nodes["kind"] == kind))[::-1]
-        for done, i in enumerate(constants, 1):
+        for done, i in enumerate(sorted(constants, key=lambda i: _is_ragged(tree[i])), 1):
             tree = self._round_one(tree, i, share * self._spread * done / len(constants), exact)
         return tree
 
@@ -38,3 +38,7 @@ class Rounder:
                 return trial
         tree["free"][i] = False
         return tree
+
+
+def _is_ragged(node: np.void) -> bool:
+    return not np.isclose(node["value"], float(f"{node['value']:.4g}"), rtol=1e-7, atol=0)

@@ -168,7 +168,7 @@ def _pass_through_function(
     elif kind == LOG:
         for k in range(len(slope)):
             slope[k] /= argument[k]
-    elif kind == SQUARE or kind == SQRT or kind == POW:
+    elif kind in (SQUARE, SQRT, POW):
         power = 2.0 if kind == SQUARE else 0.5 if kind == SQRT else exponent
         for k in range(len(slope)):
             slope[k] *= power * value[k] / argument[k] if argument[k] != 0 else 0.0

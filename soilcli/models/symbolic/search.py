@@ -1,94 +1,106 @@
-"""The search: separate archives evolve, the better ones go on, and all end in one front."""
+"""The search: rounds of evolution from a constant, until the budget is spent."""
 
+import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from soilcli.models.symbolic.atoms import make_atoms
 from soilcli.models.symbolic.evolution import Archive, Space, evolve
-from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
+from soilcli.models.symbolic.fitting import left_out_error, make_solver
 from soilcli.models.symbolic.task import Task
 from soilcli.models.symbolic.tree import NONE, ROOT, TERM, Tree, append, arrange, blank
 
-K = np.array([0.65, 0.3, 4, 2, 8, 32, 2, 1.3, 1.0, 8, 2e-3, 1.0, 0.0, 1e-4])
-P = dict(slots=4, islands=4, share=0.5, price=1.5)
-ROUND = 500
 EXACT = 1e-14
+"""The share of the target's squared error that an exact fit may leave."""
+N_SLOTS = 3
+ROUND = 250
+DRAWS_PER_CANDIDATE = 32
+AFTER_EXACT = 10_000
+"""Candidates that are still tried after an exact fit, in case a smaller one exists."""
+MEMORY = 200_000
+"""Candidates after which the count of tried shapes starts anew, before its table fills up."""
 
 
 @dataclass(frozen=True)
 class Found:
     trees: list[Tree]
+    """Smallest first, each with a lower loss than the one before."""
     n_evaluations: int
     history: list[float]
+    """The lowest mean squared error so far, after each round."""
 
 
-def price(n_rows: int) -> float:
-    return P["price"] / n_rows
+def size_price(n_rows: int) -> float:
+    """Return the fall in the logarithm of the squared error that pays for one unit of size."""
+    return max(1.5 / n_rows, 1e-3)
 
 
 def search(task: Task, budget: int, seconds: float | None, rng: np.random.Generator) -> Found:
-    boxes = {name: _coarse(getattr(task.demands, name)) for name in ("trained", "stated", "nearby")}
-    task = replace(
-        task, X=_coarse(task.X), y=_coarse(task.y), demands=task.demands._replace(**boxes)
-    )
-    rows, solver = task.rows(), make_solver(task.capacity)
+    deadline = time.monotonic() + (seconds or np.inf)
+    task = _coarsened(task)
+    rows, solver, space = task.rows(), make_solver(task.capacity), _space(task)
     atoms = make_atoms(rows, task.demands.nearby, task.allowed, rng)
-    space = Space(
-        task.allowed,
-        task.logged,
-        price(len(task.y)),
-        EXACT * task.spread,
-        blank(2, task.capacity),
-        np.zeros(task.capacity, np.int64),
-        K,
-    )
-    mean = blank(task.max_size + 4)
-    append(mean, ROOT, TERM, NONE, 0.0)
-    arrange(mean, space.scratch[0])
-    fit(mean, rows, solver, np.inf, 1, 0.0)
-
-    def new():
-        shape = (task.max_size + 1, P["slots"])
-        archive = Archive(
-            blank(*shape, len(mean)),
-            np.full(shape, np.inf),
-            np.zeros(shape, np.int64),
-            np.zeros(2**20 + 7, np.uint8),
+    archive = _archive(task)
+    archive.losses[1, 0] = left_out_error(archive.trees[1, 0], rows, solver)
+    done, errors = 0, []
+    while done < budget:
+        draws, n = (
+            np.append(0.0, rng.random(ROUND * DRAWS_PER_CANDIDATE)),
+            min(ROUND, budget - done),
         )
-        archive.trees[1, 0], archive.losses[1, 0] = mean, left_out_error(mean, rows, solver)
-        return archive
+        evolve(archive, space, atoms, rows, solver, task.demands, draws, n)
+        done += n
+        errors.append(archive.errors.min())
+        if errors[-1] <= space.exact:
+            budget = min(budget, done + AFTER_EXACT)
+        if done % MEMORY == 0:
+            archive.tries[:] = 0
+        if time.monotonic() > deadline:
+            break
+    history = np.minimum.accumulate(errors) / task.counts.sum()
+    return Found(_best_by_size(archive), done, history.tolist())
 
-    def run(archive, n):
-        for start in range(0, n, ROUND):
-            draws = rng.random(ROUND * 24)
-            draws[0] = 0
-            evolve(archive, space, atoms, rows, solver, task.demands, draws, min(ROUND, n - start))
 
-    islands = [new() for _ in range(P["islands"])]
-    for island in islands:
-        run(island, int(budget * P["share"] / len(islands)))
-    losses = np.concatenate([i.losses for i in islands], axis=1)
-    order = np.argsort(losses, axis=1, kind="stable")[:, : P["slots"]]
-    sizes = np.arange(len(order))[:, None]
-    merged = Archive(
-        *(
-            np.ascontiguousarray(np.concatenate([i[k] for i in islands], axis=1)[sizes, order])
-            for k in range(3)
-        ),
-        np.zeros(2**20 + 7, np.uint8),
+def _space(task: Task) -> Space:
+    # A change of units adds a constant to a logarithm, so its equation must have room for one.
+    return Space(
+        allowed=task.allowed,
+        needs_offset=task.logged,
+        price=size_price(len(task.y)),
+        exact=EXACT * task.spread,
+        tree=blank(task.capacity),
+        spare=blank(task.capacity),
+        hashes=np.zeros(task.capacity, np.int64),
     )
-    run(merged, budget - int(budget * P["share"]))
-    trees, lowest = [mean], merged.losses[1, 0]
-    for size in range(2, len(order)):
-        slot = merged.losses[size].argmin()
-        if merged.losses[size, slot] < lowest:
-            lowest = merged.losses[size, slot]
-            trees.append(merged.trees[size, slot].copy())
-    return Found(trees, budget, [])
 
 
-def _coarse(values: np.ndarray) -> np.ndarray:
+def _archive(task: Task) -> Archive:
+    """Return an archive that holds only the target's mean."""
+    shape = (task.max_size + 1, N_SLOTS)
+    trees, (errors, losses) = blank(*shape, task.max_size + 4), np.full((2, *shape), np.inf)
+    append(trees[1, 0], ROOT, TERM, NONE, np.average(task.y, weights=task.counts))
+    arrange(trees[1, 0], blank(2))
+    errors[1, 0] = task.spread
+    return Archive(trees, errors, losses, np.zeros(shape, np.int64), np.zeros(2**20 + 7, np.uint8))
+
+
+def _best_by_size(archive: Archive) -> list[Tree]:
+    trees, lowest = [], np.inf
+    for candidates, losses in zip(archive.trees, archive.losses, strict=True):
+        if losses.min() < lowest:
+            lowest = losses.min()
+            trees.append(candidates[losses.argmin()].copy())
+    return trees
+
+
+def _coarsened(task: Task) -> Task:
     """Drop the last bits, in which a change of units shows and would send the search elsewhere."""
-    fraction, exponent = np.frexp(values)
-    return np.ldexp(np.round(fraction * 2**32) / 2**32, exponent)
+
+    def coarse(values: Any) -> Any:
+        fraction, exponent = np.frexp(values)
+        return np.ldexp(np.round(fraction * 2**32) / 2**32, exponent)
+
+    demands = task.demands.with_boxes(coarse)._replace(span=float(coarse(task.demands.span)))
+    return replace(task, X=coarse(task.X), y=np.round(task.y * 2**32) / 2**32, demands=demands)

@@ -45,9 +45,9 @@ class SymbolicSettings(SearchSettings):
         return {SYMBOLS.get(name, name) for name in self.functions}
 
     def evaluations(self, n_rows: int) -> int:
-        """Return the budget of a run. By default it shrinks as rows make a candidate dearer."""
+        """Return the budget of a run. By default it grows with the size and falls with the rows."""
         rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
-        return self.max_evaluations or round(40_000 * (100 / rows) ** 0.4)
+        return self.max_evaluations or round(70_000 * (100 / rows) ** 0.3 * self._growth())
 
     def check(self) -> None:
         for name in sorted(self.operators() - set(FUNCTIONS)):
@@ -67,7 +67,13 @@ class SymbolicSettings(SearchSettings):
                     hint = suggest(name, inputs)
                     raise SettingError(f"{setting}: {name!r} is not an input. {hint}", setting)
 
+    def named_inputs(self) -> list[str]:
+        return [*(self.bounds or ()), *(self.monotonic or ())]
+
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        candidate = (5e-6 + 2e-7 * min(n_rows, MAX_SEARCH_ROWS)) * max(1, self.max_size / 33)
+        candidate = (4e-6 + 8e-8 * min(n_rows, MAX_SEARCH_ROWS)) * self._growth()
         search = min(self.evaluations(n_rows) * candidate, self.time_limit or float("inf"))
         return 0.05 + search + 2e-5 * n_rows
+
+    def _growth(self) -> float:
+        return max(1.0, self.max_size / SymbolicSettings.max_size)

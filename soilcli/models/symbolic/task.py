@@ -17,7 +17,7 @@ MAX_EXCURSION = 9.9
 MARGIN = 0.1
 """The share of an input's range, beyond each end, in which an equation has no pole either."""
 MIN_DISTINCT_ROWS = 12
-"""With fewer distinct rows, replicates stay apart: leaving out a whole group would cost too much."""
+"""With fewer, or under three a feature, replicates stay apart: no group can be left out whole."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Task:
     X: np.ndarray
     y: np.ndarray
     counts: np.ndarray
+    scatter: float
+    """The mean squared error among replicates, which no equation removes, in the table's units."""
     demands: Demands
     allowed: np.ndarray
     """By operator code: whether the search may use it."""
@@ -68,25 +70,20 @@ class Units:
         return cls(np.where(x > 0, x, 1.0), float(np.abs(task.y - origin).mean()) or 1.0, origin)
 
     def removed_from(self, task: Task) -> Task:
-        old, scale = task.demands, self.x[:, None]
-        low, high = ((limit - self.origin) / self.y for limit in old.limits)
-        demands = old._replace(
-            trained=old.trained / scale,
-            stated=old.stated / scale,
-            nearby=old.nearby / scale,
-            limits=(low, high),
-        )
+        low, high = ((limit - self.origin) / self.y for limit in task.demands.limits)
+        demands = task.demands.with_boxes(lambda box: box / self.x[:, None])
+        demands = demands._replace(limits=(low, high), span=demands.span / self.y)
         return replace(task, X=task.X / self.x, y=(task.y - self.origin) / self.y, demands=demands)
 
 
 def make_task(settings: SymbolicSettings, problem: Problem) -> Task:
-    X, y, counts, _ = collapse(problem.X, problem.y)
-    if len(y) < MIN_DISTINCT_ROWS:
-        X, y, counts = problem.X, problem.y, np.ones(len(problem.y))
+    X, y, counts, scatter = collapse(problem.X, problem.y)
+    if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
+        X, y, counts, scatter = problem.X, problem.y, np.ones(len(problem.y)), 0.0
     allowed = np.array([name in settings.operators() for name in CODES])
     max_size = settings.max_size - problem.logged  # One node is the exp() around a logarithm.
     demands = _demands(settings, problem, _capacity(max_size))
-    return Task(X, y, counts, demands, allowed, max_size, problem.logged)
+    return Task(X, y, counts, scatter / len(problem.y), demands, allowed, max_size, problem.logged)
 
 
 def _capacity(max_size: int) -> int:
@@ -110,6 +107,7 @@ def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Dem
     return Demands(
         trained=trained,
         limits=_limits(problem),
+        span=float(np.ptp(problem.y)),
         stated=stated,
         nearby=_nearby(trained, stated),
         positive=settings.positive and not problem.logged,

@@ -7,6 +7,7 @@ from soilcli.models.symbolic.tree import (
     EXP,
     INNER,
     LEAN,
+    LOG,
     NONE,
     PLAIN,
     POW,
@@ -31,9 +32,21 @@ def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
             if tree[i].kind == TERM:
                 changed = _merge_powers(tree, i, allowed)
             else:
+                _lift(tree, i)
                 changed = _merge_offsets(tree, i) or (i > 0 and _unwrap(tree, i))
+                changed = changed or (allowed[POW] and _cancel_logarithm(tree, i))
             if changed:
                 break
+
+
+@kernel(**INNER)
+def _lift(tree: Tree, factor: int) -> None:
+    """Take a power or an exponential out of a denominator, by changing its exponent's sign."""
+    node = tree[factor]
+    if node.divides and (node.kind == POW or node.kind == EXP):
+        node.divides, node.value = False, -node.value
+        for term in range(node.first, node.stop if node.kind == EXP else 0):
+            tree[term].value *= -1
 
 
 @kernel(**INNER)
@@ -43,8 +56,7 @@ def _merge_offsets(tree: Tree, factor: int) -> bool:
     if offset == NONE:
         return False
     if tree[factor].kind == EXP:
-        sign = -1.0 if tree[factor].divides else 1.0
-        tree[tree[factor].parent].value *= np.exp(sign * tree[offset].value)
+        tree[tree[factor].parent].value *= np.exp(tree[offset].value)
         tree[offset].parent = NONE
         return True
     for term in range(offset + 1, tree[factor].stop):
@@ -83,6 +95,19 @@ def _unwrap(tree: Tree, i: int) -> bool:
     else:
         return False
     return True
+
+
+@kernel(**INNER)
+def _cancel_logarithm(tree: Tree, i: int) -> bool:
+    """Write the `c*log(a)` in an exponent as the factor `a^c`."""
+    for term in range(tree[i].first, tree[i].stop if tree[i].kind == EXP else 0):
+        if tree[term].stop - tree[term].first == 1:
+            node = tree[tree[term].first]
+            if node.kind == LOG and not node.divides:
+                node.kind, node.value, node.parent = POW, tree[term].value, tree[i].parent
+                tree[term].parent = NONE
+                return True
+    return False
 
 
 @kernel(**INNER)

@@ -126,7 +126,7 @@ def sheds_scale(tree: Tree, i: int) -> bool:
         term = tree[node.parent]
         alone = term.stop - term.first == 1 and not node.divides
         return alone and offset_of(tree, term.parent) != NONE
-    return node.kind == PLAIN or node.kind == SQUARE or node.kind == SQRT or node.kind == POW
+    return node.kind in (PLAIN, SQUARE, SQRT, POW)
 
 
 @kernel(**LEAN)
@@ -169,6 +169,23 @@ def printed_size(tree: Tree) -> int:
                 multiplies |= not tree[factor].divides
             size -= 2 * multiplies
     return size
+
+
+@kernel(**INNER)
+def intricacy(tree: Tree) -> int:
+    """Return, in units of size, what a tree costs a reader and risks beyond its size.
+
+    A function or denominator costs 1 if it holds a fitted constant, and 2 for each one around it.
+    """
+    total = 0
+    for i in range(1, tree[0].length):
+        if tree[i].kind != TERM and (tree[i].kind != PLAIN or tree[i].divides):
+            total += tree[i].moving
+            outer = tree[tree[i].parent].parent
+            while outer != ROOT:
+                total += 2 * (tree[outer].kind != PLAIN or tree[outer].divides)
+                outer = tree[tree[outer].parent].parent
+    return total
 
 
 @kernel(**INNER)
