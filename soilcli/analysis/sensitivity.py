@@ -20,6 +20,7 @@ _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows ha
 _MAX_LEVELS = 20
 _BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
+_Moves = dict[tuple[str, ...], list[Rows]]  # Each group of inputs, and its new values.
 _Result = tuple[str, float, str]  # The input, its value and a note.
 
 
@@ -80,7 +81,7 @@ def _sample(frame: pd.DataFrame, rng: np.random.Generator) -> Rows:
 
 def _perturbation(model: FittedModel, rows: Rows) -> list[_Result]:
     """Return the mean RMSE with each min-max scaled input doubled, and set to zero."""
-    moves = {(column.name,): _perturbed(column, rows[column.name]) for column in model.inputs}
+    moves: _Moves = {(i.name,): _perturbed(i, rows[i.name]) for i in model.inputs}
     reach = {name: (low, 2 * high - low) for name, (low, high) in model.box.items()}
     return _moved_errors(model, rows, moves, reach, as_increase=False)
 
@@ -98,7 +99,7 @@ def _permutation(
     """Return the mean rise in RMSE when the inputs of each group are shuffled together."""
     n = len(rows[model.target])
     orders = [rng.permutation(n) for _ in range(min(30, _SHUFFLED_ROWS // n))]
-    moves: dict[tuple[str, ...], list[Rows]] = {
+    moves: _Moves = {
         tuple(group): [{name: rows[name][order] for name in group} for order in orders]
         for group in groups
     }
@@ -108,7 +109,7 @@ def _permutation(
 def _moved_errors(
     model: FittedModel,
     rows: Rows,
-    moves: dict[tuple[str, ...], list[Rows]],
+    moves: _Moves,
     reach: Box,
     as_increase: bool,
 ) -> list[_Result]:

@@ -31,7 +31,7 @@ class Terms:
         """Evaluate the terms, and keep those that are finite in every row."""
         values = np.column_stack([evaluate(term, rows) for term in expressions])
         finite = np.flatnonzero(np.isfinite(values).all(axis=0))
-        return cls([expressions[i] for i in finite], values[:, finite])
+        return cls([expressions[i] for i in finite.tolist()], values[:, finite])
 
 
 @dataclass(frozen=True)

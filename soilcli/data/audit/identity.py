@@ -22,7 +22,9 @@ _TRIED_PER_SIZE = 4
 _MAX_UNEXPLAINED = 0.05  # A subset that leaves more of the variance is not looked at.
 _MISSES = 0.02  # The share of rows that may break an identity, as mistyped ones do.
 _ODDS = math.log(1000)  # How much less likely than 1 in (formulas tried) a chance fit must be.
-_FITTED_ODDS = math.log(1e5)  # On top of that, since a fitted curve follows a short trend easily.
+_FITTED_ODDS = np.log([1, 1e3, 1e10])  # More for 1, or 2 and more, numbers that bend to a trend.
+_PLAIN_CHOICES = 8  # About how many plain values a number can be rounded to.
+_DECISIVE = 25  # The last term of an identity divides the squared error by at least this.
 
 
 @dataclass(frozen=True)
@@ -88,17 +90,23 @@ class _Search:
         before = 1.0
         for subsets, shares in best_subsets(terms, response, weights, max_terms):
             k = subsets.shape[1]
-            tried = math.log(n_forms * math.comb(n_terms, k))
+            tried = math.log(n_forms * math.comb(n_terms, k) * _PLAIN_CHOICES**k)
             found = []
             for subset, share in zip(subsets[:_TRIED_PER_SIZE], shares, strict=False):
                 # Fitted numbers can bend a formula to a smooth measured trend. The last term of
                 # a real identity removes far more of the error than the best of many by chance.
-                decisive = (n_rows - k - 1) / 2 * math.log(before / share) > tried + _ODDS
+                by_chance = math.exp(2 * (tried + _ODDS) / (n_rows - k - 1))
+                decisive = before / share > max(by_chance, _DECISIVE)
                 if share > min(_MAX_UNEXPLAINED, before / 1.2):
                     break
                 design = np.column_stack([terms[:, subset], np.ones(n_rows)])
                 fit = self._fit(form, subset, design, side, weights, slope)
-                if fit and (decisive or fit[1] <= 1) and (identity := self._proven(*fit, tried)):
+                if fit is None:
+                    continue
+                formula, fitted = fit
+                is_rigid = fitted <= form.is_product  # A product's one factor may be a unit's.
+                credible = is_rigid or (decisive and self._beats_a_plane(formula))
+                if credible and (identity := self._proven(formula, fitted, tried)):
                     found.append(identity)
             if found:
                 yield from found
@@ -136,13 +144,25 @@ class _Search:
             design, response = design[keep], response[keep]
         return None
 
+    def _beats_a_plane(self, formula: Expression) -> bool:
+        """Return whether the formula is linear, or far closer than a line in the same inputs.
+
+        Terms that nearly cancel have a wide tolerance, within which a poor fit would pass.
+        """
+        if not formula.columns:
+            return False
+        plane = np.column_stack([*map(self.rows.__getitem__, formula.columns), self.y**0])
+        values = evaluate(formula, self.rows)
+        bend, linear = (np.std(v - plane @ least_squares(plane, v)[0]) for v in (values, self.y))
+        return bool(bend < 1e-9 * self.spread or 3 * np.std(values - self.y) < linear)
+
     def _proven(self, formula: Expression, fitted: int, tried: float) -> Identity | None:
         """Return the identity if it holds in the whole table, more closely than chance allows."""
         if not formula.columns:
             return None
         # The chance that a row is matched by luck. Each fitted number matches one row for free.
         luck = np.fmin(self._tolerance(formula, self.rows, self.rows_half) / self.spread, 1)
-        needed = tried + _ODDS + _FITTED_ODDS * bool(fitted)
+        needed = tried + _ODDS + _FITTED_ODDS[min(fitted, 2)]
         if np.median(luck) > 0.35 or -np.log(np.sort(luck)[fitted:]).sum() < needed:
             return None
         errors = evaluate(formula, self.columns) - self.columns[self.target]

@@ -35,7 +35,7 @@ def best_subsets(
         parents, added = np.divmod(best, n_terms)
         subsets = np.column_stack([subsets[parents], added])
         # The same subset is reached once per order of its members.
-        keep = np.sort(np.unique(labels[subsets].sum(axis=1), return_index=True)[1])[:width]
+        keep = np.sort(np.unique_all(np.take(labels, subsets).sum(axis=1)).indices)[:width]
         subsets, parents = subsets[keep], parents[keep]
         yield np.sort(subsets, axis=1), np.maximum(left[best[keep]], 1e-15)
         if size < max_size:

@@ -38,7 +38,7 @@ def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
             xlim=(dose.min() - margin, dose.max() + margin),
         )
         sheet.notes.extend(
-            filter(None, [_conditions(design), not design.proposal and design.message])
+            filter(None, [_conditions(design), "" if design.proposal else design.message])
         )
 
 
@@ -51,7 +51,7 @@ def _conditions(design: Design) -> str:
     ]
     moving = [name for name, source in design.sources.items() if source in ("follows", "derived")]
     sentences = (
-        still and f"At {listed(still)}.",
-        moving and f"Moving with {design.minimise}: {listed(moving)}.",
+        f"At {listed(still)}." if still else "",
+        f"Moving with {design.minimise}: {listed(moving)}." if moving else "",
     )
     return " ".join(filter(None, sentences))

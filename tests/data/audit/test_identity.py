@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +48,6 @@ IDENTITIES = {
     "1 - gd/(9.81*Gs)": 3,
     "9.81*(Gs + e)/(1 + e)": 2,
     "9.81*(Gs - 1)/(1 + e)": 2,
-    "9.81*(Gs + S*e)/(1 + e)": 2,
     "9.81*Gs/(1 + w*Gs/100)": 2,
     "w*Gs/(Gs*9.81/gd - 1)": 1,
     "100*(m2 - m3)/(m3 - m1)": 2,
@@ -99,6 +100,11 @@ def test_units_do_not_matter(factor):
     assert set(found.formula.columns) == {"P", "d"}
 
 
+def test_two_fitted_numbers_on_coarse_inputs_need_more_rows():
+    text = "9.81*(Gs + S*e)/(1 + e)"
+    assert set(search(planted(text, 2, 40, seed=0)).formula.columns) == {"Gs", "S", "e"}
+
+
 def test_it_is_found_among_fifty_inputs():
     found = search(planted("(w - PL)/(LL - PL)", 2, 200, seed=4, others=46))
     assert set(found.formula.columns) == {"w", "PL", "LL"}
@@ -124,6 +130,13 @@ def test_a_law_with_measurement_error_is_no_identity(n):
         dose, days = np.resize([2.0, 4, 6, 8], n), np.resize([7.0, 14, 28], n)
         y = 90 * dose * np.sqrt(days) * rng.normal(1, 0.02, n)
         assert not search({"dose": dose, "days": days, "y": y.round()})
+
+
+@pytest.mark.parametrize("target", ["CBR", "UCS", "Rvalue"])
+def test_a_smooth_trend_over_collinear_inputs_is_no_identity(target):
+    table = pd.read_csv(Path(__file__).parents[3] / "datasets" / "harha.csv")
+    inputs = {name: table[name].to_numpy() for name in TABLES["harha_cbr"][1]}
+    assert not search(inputs | {"y": table[target].to_numpy()})
 
 
 @pytest.mark.parametrize("name", TABLES)
