@@ -89,7 +89,7 @@ def least_dose(
         minimise,
         bound,
         _message(model, dose, at_least, bound, strength.set_axis(doses[strength.index]), pole),
-        _notes(curve, dose, at_least, bound) if usable else [],
+        _notes(curve, dose, at_least, bound, sources) if usable else [],
         proposal=mix(reaching[0]) if usable and len(reaching) else None,
         strongest=mix(strength.idxmax()) if usable and not len(reaching) else None,
         sources=sources,
@@ -210,7 +210,9 @@ def _message(
     return f"{dose.name} = {least} is the least that gives {goal} on {basis}."
 
 
-def _notes(curve: pd.DataFrame, dose: Input, at_least: float, bound: Bound) -> list[str]:
+def _notes(
+    curve: pd.DataFrame, dose: Input, at_least: float, bound: Bound, sources: dict[str, str]
+) -> list[str]:
     notes = []
     allowed = curve[curve["tested"]]
     if len(allowed) < len(curve):
@@ -224,6 +226,8 @@ def _notes(curve: pd.DataFrame, dose: Input, at_least: float, bound: Bound) -> l
     if (falls := reaches.cummax() & ~reaches).any():
         again = _amount(allowed["dose"][falls.idxmax()], dose.unit)
         notes.append(f"More is not always better: at {dose.name} = {again} it falls short again.")
+    if not reaches.any() and (held := [name for name in sources if sources[name] == "held"]):
+        notes.append(f"Other values of {', '.join(held)} may reach it: set them with --fix.")
     if bound == "predicted" and reaches.any():
         notes.append("There is no margin: about half of the specimens will fall short.")
     return notes

@@ -33,6 +33,7 @@ def test_a_strength_out_of_reach_gives_the_best_there_is(modelled, factorial):
     design = least_dose(*modelled("150 - (F - 12)^2", factorial, TEN), 145, "F")
     assert design.proposal is None and "cannot be reached" in design.message
     assert (design.strongest.inputs["F"], design.strongest.lower) == (12, 140)
+    assert "Other values of A, D may reach it" in design.notes[0]
 
 
 def test_a_fall_past_the_peak_is_noted(modelled, factorial):

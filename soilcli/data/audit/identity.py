@@ -18,7 +18,7 @@ Family = Callable[[str, Columns], list[Form]]
 ALL_FAMILIES = (plain_forms, product_forms, sum_forms)
 
 _SEARCH_ROWS = 64
-_TRIED_PER_SIZE = 4
+_TRIED_SUMS, _TRIED_PRODUCTS = 4, 12  # Of each size. Factors such as x and 1 + x fit almost alike.
 _MAX_UNEXPLAINED = 0.05  # A subset that leaves more of the variance is not looked at.
 _MISSES = 0.02  # The share of rows that may break an identity, as mistyped ones do.
 _ODDS = math.log(1000)  # How much less likely than 1 in (formulas tried) a chance fit must be.
@@ -92,7 +92,8 @@ class _Search:
             k = subsets.shape[1]
             tried = math.log(n_forms * math.comb(n_terms, k) * _PLAIN_CHOICES**k)
             found = []
-            for subset, share in zip(subsets[:_TRIED_PER_SIZE], shares, strict=False):
+            best = subsets[: _TRIED_PRODUCTS if form.is_product else _TRIED_SUMS]
+            for subset, share in zip(best, shares, strict=False):
                 # Fitted numbers can bend a formula to a smooth measured trend. The last term of
                 # a real identity removes far more of the error than the best of many by chance.
                 by_chance = math.exp(2 * (tried + _ODDS) / (n_rows - k - 1))
@@ -162,7 +163,9 @@ class _Search:
             return None
         # The chance that a row is matched by luck. Each fitted number matches one row for free.
         luck = np.fmin(self._tolerance(formula, self.rows, self.rows_half) / self.spread, 1)
-        needed = tried + _ODDS + _FITTED_ODDS[min(fitted, 2)]
+        # Where rounding leaves the target only a few distinct values, one number bends enough.
+        bends = 2 if fitted and np.median(luck) > 0.12 else min(fitted, 2)
+        needed = tried + _ODDS + _FITTED_ODDS[bends]
         if np.median(luck) > 0.35 or -np.log(np.sort(luck)[fitted:]).sum() < needed:
             return None
         errors = evaluate(formula, self.columns) - self.columns[self.target]
