@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-PLAIN_EXPONENTS = (0.5, 1, 2, 3)
+_PLAIN_EXPONENTS = (0.5, 1, 2, 3)
 _MAX_DIGITS = 10
 _F_LIMIT = 15  # Rounding may worsen the fit by this many variances of one row.
 
@@ -43,7 +43,7 @@ def rounded_fit(design: np.ndarray, response: np.ndarray, is_product: bool) -> n
 def count_fitted(numbers: np.ndarray, is_product: bool) -> int:
     """Count the numbers that come from the rows, unlike a square, a sign or a factor of 100."""
     if is_product:
-        exponents = np.isin(np.abs(numbers[:-1]), PLAIN_EXPONENTS)
+        exponents = np.isin(np.abs(numbers[:-1]), _PLAIN_EXPONENTS)
         return int(np.sum(~exponents)) + count_fitted(np.array([np.exp(numbers[-1]), 0]), False)
     factors = np.isclose(np.abs(numbers[:-1, None]), 10.0 ** np.arange(-3, 4), rtol=1e-9, atol=0)
     return int(np.sum(~factors.any(axis=1))) + (abs(numbers[-1]) not in (0, 1, 100))

@@ -12,7 +12,6 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from soilcli.data.audit.coefficients import PLAIN_EXPONENTS
 from soilcli.data.audit.rounding import Columns
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
@@ -52,9 +51,9 @@ class Form:
         return np.log(np.maximum(size, 1e-6 * size.mean(axis=0) + 1e-300))
 
     def allows(self, subset: np.ndarray, numbers: np.ndarray) -> bool:
-        """Refuse odd powers of sums, and high ones: these can imitate any smooth trend."""
+        """Refuse high powers, and roots of sums: these can imitate any smooth trend."""
         return not self.is_product or all(
-            power in PLAIN_EXPONENTS or (0 < power <= 4 and not self.terms.expressions[i].args)
+            power in (1, 2, 3) or (0 < power <= 4 and not self.terms.expressions[i].args)
             for i, power in zip(subset, np.abs(numbers), strict=False)
         )
 
