@@ -20,11 +20,11 @@ def audit(
 
     spec = checked_spec(config, assignments or [])
 
-    from soilcli.data.audit.finding import summarise
-    from soilcli.data.writing import write_csv
+    from soilcli.folder.finding import summarise
     from soilcli.folder.storage import new_folder
     from soilcli.runner.auditing import audit_experiment, audit_table
     from soilcli.runner.experiment import prepare
+    from soilcli.tabular.writing import write_csv
 
     experiment = prepare(spec, data or [])
     for notice in experiment.notices:

@@ -8,12 +8,12 @@ from typer import Argument, Option
 
 from soilcli.cli import options
 from soilcli.cli.console import err, out
-from soilcli.data.reading.options import ReadOptions
 from soilcli.errors import InputError, TableError
+from soilcli.tabular.options import ReadOptions
 
 if TYPE_CHECKING:
     from soilcli.data.columns import ColumnChoice
-    from soilcli.data.reading.table import Table
+    from soilcli.tabular.table import Table
 
 
 def init(
@@ -31,8 +31,8 @@ def init(
 ) -> None:
     """Write a commented config for a table, ready for `soilcli run`."""
     from soilcli.data.columns import choose_inputs
-    from soilcli.data.reading.reader import read_table
-    from soilcli.spec.starter import starter_config
+    from soilcli.data.starter import starter_config
+    from soilcli.tabular.reader import read_table
 
     reading = ReadOptions(sheet, encoding, decimal, header_row, separator)
     table = read_table(file, reading, target)

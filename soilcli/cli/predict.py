@@ -9,15 +9,15 @@ from typer import Argument, Option
 
 from soilcli.cli import options
 from soilcli.cli.console import err
-from soilcli.data.reading.options import ReadOptions
 from soilcli.errors import InputError
+from soilcli.tabular.options import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from soilcli.data.reading.table import Table
     from soilcli.folder.model import FittedModel
     from soilcli.folder.run import Run
+    from soilcli.tabular.table import Table
 
 
 def predict(
@@ -35,10 +35,10 @@ def predict(
     separator: options.Separator = None,
 ) -> None:
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
-    from soilcli.data.reading.reader import read_table
-    from soilcli.data.writing import write_csv
     from soilcli.folder.run import load_run
     from soilcli.folder.storage import replacing
+    from soilcli.tabular.reader import read_table
+    from soilcli.tabular.writing import write_csv
 
     run = load_run(folder)
     if refit and (point or run.config["refit"] != "all"):
@@ -74,7 +74,7 @@ def _reading(run: "Run", file: Path, given: ReadOptions) -> ReadOptions:
 def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
     import numpy as np
 
-    from soilcli.data.gaps import as_text, is_missing
+    from soilcli.tabular.gaps import as_text, is_missing
 
     columns = {
         i.name: table.numbers(i.name)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from soilcli.cli.console import err
-from soilcli.data.audit.finding import Finding, summarise
+from soilcli.folder.finding import Finding, summarise
 from soilcli.runner.observer import Observer
 
 _LOG_EVERY_SECONDS = 10

@@ -1,1 +1,1 @@
-"""Reading tables, named data sets, the audit and the splits."""
+"""From a table to what is fitted: named data sets, the choice of columns, the audit, splits."""

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from soilcli.data import vocabulary
-from soilcli.data.reading.cells import is_word
-from soilcli.data.reading.names import split_brackets
-from soilcli.data.reading.table import Table
 from soilcli.errors import TableError
+from soilcli.tabular.cells import is_word
+from soilcli.tabular.names import split_brackets
+from soilcli.tabular.table import Table
 
 MOST_LEVELS = 30
 ROWS_TO_KEEP = 2 / 3  # The share that must remain when rows with a missing input are left out.

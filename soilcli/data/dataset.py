@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from soilcli.data.audit.finding import Finding
-from soilcli.data.gaps import as_text, fill_value, is_missing, is_text
-from soilcli.data.reading.table import Table
 from soilcli.errors import TableError
+from soilcli.folder.finding import Finding
 from soilcli.models.problem import frequent_levels
 from soilcli.spec.schema import Data, Split
+from soilcli.tabular.gaps import as_text, fill_value, is_missing, is_text
+from soilcli.tabular.table import Table
 
 MIN_ROWS = 8
 MAX_INPUTS = 500

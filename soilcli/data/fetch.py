@@ -10,10 +10,10 @@ import pandas as pd
 import pooch
 
 from soilcli.data.named import HARHA_STATISTICS, lookup, measured_path
-from soilcli.data.writing import write_csv
 from soilcli.errors import InputError
 from soilcli.folder.storage import replacing
 from soilcli.locations import cache_dir
+from soilcli.tabular.writing import write_csv
 
 HOST = "https://raw.githubusercontent.com"
 

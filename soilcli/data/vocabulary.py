@@ -2,7 +2,7 @@
 
 import re
 
-from soilcli.data.reading.names import plain, split_brackets, unit_in
+from soilcli.tabular.names import plain, split_brackets, unit_in
 
 
 def _set(text: str) -> frozenset[str]:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from soilcli.data.gaps import as_text, is_missing
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, from_data
+from soilcli.tabular.gaps import as_text, is_missing
 
 Place = Callable[[int, str], str]
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from soilcli.data.audit.finding import Finding
-from soilcli.data.writing import read_csv
 from soilcli.errors import InputError, RunFolderError, suggest
+from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.folder.model import FittedModel
 from soilcli.folder.record import Record
 from soilcli.folder.storage import read_json
+from soilcli.tabular.writing import read_csv
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from soilcli.data.gaps import is_text
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
+from soilcli.tabular.gaps import is_text
 
 MIN_LEVEL_ROWS = 3
 """A level of a text input with fewer training rows is pooled: it gets no indicator of its own."""

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from soilcli.data.audit.finding import summarise
 from soilcli.exports.mathml import to_mathml
 from soilcli.exports.typeset import digits_needed
 from soilcli.expression.text import size
+from soilcli.folder.finding import summarise
 from soilcli.folder.model import FittedModel, Input
 from soilcli.folder.run import Run
 from soilcli.report.methods import KINDS

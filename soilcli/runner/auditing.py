@@ -7,7 +7,7 @@ import pandas as pd
 
 from soilcli.analysis.statistics import correlation_filter
 from soilcli.data.audit.checks import audit
-from soilcli.data.audit.finding import Finding
+from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.runner.experiment import Experiment, Study
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from soilcli.data.audit.finding import Finding
 from soilcli.data.dataset import Dataset, read_inputs, take
 from soilcli.data.split import Partition, partitions
 from soilcli.errors import InputError, suggest
+from soilcli.folder.finding import Finding
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out

@@ -4,13 +4,13 @@ import numpy as np
 
 from soilcli.analysis.conformal import conformal_interval
 from soilcli.data.dataset import Dataset
-from soilcli.data.gaps import fill_value
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, from_data
 from soilcli.expression.text import size
 from soilcli.folder.model import FittedModel, Input, Interval
 from soilcli.runner.choose import Fit, expression_of
 from soilcli.runner.experiment import Study
+from soilcli.tabular.gaps import fill_value
 
 
 def fitted_model(study: Study, name: str, fits: dict[str, Fit]) -> FittedModel:

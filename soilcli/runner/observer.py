@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from soilcli.data.audit.finding import Finding
+from soilcli.folder.finding import Finding
 
 
 class Observer:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from soilcli.data.audit.finding import Finding
-from soilcli.data.writing import write_csv
+from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.folder.record import Status
 from soilcli.folder.run import Run
@@ -25,6 +24,7 @@ from soilcli.runner.plan import Task
 from soilcli.runner.pool import Pool
 from soilcli.runner.results import Results, joined
 from soilcli.runner.workspace import Workspace, now
+from soilcli.tabular.writing import write_csv
 
 
 @dataclass

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from soilcli.data.columns import choose_inputs
 from soilcli.data.named import DATASETS, is_stand_in, locate
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.reader import read_table
-from soilcli.data.reading.table import Table
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.spec.document import Key
 from soilcli.spec.load import Spec
 from soilcli.spec.schema import Data
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.reader import read_table
+from soilcli.tabular.table import Table
 
 
 @dataclass(frozen=True)

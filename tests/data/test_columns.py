@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from soilcli.data.columns import choose_inputs
-from soilcli.data.reading.reader import read_table
 from soilcli.errors import TableError
+from soilcli.tabular.reader import read_table
 
 N = 60
 ROW = np.arange(N)

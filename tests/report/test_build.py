@@ -4,10 +4,10 @@ import shutil
 import openpyxl
 from docx import Document
 
-from soilcli.data.writing import read_csv, write_csv
 from soilcli.report import calculator
 from soilcli.report.build import write_report
 from soilcli.report.words import STAND_IN
+from soilcli.tabular.writing import read_csv, write_csv
 
 
 def read(path):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis import statistics
-from soilcli.data.audit.finding import Finding, gravest_first
 from soilcli.data.audit.forms import plain_forms
 from soilcli.data.audit.identity import Identity, find_identity
 from soilcli.data.audit.rounding import Columns, input_half_steps
 from soilcli.expression.text import name_text, to_text
+from soilcli.folder.finding import Finding, gravest_first
 
 MIN_ROWS_PER_INPUT = 5
 HIGH_VIF = 10

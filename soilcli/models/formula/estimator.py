@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from soilcli.data.gaps import is_text
 from soilcli.errors import SettingError, suggest
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
 from soilcli.expression.parse import parse
@@ -13,6 +12,7 @@ from soilcli.models.base import Regressor
 from soilcli.models.formula.fitting import fit_constants
 from soilcli.models.formula.settings import FormulaSettings
 from soilcli.models.problem import Problem, Solution, scaled, span
+from soilcli.tabular.gaps import is_text
 
 
 class FormulaRegressor(FormulaSettings, Regressor):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from soilcli.data.writing import write_csv
 from soilcli.exports.latex import escape
 from soilcli.folder.storage import replacing, write_text
 from soilcli.report.tables.table import PROSE, Table
 from soilcli.report.words import STAND_IN, one_line
+from soilcli.tabular.writing import write_csv
 
 # An underscore inside a word marks nothing up, and is common in column names.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")

@@ -10,9 +10,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
 
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.reader import read_table
 from soilcli.errors import TableError
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.reader import read_table
 
 ROWS = [["lime", "MDD", "UCS"], [2, 1.686, 120.5], [4, 1.702, 180], [6, 1.755, 1250]]
 

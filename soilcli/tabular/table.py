@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from soilcli.data.apostrophes import restore
-from soilcli.data.reading.cells import is_missing
-from soilcli.data.reading.grid import Grid, letters
-from soilcli.data.reading.layout import Layout
-from soilcli.data.reading.names import fold, is_unit, matches, same_unit, split_brackets, unit_in
-from soilcli.data.reading.numbers import (
+from soilcli.errors import TableError, suggest
+from soilcli.tabular.apostrophes import restore
+from soilcli.tabular.cells import is_missing
+from soilcli.tabular.grid import Grid, letters
+from soilcli.tabular.layout import Layout
+from soilcli.tabular.names import fold, is_unit, matches, same_unit, split_brackets, unit_in
+from soilcli.tabular.numbers import (
     EVIDENCE_CELLS,
     Conventions,
     Parsed,
     decimals_shown,
     parse_column,
 )
-from soilcli.data.reading.options import Decimal
-from soilcli.errors import TableError, suggest
+from soilcli.tabular.options import Decimal
 
 
 class Table:

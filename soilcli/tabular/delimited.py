@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from soilcli.data.reading.cells import is_number
-from soilcli.data.reading.grid import Grid, Origin, Row, check_size, collect
-from soilcli.data.reading.names import count_found
-from soilcli.data.reading.options import ReadOptions
 from soilcli.errors import TableError
+from soilcli.tabular.cells import is_number
+from soilcli.tabular.grid import Grid, Origin, Row, check_size, collect
+from soilcli.tabular.names import count_found
+from soilcli.tabular.options import ReadOptions
 
 MAX_LINE_BYTES = 4 * 2**20
 

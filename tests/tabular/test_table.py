@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.reader import read_table
 from soilcli.errors import TableError
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.reader import read_table
 
 
 @pytest.fixture

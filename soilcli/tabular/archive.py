@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
 
-from soilcli.data.reading.grid import check_size, letters
 from soilcli.errors import TableError
+from soilcli.tabular.grid import check_size, letters
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_PACKING = 100  # Spreadsheets pack 5 to 50 times.

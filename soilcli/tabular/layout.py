@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soilcli.data.apostrophes import restore
-from soilcli.data.reading.cells import is_number, is_word, numeric_columns
-from soilcli.data.reading.grid import Grid, letters
-from soilcli.data.reading.names import count_found, is_unit
-from soilcli.data.reading.notes import check_no_averages_inside, end_of_data, passed_over
 from soilcli.errors import TableError
+from soilcli.tabular.apostrophes import restore
+from soilcli.tabular.cells import is_number, is_word, numeric_columns
+from soilcli.tabular.grid import Grid, letters
+from soilcli.tabular.names import count_found, is_unit
+from soilcli.tabular.notes import check_no_averages_inside, end_of_data, passed_over
 
 HEAD_ROWS = 60  # The header is looked for in this many rows.
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from soilcli.data.reading.delimited import read_delimited
-from soilcli.data.reading.layout import find_layout
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.table import Table
-from soilcli.data.reading.workbook import SUFFIXES, read_workbook
 from soilcli.errors import TableError
+from soilcli.tabular.delimited import read_delimited
+from soilcli.tabular.layout import find_layout
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.table import Table
+from soilcli.tabular.workbook import SUFFIXES, read_workbook
 
 MAX_FILE_BYTES = 2 * 2**30
 

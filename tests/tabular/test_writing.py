@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from soilcli.data.reading.reader import read_table
-from soilcli.data.writing import read_csv, write_csv
+from soilcli.tabular.reader import read_table
+from soilcli.tabular.writing import read_csv, write_csv
 
 RUNNABLE = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "'=1"]
 

@@ -10,10 +10,10 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from soilcli.data.apostrophes import restore
-from soilcli.data.reading.cells import Number, decimal_shown, is_missing, is_quantity, parse
-from soilcli.data.reading.names import same_unit
-from soilcli.data.reading.options import Decimal
+from soilcli.tabular.apostrophes import restore
+from soilcli.tabular.cells import Number, decimal_shown, is_missing, is_quantity, parse
+from soilcli.tabular.names import same_unit
+from soilcli.tabular.options import Decimal
 
 EVIDENCE_CELLS = 500  # The cells of a column that are asked for its decimal mark.
 

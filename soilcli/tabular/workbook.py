@@ -17,14 +17,14 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from soilcli.data.reading.archive import check_archive
-from soilcli.data.reading.cells import is_number
-from soilcli.data.reading.grid import Grid, Origin, Row, Stored, collect
-from soilcli.data.reading.layout import HEAD_ROWS
-from soilcli.data.reading.names import count_found, matches
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.percentages import percent_columns
 from soilcli.errors import TableError, suggest
+from soilcli.tabular.archive import check_archive
+from soilcli.tabular.cells import is_number
+from soilcli.tabular.grid import Grid, Origin, Row, Stored, collect
+from soilcli.tabular.layout import HEAD_ROWS
+from soilcli.tabular.names import count_found, matches
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.percentages import percent_columns
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 

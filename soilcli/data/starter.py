@@ -8,9 +8,9 @@ import numpy as np
 import yaml
 
 from soilcli.data.columns import ColumnChoice
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.table import Table
 from soilcli.spec.schema import DEFAULT_MODELS
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.table import Table
 
 # The ratio of a target's 95th percentile to its 5th from which its logarithm is fitted.
 WIDE_RANGE = 100

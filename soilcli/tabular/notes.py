@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from soilcli.data.reading.cells import is_missing, is_number, is_word, numeric_columns, parse
-from soilcli.data.reading.grid import Grid
-from soilcli.data.reading.names import fold
 from soilcli.errors import TableError
+from soilcli.tabular.cells import is_missing, is_number, is_word, numeric_columns, parse
+from soilcli.tabular.grid import Grid
+from soilcli.tabular.names import fold
 
 _SEARCHED_ROWS = 60
 _ROUNDING = 0.005  # Of a typed average, relative to it.

@@ -13,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from soilcli.data.reading import delimited, grid, reader
-from soilcli.data.reading.options import ReadOptions
-from soilcli.data.reading.reader import read_table
 from soilcli.errors import TableError
 from soilcli.locations import builtin
+from soilcli.tabular import delimited, grid, reader
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.reader import read_table
 
 NAMES = ["flyash", "harha", "borassus_strength", "borassus_modulus"]
 
@@ -180,7 +180,7 @@ def test_another_encoding_needs_its_key(read, encoding):
 def test_utf8_is_read_under_an_ascii_locale(tmp_path):
     (tmp_path / "a.csv").write_text("γd,y\n1,2\n", encoding="utf-8")
     code = (
-        "import pathlib; from soilcli.data.reading.reader import read_table;"
+        "import pathlib; from soilcli.tabular.reader import read_table;"
         "print(ascii(read_table(pathlib.Path('a.csv')).names))"
     )
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

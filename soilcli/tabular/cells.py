@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from soilcli.data.reading.names import fold, is_unit, plain
-from soilcli.data.reading.options import Decimal
+from soilcli.tabular.names import fold, is_unit, plain
+from soilcli.tabular.options import Decimal
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "null", "nd", "n.d.", "n/d", "missing"]

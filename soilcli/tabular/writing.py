@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
-from soilcli.data.apostrophes import protect, restore
+from soilcli.tabular.apostrophes import protect, restore
 
 # These hold users' names, which may look like numbers or like `NA`.
 TEXT_COLUMNS = ("target", "model", "input", "column", "columns", "other", "equation", "message")

@@ -1,0 +1,1 @@
+"""Tables as files: reading them as laboratories save them, and writing our own."""
