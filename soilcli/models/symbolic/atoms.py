@@ -16,6 +16,7 @@ from soilcli.models.symbolic.rows import (
     set_product,
 )
 from soilcli.models.symbolic.tree import (
+    ABS,
     DIV,
     EXP,
     INNER,
@@ -112,6 +113,10 @@ def _curves(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
     yield _Factor(SQUARE, j)
     yield _Factor(SQUARE, j, slope=1.0, offset=-middle)
     yield _Factor(TANH, j, slope=1 / middle if middle > 0 else 1.0)
+    for knot in np.quantile(x, (0.25, 0.5, 0.75)):
+        yield _Factor(ABS, j, slope=1.0, offset=-knot)
+        yield _Factor(TANH, j, slope=8 / width, offset=-8 * knot / width)
+    yield _Factor(PLAIN, j, True, -1.0, float(x.max()) + 0.5 * width)
     for slope in (-4.0, 2.0):
         yield _Factor(EXP, j, slope=slope / max(width, abs(middle)))
     yield _Factor(PLAIN, j, True, 1.0, 0.3 * width - low)

@@ -4,6 +4,7 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.tree import (
+    ABS,
     DIV,
     EXP,
     INNER,
@@ -23,7 +24,7 @@ from soilcli.models.symbolic.tree import (
     power_of,
 )
 
-_KINDS = np.array([PLAIN, PLAIN, SQUARE, SQRT, POW, LOG, EXP, TANH])
+_KINDS = np.array([PLAIN, PLAIN, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS])
 
 
 @kernel(**INNER)
@@ -95,8 +96,8 @@ def _group_factors(tree: Tree, factor: int, draws: np.ndarray) -> int:
 @kernel(**INNER)
 def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.ndarray) -> None:
     node, kind = tree[factor], _KINDS[below(draws, len(_KINDS))]
-    if kind != PLAIN and not allowed[kind]:
-        return
+    while kind != PLAIN and not allowed[kind]:
+        kind = _KINDS[below(draws, len(_KINDS))]
     power = power_of(tree, factor)
     node.kind, node.value = kind, (power if np.isfinite(power) else 0.5) * 1.01
     node.divides = kind != POW and allowed[DIV] and (power < 0) != (uniform(draws) < 0.25)

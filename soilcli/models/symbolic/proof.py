@@ -9,6 +9,7 @@ from soilcli.expression import interval_rules as rules
 from soilcli.expression.compiled import apply_interval, kernel
 from soilcli.expression.interval_rules import Range
 from soilcli.models.symbolic.tree import (
+    ABS,
     EXP,
     INNER,
     LEAN,
@@ -139,6 +140,8 @@ def _function_slope(tree: Tree, i: int, ranges: np.ndarray) -> Range:
         return 1 / b, 1 / a
     if kind == SQUARE:
         return 2 * a, 2 * b
+    if kind == ABS:
+        return 1.0 if a >= 0 else -1.0, 1.0 if b > 0 or a >= 0 else -1.0
     if kind == TANH:
         low, high = rules.square(low, high)
         return 1 - high, 1 - low

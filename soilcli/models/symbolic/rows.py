@@ -13,10 +13,10 @@ from soilcli.models.symbolic.tree import (
     NONE,
     PLAIN,
     POW,
-    SQRT,
-    SQUARE,
+    TANH,
     TERM,
     Tree,
+    power_of,
 )
 
 
@@ -131,9 +131,8 @@ def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
             rows.owners[n_columns] = i
             n_columns += 1
         if node.kind != TERM and node.kind != PLAIN and node.moving and node.feature == NONE:
-            _pass_through_function(
-                node.kind, node.value, values[2 * i], values[2 * i + 1], slopes[i]
-            )
+            power = -power_of(tree, i) if node.divides else power_of(tree, i)
+            _pass_through_function(node.kind, power, values[2 * i], values[2 * i + 1], slopes[i])
     residual, fitted = columns[n_columns], values[0]
     for k in range(len(residual)):
         residual[k] = rows.weight[k] * (rows.y[k] - fitted[k])
@@ -159,7 +158,7 @@ def _pass_through_term(tree: Tree, i: int, values: np.ndarray, slopes: np.ndarra
 
 @kernel(**INNER)
 def _pass_through_function(
-    kind: int, exponent: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
+    kind: int, power: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
 ) -> None:
     """Multiply by the function's derivative, written with the value that is already known."""
     if kind == EXP:
@@ -168,8 +167,7 @@ def _pass_through_function(
     elif kind == LOG:
         for k in range(len(slope)):
             slope[k] /= argument[k]
-    elif kind in (SQUARE, SQRT, POW):
-        power = 2.0 if kind == SQUARE else 0.5 if kind == SQRT else exponent
+    elif kind != TANH:
         for k in range(len(slope)):
             slope[k] *= power * value[k] / argument[k] if argument[k] != 0 else 0.0
     else:

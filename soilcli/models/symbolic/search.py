@@ -34,7 +34,7 @@ class Found:
 
 def size_price(n_rows: int) -> float:
     """Return the fall in the logarithm of the squared error that pays for one unit of size."""
-    return max(1.5 / n_rows, 1e-3)
+    return max(1.25 / n_rows, 1e-3)
 
 
 def search(task: Task, budget: int, seconds: float | None, rng: np.random.Generator) -> Found:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from soilcli.errors import SettingError, suggest
-from soilcli.expression.operators import SYMBOLS
-from soilcli.models.settings import Count, Number, SearchSettings, about
+from soilcli.models.settings import Count, Number, SearchSettings, about, operator_names
 
-FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "pow", "log", "exp", "tanh")
+FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "pow", "log", "exp", "tanh", "abs")
 MAX_SIZE = 200
 MAX_SEARCH_ROWS = 1024
 """A larger table is searched on a sample of this many rows, and its front is fitted to all."""
@@ -30,7 +29,7 @@ class SymbolicSettings(SearchSettings):
     ] = None
     functions: Annotated[
         tuple[str, ...], about("The operators, by name or as + - * / ^. Sums and products stay.")
-    ] = FUNCTIONS[:9]
+    ] = FUNCTIONS
     bounds: Annotated[
         dict[str, tuple[Number, Number]] | None,
         about("[low, high] by input: where the equation must hold beyond the training rows."),
@@ -41,18 +40,13 @@ class SymbolicSettings(SearchSettings):
     ] = None
     positive: Annotated[bool, about("Keep the equation above zero.")] = False
 
-    def operators(self) -> set[str]:
-        return {SYMBOLS.get(name, name) for name in self.functions}
-
     def evaluations(self, n_rows: int) -> int:
         """Return the budget of a run. By default it grows with the size and falls with the rows."""
         rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
         return self.max_evaluations or round(70_000 * (100 / rows) ** 0.3 * self._growth())
 
     def check(self) -> None:
-        for name in sorted(self.operators() - set(FUNCTIONS)):
-            hint = suggest(name, FUNCTIONS)
-            raise SettingError(f"functions: symbolic has no function {name!r}. {hint}", "functions")
+        operator_names(self.functions, FUNCTIONS)
         for name, (low, high) in (self.bounds or {}).items():
             if low > high:
                 raise SettingError(

@@ -8,9 +8,10 @@ import numpy as np
 from soilcli.errors import SettingError
 from soilcli.expression.compiled import CODES
 from soilcli.models.problem import Problem, collapse
+from soilcli.models.settings import operator_names
 from soilcli.models.symbolic.proof import MAX_CUTS, Demands
 from soilcli.models.symbolic.rows import Rows, make_rows
-from soilcli.models.symbolic.settings import MAX_SEARCH_ROWS, SymbolicSettings
+from soilcli.models.symbolic.settings import FUNCTIONS, MAX_SEARCH_ROWS, SymbolicSettings
 
 MAX_EXCURSION = 9.9
 """How many of the target's ranges an equation may leave that range by, between the rows."""
@@ -80,7 +81,7 @@ def make_task(settings: SymbolicSettings, problem: Problem) -> Task:
     X, y, counts, scatter = collapse(problem.X, problem.y)
     if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
         X, y, counts, scatter = problem.X, problem.y, np.ones(len(problem.y)), 0.0
-    allowed = np.array([name in settings.operators() for name in CODES])
+    allowed = np.isin(list(CODES), operator_names(settings.functions, FUNCTIONS))
     max_size = settings.max_size - problem.logged  # One node is the exp() around a logarithm.
     demands = _demands(settings, problem, _capacity(max_size))
     return Task(X, y, counts, scatter / len(problem.y), demands, allowed, max_size, problem.logged)

@@ -35,9 +35,10 @@ NODE = np.dtype(
 Tree = Any
 
 # NumPy integers, since numba compiles a kernel anew for each Python integer that it is passed.
-ROOT, NONE, TERM, PLAIN = map(np.int64, (0, -1, -2, -1))
-DIV, SQUARE, SQRT, POW, LOG, EXP, TANH = (
-    np.int64(CODES[name]) for name in ("div", "square", "sqrt", "pow", "log", "exp", "tanh")
+_whole: Any = np.int64
+ROOT, NONE, TERM, PLAIN = map(_whole, (0, -1, -2, -1))
+DIV, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS = (
+    _whole(CODES[name]) for name in ("div", "square", "sqrt", "pow", "log", "exp", "tanh", "abs")
 )
 
 
@@ -126,7 +127,7 @@ def sheds_scale(tree: Tree, i: int) -> bool:
         term = tree[node.parent]
         alone = term.stop - term.first == 1 and not node.divides
         return alone and offset_of(tree, term.parent) != NONE
-    return node.kind in (PLAIN, SQUARE, SQRT, POW)
+    return node.kind in (PLAIN, ABS, SQUARE, SQRT, POW)
 
 
 @kernel(**LEAN)
@@ -143,7 +144,7 @@ def power_of(tree: Tree, i: int) -> float:
     """Return the signed power to which a factor raises its argument; NaN for other functions."""
     node = tree[i]
     power = np.nan
-    if node.kind == PLAIN:
+    if node.kind in (PLAIN, ABS):
         power = 1.0
     elif node.kind == SQUARE:
         power = 2.0

@@ -91,7 +91,10 @@ def _sum(tree: Tree, features: Sequence[Expression], factor: int) -> Expression:
 
 
 def _term(tree: Tree, features: Sequence[Expression], term: int, weight: float) -> Expression:
-    factors = sorted(_children(tree, term), key=lambda i: tree["feature"][i] == NONE)
+    def place(i: int) -> tuple[bool, bool, int]:
+        return tree["feature"][i] == NONE, tree["kind"][i] != PLAIN, tree["feature"][i]
+
+    factors = sorted(_children(tree, term), key=place)
     above = [to_expression(tree, features, i) for i in factors if not tree["divides"][i]]
     below = [to_expression(tree, features, i) for i in factors if tree["divides"][i]]
     if weight != 1 or not above:
