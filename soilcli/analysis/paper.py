@@ -50,7 +50,7 @@ def _verdict(printed: str, low: float, high: float) -> str:
 
 def _our_figures(tables: Mapping[str, pd.DataFrame]) -> dict[tuple[str, str, str], Any]:
     """Return each figure that a paper can be compared with, by model, part and metric."""
-    ours = {}
+    ours: dict[tuple[str, str, str], Any] = {}
     for row in tables["metrics"].to_dict("records"):
         ours |= {(row["model"], row["part"], metric): value for metric, value in row.items()}
     for row in tables["trials"].to_dict("records"):

@@ -38,6 +38,7 @@ def predict(
     from soilcli.folder.run import load_run
     from soilcli.folder.storage import replacing
     from soilcli.tabular.reader import read_table
+    from soilcli.tabular.workbook import SUFFIXES
     from soilcli.tabular.writing import write_csv
 
     run = load_run(folder)
@@ -48,6 +49,8 @@ def predict(
     table = read_table(file, reading, [column.name for column in fitted.inputs])
     if output and output.exists() and output.samefile(file):
         raise InputError(f"{output} is the table itself. Give --output another name.")
+    if output and output.suffix.lower() in SUFFIXES:
+        raise InputError(f"{output}: the result is a CSV file. Give --output a name in .csv.")
     if run.stand_in:
         err.print("STAND-IN DATA: this model was fitted to generated rows.", style="yellow")
     rows = _predicted_rows(fitted, table)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from soilcli.cli import options
-from soilcli.cli.console import err
+from soilcli.cli.console import err, out
 from soilcli.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def run(
         typer.Argument(metavar="CONFIG...", help="YAML files, or built-in names such as harha."),
     ],
     data: options.Data = None,
-    out: options.Out = Path("runs"),
+    folder: options.Out = Path("runs"),
     jobs: options.Jobs = None,
     seed: Annotated[int | None, typer.Option(help="The seed of the split and the models.")] = None,
     assignments: options.Set = None,
@@ -55,7 +55,7 @@ def run(
 
         from soilcli.api import start
 
-        finished = start(plans, out, jobs, scheduler, terminal)
+        finished = start(plans, folder, jobs, scheduler, terminal)
     _conclude(finished, quiet)
 
 
@@ -130,6 +130,8 @@ def _conclude(runs: Sequence["Run"], quiet: bool) -> None:
 
     for finished in runs:
         if not quiet:
+            if finished.stand_in:
+                out.print("STAND-IN DATA: these results come from generated rows.", style="yellow")
             print_run(finished)
         print_failures(finished)
     for finished in runs:

@@ -83,6 +83,9 @@ def _print_scores(run: Run, target: str) -> None:
     print_table(f"{target}{unit}, tested on {about.splits[own]}", header + splits, rows)
     for split in splits:
         out.print(f"{split}: test RMSE on {about.splits[split]}{', over all splits' * repeated}.")
+    asked = run.config["split"]
+    if own == asked["method"] == "random" and asked["compare"] and "grouped" not in others:
+        out.print("No two rows have equal inputs, so the grouped score is the same.")
     out.print(f"* Recommended: {about.recommended}. {about.reason}")
     if metrics.loc[(about.recommended, "test"), "r2"] <= 0:
         out.print("Even so, it predicts the test rows no better than their mean.", style="yellow")

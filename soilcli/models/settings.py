@@ -7,7 +7,7 @@ the config's keys, the JSON Schema and the estimator's parameters are one list.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -63,7 +63,7 @@ class Settings:
             if name not in names:
                 raise SettingError(f"Unknown setting {name!r}. {suggest(name, names)}", name)
         try:
-            settings: Self = _adapter(cls).validate_python(dict(values))
+            settings: Self = _adapter(cast(type, cls)).validate_python(dict(values))
         except ValidationError as error:
             first = error.errors()[0]
             name, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")

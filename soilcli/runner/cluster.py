@@ -11,6 +11,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
+_SMALLEST_WINDOW = 64
 
 
 class Cluster:
@@ -30,8 +31,8 @@ class Cluster:
             ) from None
 
     @property
-    def jobs(self) -> int:
-        return max(1, sum(self.client.nthreads().values()))
+    def threads(self) -> int:
+        return sum(self.client.nthreads().values())
 
     def as_completed(
         self, function: Callable[[T], R], items: Sequence[T]
@@ -55,7 +56,7 @@ class Cluster:
                 positions[future] = position
                 running.add(future)
 
-        window = 4 * self.jobs
+        window = max(4 * self.threads, _SMALLEST_WINDOW)
         submit(window)
         for done, future in enumerate(running):
             if self.client.status != "running":
@@ -66,8 +67,8 @@ class Cluster:
                 result = f"{type(error).__name__}: {error}"
             yield positions.pop(future), result
             if done % 20 == 0:  # Workers come and go.
-                window = 4 * self.jobs
-            submit(max(window, 64) - len(positions))
+                window = max(4 * self.threads, _SMALLEST_WINDOW)
+            submit(window - len(positions))
 
     def close(self) -> None:
         self.client.close(timeout=1)

@@ -11,17 +11,20 @@ import numpy as np
 
 from soilcli.locations import PACKAGE, cache_dir
 from soilcli.models.registry import SMALLEST_SEARCH, estimator_class
+from soilcli.runner.cluster import Cluster
 from soilcli.runner.observer import Observer
 from soilcli.runner.plan import Task
 from soilcli.runner.pool import Pool
 
 
-def compile_kernels(tasks: Sequence[Task], pool: Pool, observer: Observer) -> None:
-    used = sorted({task.type for task in tasks} & SMALLEST_SEARCH.keys())
-    if cold := [engine for engine in used if not _marker(engine).exists()]:
-        observer.stage(f"Compiling {', '.join(cold)} (only once; up to half a minute)", [])
+def compile_kernels(tasks: Sequence[Task], cluster: Cluster | None, observer: Observer) -> None:
+    engines = sorted({task.type for task in tasks} & SMALLEST_SEARCH.keys())
+    if not cluster:  # A cluster's cache cannot be seen from here.
+        engines = [engine for engine in engines if not _marker(engine).exists()]
+    if engines:
+        observer.stage(f"Compiling {', '.join(engines)} (only once; up to half a minute)", [])
         # Always in workers: the compiler cannot be interrupted, and a worker can be killed.
-        Pool(max(pool.jobs, 2)).map(_compile, cold)
+        list((cluster or Pool(2)).as_completed(_compile, engines))
 
 
 def _compile(engine: str) -> None:

@@ -66,8 +66,9 @@ class Pipeline:
         if not missing:
             return
         queue = [task for _, task in missing]
-        if not self.cluster:
-            compile_kernels(queue, self.pool, self.observer)
+        if self.cluster and not self.cluster.threads:
+            self.observer.notice("The scheduler has no workers yet. The run waits for one.")
+        compile_kernels(queue, self.cluster, self.observer)
         self.observer.stage("Fitting", [task.seconds for task in queue])
         with closing((self.cluster or self.pool).as_completed(attempt, queue)) as outcomes:
             for position, outcome in outcomes:

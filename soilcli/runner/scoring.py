@@ -116,8 +116,8 @@ def comparisons(
             found = paired_splits(errors[best].to_numpy(), errors[other].to_numpy(), share)
             basis = f"over {len(errors)} splits"
         else:
-            pair = (fits[name].predicted[is_test] for name in (best, other))
-            found = paired_rows(study.dataset.y[is_test], *pair, first.groups[is_test])
+            ours, theirs = (fits[name].predicted[is_test] for name in (best, other))
+            found = paired_rows(study.dataset.y[is_test], ours, theirs, first.groups[is_test])
             basis = f"on the {is_test.sum()} test rows"
         words = {"better": f"{best} beats {other}", "worse": f"{best} does worse than {other}"}
         message = words.get(found.verdict, f"No clear difference between {best} and {other}")

@@ -139,7 +139,7 @@ def _roles(spec: Spec, position: int, table: Table, targets: list[str]) -> dict[
 
     for name, key in listed("categories", data.categories):
         find(name, key)
-    wanted = {
+    wanted: dict[str, list[tuple[str, Key]]] = {
         "a target": listed("targets", targets),
         "split.column": [(split.column, ("split", "column"))] if split.column else [],
         "split.group": [(split.group, ("split", "group"))] if split.group else [],

@@ -1,7 +1,7 @@
 """From a config's file to a checked `Config`, with every mistake located."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -12,7 +12,13 @@ from soilcli.errors import ConfigError, suggest
 from soilcli.locations import builtin
 from soilcli.spec.document import Document, Key
 from soilcli.spec.overrides import override
-from soilcli.spec.schema import Config, is_text
+from soilcli.spec.schema import Config, Data, Split, is_text
+
+_PLACES: dict[str, type[BaseModel]] = {
+    "at the top level": Config,
+    "under `data`": Data,
+    "under `split`": Split,
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,12 @@ def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | N
     return spec
 
 
+def key_hint(key: str, valid: Iterable[str]) -> str:
+    """Return the fix for an unknown key: the place where it belongs, or the nearest valid one."""
+    places = [place for place, section in _PLACES.items() if key in section.model_fields]
+    return f"It belongs {places[0]}." if places else suggest(key, valid)
+
+
 def _find(path: Path) -> Path:
     if path.is_file():
         return path
@@ -74,7 +86,7 @@ def _located(document: Document, error: Any) -> ConfigError:
     location = error["loc"]
     key = _written_part(document.data, location)
     if error["type"] == "extra_forbidden":
-        hint = suggest(location[-1], _section(location[:-1]).model_fields)
+        hint = key_hint(location[-1], _section(location[:-1]).model_fields)
         return document.error(key, f"Unknown key {location[-1]!r}. {hint}")
     if error["type"] == "missing":
         return document.error(key, f"The key {location[-1]!r} is required. Add it.")

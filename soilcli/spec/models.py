@@ -14,7 +14,7 @@ from soilcli.models.ensemble import EnsembleSettings
 from soilcli.models.registry import MODELS, settings_class
 from soilcli.models.settings import Settings
 from soilcli.spec.document import Key
-from soilcli.spec.load import Spec, load_spec
+from soilcli.spec.load import Spec, key_hint, load_spec
 from soilcli.spec.schema import Model, Sweep, Validation
 
 MAX_TRIALS = 20_000
@@ -140,7 +140,7 @@ def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None
     for layer in layers:
         for setting, (_, key) in layer.items():
             if setting not in valid:
-                hint = suggest(setting, [*valid, *Model.model_fields])
+                hint = key_hint(setting, [*valid, *Model.model_fields])
                 raise spec.document.error(key, f"Unknown key {setting!r} for {model_type}. {hint}")
     for layer in layers:
         values = {setting: value for setting, (value, _) in layer.items()}

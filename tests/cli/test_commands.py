@@ -125,6 +125,7 @@ def test_predict_takes_any_point_of_the_front(lab, fitted, command):
         (["lab.csv", "--point", "1"], "no accuracy-size front"),
         (["lab.csv", "--refit"], "refit: all"),
         (["lab.csv", "--output", "lab.csv"], "the table itself"),
+        (["lab.csv", "--output", "out.xlsx"], "is a CSV file"),
         (["few.csv"], "water"),
     ],
 )
