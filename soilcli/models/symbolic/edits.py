@@ -106,13 +106,23 @@ def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.nda
 
 
 @kernel(**INNER)
+def prune(tree: Tree, draws: np.ndarray) -> None:
+    """Cut a node off an arranged tree, or take the function off a factor."""
+    node = tree[1 + below(draws, tree[0].length - 1)]
+    if node.kind == TERM or node.kind == PLAIN or uniform(draws) < 0.5:
+        node.parent = NONE
+    else:
+        node.kind = PLAIN
+
+
+@kernel(**INNER)
 def disturb(
     tree: Tree, mate: Tree, n_features: int, allowed: np.ndarray, draws: np.ndarray
 ) -> None:
     """Make one blind change to an arranged tree."""
     term, factor, choice = _any_term(tree, draws), _any_factor(tree, draws), uniform(draws)
     if choice < 0.4:
-        tree[1 + below(draws, tree[0].length - 1)].parent = NONE
+        prune(tree, draws)
     elif choice < 0.5:
         donor = _any_term(mate, draws)
         graft(tree, ROOT, mate, donor)
@@ -135,8 +145,6 @@ def disturb(
         _move(tree, factor, term, draws)
     elif tree[factor].feature != NONE:
         tree[factor].feature = below(draws, n_features)
-    else:
-        tree[factor].kind = PLAIN
 
 
 @kernel(**INNER)

@@ -32,7 +32,7 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
         budget = settings.evaluations(len(task.y))
         found = search(units.removed_from(sample), budget, settings.time_limit, rng)
         front = finish(found.trees, problem, task, sample, units)
-        best = choose(front, len(task.y))
+        best = choose(front, task)
         history = [(error * units.y**2 + task.scatter) ** 0.5 for error in found.history]
         equations = [point.expression for point in front]
         return Solution(best.expression, found.n_evaluations, history, equations)

@@ -6,7 +6,7 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.atoms import Atoms, best_atom, linearise, multiply
-from soilcli.models.symbolic.edits import below, disturb, open_term, uniform
+from soilcli.models.symbolic.edits import below, disturb, open_term, prune, uniform
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
 from soilcli.models.symbolic.proof import Demands, is_safe, reach
 from soilcli.models.symbolic.rows import Rows
@@ -74,13 +74,17 @@ def evolve(
     demands: Demands,
     draws: np.ndarray,
     n_candidates: int,
+    pruning: bool,
 ) -> None:
     """Make, fit and offer to the archive one candidate after another."""
     tree, spare, allowed, losses = space.tree, space.spare, space.allowed, archive.losses
     for _ in range(n_candidates):
         copy(archive.trees[_select(losses, space.price, draws)], tree)
-        choice = uniform(draws)
-        if choice < DISTURBED:
+        choice = 0.0 if pruning else uniform(draws)
+        if pruning:
+            prune(tree, draws)
+            tidy(tree, spare, allowed)
+        elif choice < DISTURBED:
             mate = archive.trees[_select(losses, space.price, draws)]
             disturb(tree, mate, len(demands.trained), allowed, draws)
             tidy(tree, spare, allowed)

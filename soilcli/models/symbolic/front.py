@@ -57,13 +57,14 @@ def finish(
     return front
 
 
-def choose(front: list[Point], n_rows: int) -> Point:
+def choose(front: list[Point], task: Task) -> Point:
     """Return the point with the best balance of left-out error and size."""
+    n_rows, price = len(task.y), size_price(task)
 
     def criterion(point: Point) -> float:
         # As in AICc, size grows dearer as the constants, a third of the nodes, use up the rows.
         crowding = n_rows / max(n_rows - point.size / 3 - 2, 0.5)
-        return np.log(point.loss) + size_price(n_rows) * crowding * point.size
+        return np.log(point.loss) + price * crowding * point.size
 
     return min(front, key=criterion)
 

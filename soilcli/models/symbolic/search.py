@@ -1,5 +1,6 @@
 """The search: rounds of evolution from a constant, until the budget is spent."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,8 @@ EXACT = 1e-14
 N_SLOTS = 3
 ROUND = 250
 DRAWS_PER_CANDIDATE = 32
+PRUNING = 0.04
+"""The last share of the budget, in which candidates are only made smaller."""
 AFTER_EXACT = 10_000
 """Candidates that are still tried after an exact fit, in case a smaller one exists."""
 MEMORY = 200_000
@@ -32,9 +35,11 @@ class Found:
     """The lowest mean squared error so far, after each round."""
 
 
-def size_price(n_rows: int) -> float:
+def size_price(task: Task) -> float:
     """Return the fall in the logarithm of the squared error that pays for one unit of size."""
-    return max(1.25 / n_rows, 1e-3)
+    n_rows, n_features = task.X.shape
+    # The more features there are to choose from, the more a useless one gains by chance.
+    return max(1.25 * max(1.0, math.log(n_features) / 2) / n_rows, 2e-3)
 
 
 def search(task: Task, budget: int, seconds: float | None, rng: np.random.Generator) -> Found:
@@ -50,7 +55,17 @@ def search(task: Task, budget: int, seconds: float | None, rng: np.random.Genera
             np.append(0.0, rng.random(ROUND * DRAWS_PER_CANDIDATE)),
             min(ROUND, budget - done),
         )
-        evolve(archive, space, atoms, rows, solver, task.demands, draws, n)
+        evolve(
+            archive,
+            space,
+            atoms,
+            rows,
+            solver,
+            task.demands,
+            draws,
+            n,
+            done >= (1 - PRUNING) * budget,
+        )
         done += n
         errors.append(archive.errors.min())
         if errors[-1] <= space.exact:
@@ -68,7 +83,7 @@ def _space(task: Task) -> Space:
     return Space(
         allowed=task.allowed,
         needs_offset=task.logged,
-        price=size_price(len(task.y)),
+        price=size_price(task),
         exact=EXACT * task.spread,
         tree=blank(task.capacity),
         spare=blank(task.capacity),
