@@ -1,9 +1,9 @@
 """`soilcli predict`: a run's model on the rows of another table."""
 
 import sys
-from dataclasses import fields, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -45,8 +45,12 @@ def predict(
     if refit and (point or run.config["refit"] != "all"):
         raise InputError("--refit needs a run made with `refit: all`, and no --point.")
     fitted = run.model(target, model, point, final=refit)
-    reading = _reading(run, file, ReadOptions(sheet, encoding, decimal, header_row, separator))
+    own = _own_section(run, file, fitted.target)
+    given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator))
+    reading = ReadOptions(**{name: value or own.get(name) for name, value in given.items()})
     table = read_table(file, reading, [column.name for column in fitted.inputs])
+    if not own:
+        _check_units(fitted, table)
     if output and output.exists() and output.samefile(file):
         raise InputError(f"{output} is the table itself. Give --output another name.")
     if output and output.suffix.lower() in SUFFIXES:
@@ -62,16 +66,27 @@ def predict(
         write_csv(rows, partial)
 
 
-def _reading(run: "Run", file: Path, given: ReadOptions) -> ReadOptions:
-    """Read the run's own table as its config did, unless the options say otherwise."""
+def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
+    """Return how the config read this file, if it is the very table that the target came from."""
     from filecmp import cmp
 
-    for position, copy in enumerate(run.path / table.file for table in run.record.tables):
-        if file.is_file() and copy.is_file() and cmp(file, copy, shallow=False):
-            data = run.config["data"][position]
-            unset = [f.name for f in fields(given) if getattr(given, f.name) is None]
-            return replace(given, **{name: data.get(name) for name in unset})
-    return given
+    for data, table in zip(run.config["data"], run.record.tables, strict=True):
+        copy = run.path / table.file
+        if target in data["targets"] and file.is_file() and copy.is_file():
+            return data if cmp(file, copy, shallow=False) else {}
+    return {}
+
+
+def _check_units(model: "FittedModel", table: "Table") -> None:
+    from soilcli.tabular.names import same_unit
+
+    for column in model.inputs:
+        unit = table.unit(column.name)
+        if unit and column.unit and not same_unit(unit, column.unit):
+            raise InputError(
+                f"{table.path}: {table.find(column.name)!r} is in {unit}, and the model was fitted "
+                f"in {column.unit}. Convert the column, and name that unit or none in its header."
+            )
 
 
 def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
@@ -93,6 +108,8 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
             err.print(f"{len(gaps):,} rows lack {column.name}, the first at {first}: {outcome}.")
     if outside := int((~added["in_range"] & ~np.isnan(added["predicted"])).sum()):
         err.print(f"{outside:,} of {len(table):,} rows lie outside the range of the training rows.")
+    if model.interval is None:
+        err.print("This model has no interval: it was not validated, or its rows are too few.")
     rows = table.frame()
     taken = set(rows.columns)
     for name in added.keys() & taken:

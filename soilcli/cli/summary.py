@@ -2,6 +2,7 @@
 
 import shlex
 
+import numpy as np
 import pandas as pd
 
 from soilcli.analysis.paper import MIN_SPLITS
@@ -39,12 +40,13 @@ def print_run(run: Run) -> None:
 
 def print_failures(run: Run) -> None:
     failures = run.record.failures
-    for failure in failures[:10]:
+    kinds = {(f["target"], f["model"], f["error"]): f for f in reversed(failures)}
+    for failure in list(kinds.values())[:10]:
         err.print(f"Failed: {failure['task']}: {failure['error']}", style="red")
     if failures:
         err.print(
-            f"{len(failures)} failed; {run.path / 'log.txt'} has the details. "
-            f"To try them again: soilcli resume {shlex.quote(str(run.path))}"
+            f"{len(failures)} failed; {run.path / 'log.txt'} has the details. If the cause lies "
+            f"outside the config, try them again: soilcli resume {shlex.quote(str(run.path))}"
         )
 
 
@@ -60,11 +62,14 @@ def _print_scores(run: Run, target: str) -> None:
     own, *others = about.splits
     repeated = int(spreads["n"].xs("test", level="part").max()) > 1
 
+    chosen = _rows(run, "trials", target).query("chosen").set_index("model")["validation_rmse"]
+
     def spread(split: str, part: str, model: str) -> str:
         if ("rmse", split, part, model) not in spreads.index:
             return ""
         mean, sd = spreads.loc[("rmse", split, part, model), ["mean", "sd"]]
-        return cell(mean) + ("" if pd.isna(sd) else f" ± {cell(float(f'{sd:.2g}'))}")
+        error = chosen[model] if part == "validation" else mean  # Pooled, as in the choice.
+        return cell(error) + (f" ± {cell(float(f'{sd:.2g}'))}" if np.isfinite(error + sd) else "")
 
     splits = [own, *others] if repeated else others
     rows = (

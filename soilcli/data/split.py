@@ -41,7 +41,7 @@ def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
     mixes = inputs.groupby(list(inputs), dropna=False, sort=False).ngroup()
     groupings = {"random": np.arange(len(mixes)), "grouped": mixes.to_numpy()}
     if dataset.groups is not None:
-        groupings["new_group"] = pd.factorize(dataset.groups)[0]
+        groupings["new_group"] = _sources(dataset.groups, mixes.to_numpy(), dataset.y)
     strictest = list(groupings)[-1]
     if dataset.is_train is not None:
         groups = groupings["random" if split.method == "random" else strictest]
@@ -54,15 +54,15 @@ def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
         names.append("grouped")
     if split.compare and own == "random" and strictest == "new_group":
         names.append("new_group")
-    found = []
+    found: dict[tuple[str, bytes], Partition] = {}  # The same split twice is no more evidence.
     for name in names:
         groups = groupings[name]
         for repeat in range(split.repeats):
             own_seed = (seed + repeat) % 2**32
             for fold, is_test in _test_masks(groups, split, own_seed):
                 partition = Partition(name, repeat + 1, fold, ~is_test, groups, own_seed)
-                found.append(_checked(partition, groupings))
-    return found
+                found.setdefault((name, is_test.tobytes()), _checked(partition, groupings))
+    return list(found.values())
 
 
 def describe(name: str, split: Split) -> str:
@@ -72,6 +72,20 @@ def describe(name: str, split: Split) -> str:
         "new_group": f"a new {split.group} (grouped by that column)",
         "column": f"the rows that the column {split.column} marks",
     }[name]
+
+
+def _sources(labels: np.ndarray, mixes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Number the groups, joining those that list the very same specimen, as compilations do.
+
+    Equal inputs alone join nothing, since different soils are often given the same mixes.
+    """
+    groups = pd.factorize(labels)[0]
+    twins = pd.Series(groups).groupby([mixes, y]).transform("first").to_numpy()
+    joined = np.arange(groups.max() + 1)
+    for a, b in np.unique(np.c_[groups, twins][groups != twins], axis=0):
+        joined[joined == joined[b]] = joined[a]
+    # Coarsely read targets can coincide so often that too few groups would be left to split.
+    return pd.factorize(joined[groups])[0] if len(set(joined)) >= 3 else groups
 
 
 def _test_masks(groups: np.ndarray, split: Split, seed: int) -> list[tuple[int | None, np.ndarray]]:

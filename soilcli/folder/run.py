@@ -16,6 +16,7 @@ from soilcli.folder.layout import TABLES
 from soilcli.folder.model import FittedModel
 from soilcli.folder.record import Record
 from soilcli.folder.storage import read_json
+from soilcli.tabular.names import matches
 from soilcli.tabular.writing import read_csv
 
 
@@ -118,8 +119,15 @@ class Run:
         self, rows: pd.DataFrame, target: str | None = None, model: str | None = None
     ) -> pd.DataFrame:
         """Return `predicted`, `lower`, `upper` and `in_range` for each of these rows."""
-        columns = {str(name): column.to_numpy() for name, column in rows.items()}
-        return pd.DataFrame(self.model(target, model).predict(columns), index=rows.index)
+        fitted, names = self.model(target, model), [str(name) for name in rows]
+        columns = {name: rows.iloc[:, at].to_numpy() for at, name in enumerate(names)}
+        for column in fitted.inputs:
+            if len(found := matches(column.name, names)) == 1:
+                values = rows.iloc[:, found[0]]
+                # A level such as 7 must not be spelled 7.0.
+                values = values.convert_dtypes().astype(object) if column.levels else values
+                columns[column.name] = values.to_numpy()
+        return pd.DataFrame(fitted.predict(columns), index=rows.index)
 
     def _inside(self, *parts: str) -> Path:
         if any(Path(part).name != part or part == ".." for part in parts):

@@ -15,6 +15,7 @@ from soilcli.expression.poles import is_finite
 from soilcli.expression.text import size, to_text
 from soilcli.models.problem import Problem, Solution, pose
 from soilcli.models.settings import SearchSettings, Settings
+from soilcli.tabular.gaps import is_text
 
 
 class Regressor(RegressorMixin, BaseEstimator):
@@ -43,6 +44,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         validate_data(self, X, skip_check_array=True)
         columns = self._columns(numbers, texts)
         settings.check_columns(list(columns), [target])
+        settings.check_kinds([name for name, column in columns.items() if is_text(column)])
         scale = "none" if self._scale_free else settings.scale
         logged = settings.transform_target == "log"
         problem = pose(columns, y.astype(np.float64), target, scale, logged)

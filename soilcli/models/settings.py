@@ -4,7 +4,7 @@ A model's settings are a dataclass that imports nothing heavy. Its estimator inh
 the config's keys, the JSON Schema and the estimator's parameters are one list.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, Literal, Self, cast
@@ -76,6 +76,12 @@ class Settings:
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         """Raise a `SettingError` if a setting names a column that is not among these."""
+
+    def check_kinds(self, texts: Collection[str]) -> None:
+        """Raise a `SettingError` if a setting takes one of these text inputs for a number."""
+        for name in self.named_inputs():
+            if name in texts:
+                raise SettingError(f"{name!r} holds text. Name a numeric input in its place.")
 
     def named_inputs(self) -> list[str]:
         """Return the inputs that these settings speak of, which no filter may then drop."""

@@ -107,13 +107,20 @@ def _blend(
         return None
     members = [chosen[name].fit for name in settings.members]
     train, y = partition.is_train, study.dataset.y
-    weights = settings.weights(np.column_stack([m.out_of_fold[train] for m in members]), y[train])
-    used = [(weight, member) for weight, member in zip(weights, members, strict=True) if weight]
-    predicted = np.sum([weight * member.predicted for weight, member in used], axis=0)
-    out_of_fold = np.sum([weight * member.out_of_fold for weight, member in used], axis=0)
+    stacked = np.column_stack([member.out_of_fold for member in members])
+    weights = settings.weights(stacked[train], y[train])
+    predicted = _weighted(np.column_stack([member.predicted for member in members]), weights)
+    out_of_fold = np.full(len(y), np.nan)
+    for held in folds:  # A fold's own errors must not set the weights that it is scored with.
+        rest = train & ~held
+        out_of_fold[held] = _weighted(stacked[held], settings.weights(stacked[rest], y[rest]))
     named = dict(zip(settings.members, weights.tolist(), strict=True))
     error = mean_squared_error(y[train], predicted[train])
     return Fit(trial, predicted, out_of_fold, folds, [error], 0.0, weights=named)
+
+
+def _weighted(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (members[:, weights > 0] * weights[weights > 0]).sum(axis=1)
 
 
 def _best(

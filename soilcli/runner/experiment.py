@@ -57,13 +57,13 @@ def prepare(spec: Spec, files: Sequence[Path] = ()) -> Experiment:
             dataset, left_out = take(source.table, columns, source.data, target, spec.config.split)
             studies.append(_study(spec, source, dataset, left_out))
     inputs = {name for study in studies for name in study.dataset.columns}
-    if (dose := spec.config.dose) and dose not in inputs and not spec.config.paper:
+    if (dose := spec.config.dose) and dose not in {*inputs, *spec.written_names}:
         raise spec.document.error(("dose",), f"{dose!r} is not an input. {suggest(dose, inputs)}")
     return Experiment(spec, sources, studies)
 
 
 def _study(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]) -> Study:
-    models = spell_out(spec, dataset.target, list(dataset.columns))
+    models = spell_out(spec, dataset.target, list(dataset.columns), list(dataset.levels))
     if any(model.logged for model in models.values()) and dataset.y.min() <= 0:
         place = source.table.place(int(dataset.rows[dataset.y.argmin()]) - 1, dataset.target)
         message = f"`log` needs a positive target, and {place} is {dataset.y.min():g}."

@@ -104,7 +104,8 @@ class Results:
         self.add("summary", scoring.summary(repeats))
         self.add("comparison", scoring.comparisons(self.study, ranked, self.fits, repeats))
         ranks = self.table("sensitivity").query("method == 'perturbation'").dropna(subset="rank")
-        if len(ranks := ranks[ranks["model"].isin(self.config.rank_sum or self.fits)]):
+        summed = self.fits if self.config.rank_sum is None else self.config.rank_sum
+        if len(ranks := ranks[ranks["model"].isin(summed)]):
             self.add("ranks", rank_sum(ranks))
         if paper := self.config.paper:
             needed = ("metrics", "summary", "trials", "sensitivity", "ranks")
@@ -155,16 +156,16 @@ class Results:
                 refits[model.name] = fit
         return refits
 
-    def _merit(self, name: str) -> tuple[bool, bool, float]:
-        """Order models: validated first, then those without poles, then by error."""
+    def _merit(self, name: str) -> tuple[bool, bool, bool, float]:
+        """Put first a finite error, then validation, then no poles, then the least error."""
         fit, is_train = self.fits[name], self.rows.is_train
         validated = bool(self.study.models[name].validation.folds)
         predicted = fit.out_of_fold if validated else fit.predicted
         error = mean_squared_error(self.study.dataset.y[is_train], predicted[is_train])
-        return not validated, name in self.with_poles, error
+        return np.isinf(error), not validated, name in self.with_poles, error
 
     def _reason(self, name: str) -> str:
-        unvalidated, has_poles, error = self._merit(name)
+        _, unvalidated, has_poles, error = self._merit(name)
         kind = "training" if unvalidated else "cross-validated"
         among = " among the models without poles" if self.with_poles and not has_poles else ""
         return f"It has the lowest {kind} RMSE on the training rows{among}: {error**0.5:.4g}."

@@ -56,13 +56,19 @@ def _given_tables(spec: Spec, files: Sequence[Path]) -> dict[int, Table]:
         return {0: _read(files[0], sections[0])} if files else {}
     tables: dict[int, Table] = {}
     for file in files:
-        read = {position: _read(file, data) for position, data in enumerate(sections)}
-        own = {p: table for p, table in read.items() if any(map(table.has, sections[p].targets))}
+        own = {}
+        cause = ""
+        for position, data in enumerate(sections):
+            try:
+                if any(map((table := _read(file, data)).has, data.targets)):
+                    own[position] = table
+            except TableError as error:  # It may be another table's file, without this one's sheet.
+                cause = cause or f" {error}"
         if not own or own.keys() & tables.keys():
             targets = ", ".join(target for data in sections for target in data.targets)
             raise InputError(
                 f"{file}: each --data file must hold a target that no other holds ({targets}). "
-                "Or name its place: --set data.0.source=FILE."
+                f"Or name its place: --set data.0.source=FILE.{cause}"
             )
         tables |= own
     return tables
@@ -110,8 +116,28 @@ def _source(spec: Spec, position: int, table: Table) -> Source:
         notices.append(f"The config lists no inputs, so they are: {', '.join(inputs)}.")
         if choice.group and not split.group:
             notices.append(f"To score on a new {choice.group}, name that column in split.group.")
-    definite = {"inputs": inputs, "targets": targets, "optional_targets": []}
+    units = _units(spec, position, table, [*inputs, *targets])
+    definite: dict[str, object] = {
+        "inputs": inputs,
+        "targets": targets,
+        "optional_targets": [],
+        "units": units,
+    }
+    definite |= {"sheet": table.sheet}
     return Source(table, data.model_copy(update=definite), digest, provenance, notices)
+
+
+def _units(spec: Spec, position: int, table: Table, used: list[str]) -> dict[str, str]:
+    """Return the config's units under the names by which it uses the columns."""
+    data, names = spec.config.data[position], {table.find(name): name for name in used}
+    units = {}
+    for name, unit in data.units.items():
+        if table.has(name) and table.find(name) in names:
+            units[names[table.find(name)]] = unit
+        elif not table.has(name) and name not in (*data.targets, *spec.written_names):
+            key = spec.data_key(position, "units", name)
+            raise spec.document.error(key, f"{name!r} is not a column. {suggest(name, used)}")
+    return units
 
 
 _ANY_DATA = "`soilcli data list` says how to get real data."

@@ -66,7 +66,7 @@ class Workspace:
         """Record a failure, with no path of this machine in its traceback."""
         trace = _PATHS.sub(r'File "\1"', trace).strip()
         self.log(f"FAILED {task}\n{trace}")
-        error = trace.splitlines()[-1]
+        error = trace.splitlines()[-1].removeprefix("soilcli.errors.SettingError: ")
         failure = {"target": target, "model": model, "task": task, "error": error}
         self.record.failures.append(failure)
 

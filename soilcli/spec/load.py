@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, get_args
 
@@ -27,6 +30,8 @@ class Spec:
 
     config: Config
     document: Document
+    written_names: frozenset[str]
+    """The file's own columns and models. `--set` may remove one that other keys still name."""
 
     @property
     def name(self) -> str:
@@ -50,6 +55,7 @@ def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | N
         raise document.error(
             (), "a config is a YAML mapping with a `data` key. `soilcli init TABLE` writes one."
         )
+    written = _names_in(document)
     seeds = [] if seed is None else [f"seed={seed}", f"split.seed={seed}"]
     for assignment in (*assignments, *seeds):
         override(document, assignment)
@@ -57,7 +63,7 @@ def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | N
     if isinstance(models := given.get("models"), dict):
         given["models"] = {name: {} if model is None else model for name, model in models.items()}
     try:
-        spec = Spec(Config.model_validate(given), document)
+        spec = Spec(Config.model_validate(given), document, written)
     except ValidationError as error:
         # A mistyped key also makes the right one missing, and the first is the better message.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
@@ -70,6 +76,18 @@ def key_hint(key: str, valid: Iterable[str]) -> str:
     """Return the fix for an unknown key: the place where it belongs, or the nearest valid one."""
     places = [place for place, section in _PLACES.items() if key in section.model_fields]
     return f"It belongs {places[0]}." if places else suggest(key, valid)
+
+
+def _names_in(document: Document) -> frozenset[str]:
+    names = set()
+    for key in document.places:
+        match [step for step in key if isinstance(step, str)]:
+            case ["models", name]:
+                names.add(name)
+            case ["data", "inputs" | "targets"]:
+                with suppress(LookupError, TypeError):  # A merged value that a later one replaced.
+                    names.add(str(reduce(getitem, key, document.data)))
+    return frozenset(names)
 
 
 def _find(path: Path) -> Path:

@@ -59,10 +59,15 @@ class ModelSpec:
         return self.trials[0].settings.transform_target == "log"
 
 
-def spell_out(spec: Spec, target: str, inputs: Sequence[str] | None = None) -> dict[str, ModelSpec]:
-    """Return a target's models in the config's order. Column names are checked if given."""
+def spell_out(
+    spec: Spec, target: str, inputs: Sequence[str] | None = None, texts: Sequence[str] | None = None
+) -> dict[str, ModelSpec]:
+    """Return a target's models in the config's order.
+
+    Settings are checked against `inputs`, and `texts` (those that hold text), if they are known.
+    """
     models = {
-        name: _model_spec(spec, name, target, inputs)
+        name: _model_spec(spec, name, target, inputs, texts)
         for name, model in spec.config.models.items()
         if model.targets is None or target in model.targets
     }
@@ -106,8 +111,7 @@ def _check_names(spec: Spec) -> None:
         named.append((("models", name, "per_target"), model.per_target, targets))
     for key, names, valid in named:
         for name in names:
-            # A study's config may be narrowed to fewer targets or models on the command line.
-            if name not in valid and not config.paper:
+            if name not in valid and name not in spec.written_names:
                 raise spec.document.error((*key, name), f"Unknown {name!r}. {suggest(name, valid)}")
     for position, data in enumerate(config.data):
         for target in data.targets:
@@ -125,7 +129,9 @@ def setting_names(model_type: str) -> dict[str, str]:
     return {keys.get(name, name): name for name in names}
 
 
-def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None) -> ModelSpec:
+def _model_spec(
+    spec: Spec, name: str, target: str, inputs: Sequence[str] | None, texts: Sequence[str] | None
+) -> ModelSpec:
     config, model = spec.config, spec.config.models[name]
     model_type = model.type or name
     if model_type not in MODELS:
@@ -149,6 +155,8 @@ def _model_spec(spec: Spec, name: str, target: str, inputs: Sequence[str] | None
             settings = settings_class(model_type).checked(values)
             if inputs is not None:
                 settings.check_columns(inputs, [target])
+            if texts is not None:
+                settings.check_kinds(texts)
         except InputError as error:
             _, key = layer.get(getattr(error, "setting", ""), (None, ("models", name)))
             raise spec.document.error(key, str(error)) from None
@@ -169,7 +177,8 @@ def _layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[str]]
         own = _layer(sweep.settings, key)
         current |= own
         steps = [{n: v for n, v in step.items() if n not in own} for step in steps]
-        axes = {n: values for n, values in axes.items() if n not in own}
+        named = {*own, *(setting for step in sweep.trials or [] for setting in step)}
+        axes = {n: values for n, values in axes.items() if n not in named}
         if sweep.trials:
             steps = [_layer(step, (*key, "trials", i)) for i, step in enumerate(sweep.trials)]
         for setting, values in (sweep.grid or {}).items():

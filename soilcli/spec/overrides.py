@@ -16,6 +16,8 @@ def override(document: Document, assignment: str) -> None:
     parts = dotted.strip().split(".")
     if parts[0] == "models" and len(parts) > 1 and not document.data.get("models"):
         document.data["models"] = {name: dict(keys) for name, keys in DEFAULT_MODELS.items()}
+    if parts[0] == "data" and len(parts) > 1:
+        parts = _into_only_table(document.data.get("data"), parts)
     key: Key = ()
     parent = document.data
     while True:
@@ -28,12 +30,22 @@ def override(document: Document, assignment: str) -> None:
             document.places[key] = place
         parent = parent[step]
     document.places = {k: v for k, v in document.places.items() if k[: len(key)] != key}
-    parent[step] = document.read(text, key, lambda _: place)
+    value = document.read(text, key, lambda _: place)
     document.places[key] = place
-    if parent[step] is None:
+    match key:
+        case ("models", name, str(setting)) | ("models", name, "grid", str(setting)):
+            _forget(document.data["models"][name], setting)
+    parent[step] = value
+    if value is None:
         del parent[step]
-    elif len(key) == 3 and key[0] == "models":
-        _forget(parent, str(step))
+
+
+def _into_only_table(data: Any, parts: list[str]) -> list[str]:
+    """Let `data.source` and `data.0.source` both reach a config's only table."""
+    if isinstance(data, dict) and parts[1] == "0":
+        return [parts[0], *parts[2:]]
+    listed = isinstance(data, list) and len(data) == 1 and not parts[1].isdecimal()
+    return [parts[0], "0", *parts[1:]] if listed else parts
 
 
 def _next_step(parent: Any, parts: list[str], place: str) -> tuple[str | int, list[str]]:
@@ -42,13 +54,15 @@ def _next_step(parent: Any, parts: list[str], place: str) -> tuple[str | int, li
         if parts[0] not in map(str, range(len(parent))):
             raise ConfigError(f"{place}: this is a list; give a position from 0, as in data.0.")
         return int(parts[0]), parts[1:]
+    if not isinstance(parent, dict):
+        raise ConfigError(f"{place}: {parent!r} has no key {parts[0]!r}. Shorten the key.")
     n = next((n for n in range(len(parts), 1, -1) if ".".join(parts[:n]) in parent), 1)
     return ".".join(parts[:n]), parts[n:]
 
 
-def _forget(model: dict[str, Any], setting: str) -> None:
-    """Remove a setting from wherever it would win over the value just given."""
-    per_target = model.get("per_target")
+def _forget(model: Any, setting: str) -> None:
+    """Remove a setting from wherever it would win over the value that is being given."""
+    per_target = model.get("per_target") if isinstance(model, dict) else None
     targets = list(per_target.values()) if isinstance(per_target, dict) else []
     layers = list(targets)
     for sweep in (model, *targets):

@@ -41,6 +41,10 @@ def resolved_yaml(spec: Spec, tables: Sequence[Data]) -> str:
         }:
             entry["per_target"] = kept
         written["models"][name] = _spell_none(entry)
+    if config.rank_sum:
+        written["rank_sum"] = [name for name in config.rank_sum if name in written["models"]]
+    if config.dose not in {name for data in tables for name in data.inputs or []}:
+        written.pop("dose", None)
     document = to_jsonable_python({"name": spec.name, **_spell_none(written)})
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None)
 

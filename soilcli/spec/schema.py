@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from soilcli.models.settings import Number, Whole
 from soilcli.spec.document import Key
@@ -53,7 +53,9 @@ class Data(Section):
     correlation_filter: Number | None = Field(
         None, gt=0, le=1, description="Of two inputs with at least this |r|, drop one."
     )
-    sheet: Whole | str | None = Field(None, description="A workbook's sheet, by name or number.")
+    sheet: Annotated[str, WithJsonSchema({"type": ["string", "integer"]})] | None = Field(
+        None, description="A workbook's sheet, by name or number."
+    )
     encoding: str | None = Field(None, description="A text file's encoding, if not UTF-8.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     separator: str | None = Field(None, description="A text file's column separator.")
@@ -173,6 +175,10 @@ def is_text(key: Key) -> bool:
             return True
         case ["data", "source" | "inputs" | "targets" | "optional_targets" | "categories"]:
             return True
-        case ["data", "units", _] | ["models", _, *_, "members" | "targets" | "expression"]:
+        case (
+            ["data", "sheet"]
+            | ["data", "units", _]
+            | ["models", _, *_, "members" | "targets" | "expression"]
+        ):
             return True
     return False

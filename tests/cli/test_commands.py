@@ -179,3 +179,32 @@ def test_the_score_on_a_new_site_is_shown_beside_that_on_a_new_mix(lab, fitted, 
     new_mix = run.summary.query("split == 'grouped' and part == 'test' and metric == 'rmse'")
     assert "tested on a new site" in shown
     assert f"{new_mix['mean'].item():.4g}" in shown
+
+
+def test_predict_refuses_a_column_in_another_unit(lab, fitted, command, tmp_path):
+    table = lab.rename(columns={"water": "stress (kPa)"})
+    run = fitted(table, data={"inputs": ["cement", "stress"]})
+    lab.rename(columns={"water": "stress (MPa)"}).to_csv(tmp_path / "new.csv", index=False)
+    assert "fitted in kPa" in command("predict", run.path, "new.csv", status=2).stderr
+
+
+def test_each_table_of_a_workbook_keeps_its_sheet(lab, command, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        lab.head(10).to_excel(book, sheet_name="Cover", index=False)
+        lab.head(30).to_excel(book, sheet_name="01", index=False)
+        lab.head(20).rename(columns={"UCS": "CBR"}).to_excel(book, sheet_name="02", index=False)
+    lab.head(25).to_excel(tmp_path / "more.xlsx", sheet_name="01", index=False)
+    (tmp_path / "two.yaml").write_text(
+        "data:\n- {source: book.xlsx, sheet: 01, inputs: [cement], targets: UCS}\n"
+        "- {source: book.xlsx, sheet: 02, inputs: [cement], targets: CBR}\n"
+        "models: {linear: }\nfigures: false\n"
+    )
+
+    def rows(config, **options):
+        run = soilcli.run(config, out=tmp_path / "runs", jobs=1, **options)
+        return run.path, [table.rows for table in run.record.tables]
+
+    folder, counts = rows(tmp_path / "two.yaml")
+    assert counts == rows(folder / "config.yaml")[1] == [30, 20]
+    assert rows(tmp_path / "two.yaml", data=tmp_path / "more.xlsx")[1] == [25, 20]
+    assert len(command("predict", folder, "book.xlsx", "--target", "CBR").stdout.splitlines()) == 21

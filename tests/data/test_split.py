@@ -68,3 +68,16 @@ def test_the_other_honest_splits_are_made_beside_the_runs_own(keys, grouped, exp
 def test_a_split_that_leaves_too_few_training_rows_is_refused():
     with pytest.raises(InputError, match="2 training and 8 test rows"):
         partitions(dataset(range(10)), Split(test_size=8), 0)
+
+
+def test_a_split_that_comes_up_again_is_made_once():
+    table = dataset(range(50), np.repeat(list("abcd"), [5, 10, 15, 20]))
+    assert len(partitions(table, Split(folds=4, repeats=20, compare=False), 0)) == 4
+
+
+def test_sources_that_list_the_same_specimens_stay_together():
+    x = np.tile(np.arange(30), 2)
+    table = dataset(x, np.arange(60) // 6)
+    for partition in partitions(table, Split(repeats=5, compare=False), 0):
+        for held in (*partition.inner_folds(3), ~partition.is_train):
+            assert not set(x[held]) & set(x[~held])

@@ -253,3 +253,31 @@ def test_the_record_says_what_was_run(lab, fitted, tmp_path):
     assert (record["format"], record["status"], record["provenance"]) == (1, "complete", "user")
     assert (record["sha256"], record["seeds"]) == (digest, {"models": 4, "split": 4})
     assert not (run.path / "tasks").exists()
+
+
+def test_a_model_that_is_undefined_on_a_row_is_not_recommended(lab, fitted):
+    table = lab.assign(cement=lab["cement"].mask(lab.index < 20, 0))
+    models = {
+        "linear": {"validation": "none"},
+        "pole": {"type": "formula", "expression": "1/cement"},
+    }
+    assert fitted(table, models=models).record.targets["UCS"].recommended == "linear"
+
+
+def test_arithmetic_on_a_text_input_is_refused_before_fitting(lab, fitted):
+    with pytest.raises(soilcli.InputError, match=r"line \d+.*'soil' holds text"):
+        fitted(lab.assign(soil=["CL", "CH"] * 30), models={"formula": {"expression": "2*soil"}})
+
+
+def test_the_api_predicts_from_the_runs_own_table_however_it_spells_it(lab, fitted):
+    table = lab.rename(columns={"cement": "Cement (%)"})
+    run = fitted(table, data={"inputs": ["cement", "days"], "categories": ["days"]})
+    assert_allclose(run.predict(table)["predicted"], run.predictions["predicted"])
+
+
+def test_a_skipped_target_leaves_a_config_that_runs(lab, fitted, tmp_path):
+    data = {"targets": ["UCS", "R"], "optional_targets": ["R"], "units": {"R": "%", "ucs": "kPa"}}
+    models = {"linear": {}, "cart": {"targets": ["R"]}}
+    run = fitted(lab, data=data, models=models, rank_sum=["cart"], sensitivity=["perturbation"])
+    assert run.model().unit == "kPa"
+    same_results(run, soilcli.run(run.path / "config.yaml", out=tmp_path, jobs=1))

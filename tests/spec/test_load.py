@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -199,3 +200,32 @@ def test_the_json_schema_knows_the_bounds():
     config = yaml.safe_load(DATA) | {"split": {"repeats": 0}}
     with pytest.raises(jsonschema.ValidationError, match="minimum"):
         jsonschema.validate(config, json_schema())
+
+
+LAYERED = DATA + "models:\n  cart: {grid: {max_depth: [1, 2]}, per_target: {UCS: %s}}\n"
+
+
+@pytest.mark.parametrize(
+    ("own", "assignments", "depths"),
+    [
+        ("{trials: [{max_depth: 5}, {max_depth: 6}]}", [], [5, 6]),
+        ("{max_depth: 3}", ["models.cart.max_depth=null"], [None]),
+        ("{max_depth: 3}", ["models.cart.grid.max_depth=[7, 8]"], [7, 8]),
+    ],
+)
+def test_the_more_particular_sweep_wins(load, own, assignments, depths):
+    assert [s.max_depth for s in trials(load(LAYERED % own, *assignments), "cart")] == depths
+
+
+def test_narrowing_a_config_is_allowed_and_a_slip_is_not():
+    assert checked_spec(Path("harha"), ["data.targets=CBR", "models.gp=null"]).config.rank_sum
+    with pytest.raises(ConfigError, match="Did you mean 'UCS'"):
+        checked_spec(Path("harha"), ["models.gp.per_target.ucs.population=5"])
+
+
+def test_a_single_table_is_reached_with_or_without_its_position(load):
+    listed = "data:\n- {source: a.csv, targets: [UCS]}\n"
+    assert load(listed, "data.sheet=08").config.data[0].sheet == "08"
+    assert load(DATA, "data.0.missing=fill").config.data[0].missing == "fill"
+    with pytest.raises(ConfigError, match="has no key 'x'"):
+        load(DATA, "data.inputs.0.x=1")

@@ -4,15 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from soilcli.errors import SettingError, suggest
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
 from soilcli.expression.parse import parse
-from soilcli.expression.text import to_text
 from soilcli.models.base import Regressor
 from soilcli.models.formula.fitting import fit_constants
 from soilcli.models.formula.settings import FormulaSettings
 from soilcli.models.problem import Problem, Solution, scaled, span
-from soilcli.tabular.gaps import is_text
 
 
 class FormulaRegressor(FormulaSettings, Regressor):
@@ -36,7 +33,6 @@ class FormulaRegressor(FormulaSettings, Regressor):
         self, settings: FormulaSettings, problem: Problem, rng: np.random.Generator
     ) -> Solution:
         expression = parse(settings.expression)
-        _check_kinds(expression, problem)
         expression = _with_scaling(expression, settings, problem)
         if given := settings.constants:
             starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
@@ -44,20 +40,6 @@ class FormulaRegressor(FormulaSettings, Regressor):
             numbers = {variable(name): constant(value) for name, value in fitted.items()}
             expression = expression.substitute(numbers)
         return Solution(apply("log", expression) if problem.logged else expression)
-
-
-def _check_kinds(expression: Expression, problem: Problem) -> None:
-    """Refuse arithmetic on a text input, and a level of a numeric one."""
-    texts = {name for name, column in problem.columns.items() if is_text(column)}
-    for node in expression.nodes():
-        if node.op == "variable" and node.value in texts:
-            test = f'({to_text(node)} == "{problem.columns[node.value][0]}")'
-            cause = f"{node.value!r} holds text. Test for one of its levels, as in {test}."
-        elif node.op == "level" and node.value[0] not in texts:
-            cause = f"{node.value[0]!r} is not a text input. {suggest(node.value[0], texts)}"
-        else:
-            continue
-        raise SettingError(f"expression: {cause}", "expression")
 
 
 def _with_scaling(

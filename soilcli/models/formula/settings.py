@@ -1,6 +1,6 @@
 """The settings of a formula."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +9,7 @@ from pydantic import AliasChoices
 
 from soilcli.errors import FormulaError, SettingError, suggest
 from soilcli.expression.parse import parse
+from soilcli.expression.text import to_text
 from soilcli.models.settings import Number, Settings, about
 
 MAX_CONSTANTS = 100
@@ -86,6 +87,17 @@ class FormulaSettings(Settings):
             if near := get_close_matches(name.casefold(), unlimited, n=1):
                 cause = f"limits: {name!r} is not a column. Did you mean {unlimited[near[0]]!r}?"
                 raise SettingError(cause, "limits")
+
+    def check_kinds(self, texts: Collection[str]) -> None:
+        for node in parse(self.expression).nodes():
+            if node.op == "variable" and node.value in texts:
+                test = f'({to_text(node)} == "LEVEL")'
+                cause = f"{node.value!r} holds text. Test for one of its levels, as in {test}."
+            elif node.op == "level" and node.value[0] not in texts:
+                cause = f"{node.value[0]!r} is not a text input. {suggest(node.value[0], texts)}"
+            else:
+                continue
+            raise SettingError(f"expression: {cause}", "expression")
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
         return 0.003 + len(self.constants) * (0.02 + 1e-6 * n_rows)
