@@ -34,6 +34,8 @@ DETOUR = 1.5
 """An equation is kept as a stepping stone up to this multiple of a smaller one's loss."""
 REACH_PENALTY = 0.1
 """The loss grows with this power of the number of target ranges that an equation may span."""
+HOPE = 1.1
+"""A fit goes on while it promises this multiple of the loss to beat: a promise is only linear."""
 MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
 
 
@@ -91,12 +93,12 @@ def evolve(
         if choice > NOT_GROWN and tree[0].length > 1:
             open_term(tree, allowed, draws)
             arrange(tree, spare)
-            term, p = (
-                linearise(tree, rows, solver) if printed_size(tree) < len(losses) else (NONE, 0)
-            )
             room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
+            if room < 0:
+                continue
+            term, p = linearise(tree, rows, solver)
             atom = best_atom(atoms, rows.columns, p, room, space.price, uniform(draws))
-            if term == NONE or atom == NONE:
+            if atom == NONE:
                 continue
             multiply(tree, term, atoms.trees[atom])
             tidy(tree, spare, allowed)
@@ -104,7 +106,7 @@ def evolve(
         slot, bar = _place(tree, size, shape, archive, space.needs_offset)
         if slot == NONE:
             continue
-        error = fit(tree, rows, solver, 1.1 * bar, MAX_STEPS, TOLERANCE)
+        error = fit(tree, rows, solver, HOPE * bar, MAX_STEPS, TOLERANCE)
         if error < bar and is_safe(tree, demands, error <= space.exact):
             loss = max(left_out_error(tree, rows, solver), space.exact)
             loss *= reach(tree, demands) ** REACH_PENALTY if loss > space.exact else 1.0

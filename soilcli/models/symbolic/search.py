@@ -102,7 +102,7 @@ def _archive(task: Task) -> Archive:
 
 
 def _best_by_size(archive: Archive) -> list[Tree]:
-    trees, lowest = [], np.inf
+    trees, lowest = [archive.trees[1, 0]], archive.losses[1, 0]
     for candidates, losses in zip(archive.trees, archive.losses, strict=True):
         if losses.min() < lowest:
             lowest = losses.min()
