@@ -22,7 +22,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -32,6 +31,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import tables
+from benchmarks.markdown import print_header, print_row
 from soilcli.locations import builtin
 from soilcli.models.registry import estimator_class
 
@@ -112,21 +112,12 @@ def largest_run() -> tuple[float, float]:
     return seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
-def print_row(cells: Iterable[object]) -> None:
-    print("| " + " | ".join(str(cell).replace("nan", "–") for cell in cells) + " |", flush=True)
-
-
-def print_header(*names: str) -> None:
-    print_row(names)
-    print_row("---" for _ in names)
-
-
 def speed(command: str | None) -> None:
     ours("flyash", QUALITY[0], 0)  # Compiles or loads the kernel.
     print_header("table", "setting", "libmep, s", "soilcli, s", "ratio")
     for table, setting in SPEED.items():
         a, b = (side.seconds for side in medians(command, table, setting, 3))
-        print_row([table, setting, f"{a:.1f}", f"{b:.2f}", f"{a / b:.0f}"])
+        print_row(table, setting, f"{a:.1f}", f"{b:.2f}", f"{a / b:.0f}")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         compiling = fresh.submit(compile_seconds).result()
         seconds, megabytes = fresh.submit(largest_run).result()
@@ -144,7 +135,7 @@ def quality(command: str | None, seeds: int) -> None:
         for setting in QUALITY:
             a, b = medians(command, table, setting, seeds)
             errors = f"{a.mse:.5g}", f"{b.mse:.5g}", f"{b.mse / a.mse:.2f}"
-            print_row([table, setting, *errors, f"{a.scored:,.0f}", f"{b.scored:,.0f}"])
+            print_row(table, setting, *errors, f"{a.scored:,.0f}", f"{b.scored:,.0f}")
     print(f"\nBest training MSE, median of {seeds} seeds.")
 
 
@@ -157,7 +148,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20, help="runs behind each median of quality")
     arguments = parser.parse_args()
     if not arguments.libmep:
-        print("No libmep command (--libmep or SOILCLI_LIBMEP), so its columns stay empty.\n")
+        print("No libmep command (--libmep or SOILCLI_LIBMEP), so its columns are nan.\n")
     if arguments.mode == "speed":
         speed(arguments.libmep)
     else:

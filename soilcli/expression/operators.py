@@ -22,8 +22,6 @@ class Operator:
     compute: Callable[..., Any]
     """Its value. NumPy runs this on arrays and numba compiles it for scalars."""
     interval: Callable[..., rules.Range]
-    derivatives: tuple[str, ...] = ()
-    """The partial derivative by each argument, as equation text; empty if it is not smooth."""
     definition: str | None = None
     """A protected operator in terms of ordinary ones, as equation text."""
     spellings: Mapping[str, str] = field(default_factory=dict)
@@ -33,16 +31,15 @@ class Operator:
 OPERATORS = {
     operator.name: operator
     for operator in (
-        Operator("add", 2, lambda a, b: a + b, rules.add, ("1", "1")),
-        Operator("sub", 2, lambda a, b: a - b, rules.sub, ("1", "-1")),
-        Operator("mul", 2, lambda a, b: a * b, rules.mul, ("b", "a")),
-        Operator("div", 2, lambda a, b: a / b, rules.div, ("1/b", "-a/b^2")),
+        Operator("add", 2, lambda a, b: a + b, rules.add),
+        Operator("sub", 2, lambda a, b: a - b, rules.sub),
+        Operator("mul", 2, lambda a, b: a * b, rules.mul),
+        Operator("div", 2, lambda a, b: a / b, rules.div),
         Operator(
             "pow",
             2,
             lambda a, b: np.power(a, b),
             rules.power,
-            ("b*a^(b - 1)", "a^b*log(a)"),
             spellings={
                 "python": "np.power($a, $b)",
                 "matlab": "real_or_nan(power($a, $b))",
@@ -71,7 +68,7 @@ OPERATORS = {
                 "matlab": "maximum($a, $b)",
             },
         ),
-        Operator("neg", 1, lambda a: -a, rules.neg, ("-1",)),
+        Operator("neg", 1, lambda a: -a, rules.neg),
         Operator(
             "abs",
             1,
@@ -88,7 +85,6 @@ OPERATORS = {
             1,
             lambda a: a * a,
             rules.square,
-            ("2*a",),
             spellings={
                 "c": "pow($a, 2.0)",
                 "javascript": "Math.pow($a, 2)",
@@ -101,7 +97,6 @@ OPERATORS = {
             1,
             lambda a: np.sqrt(a),
             rules.sqrt,
-            ("0.5/sqrt(a)",),
             spellings={
                 "matlab": "real_or_nan(sqrt($a))",
                 "latex": r"\sqrt{$a}",
@@ -113,7 +108,6 @@ OPERATORS = {
             1,
             lambda a: np.log(a),
             rules.log,
-            ("1/a",),
             spellings={
                 "matlab": "real_or_nan(log($a))",
                 "excel": "LN($a)",
@@ -126,24 +120,22 @@ OPERATORS = {
             1,
             lambda a: np.log10(a),
             rules.log10,
-            ("1/(a*log(10))",),
             spellings={
                 "matlab": "real_or_nan(log10($a))",
                 "latex": r"\log_{10}\left($a\right)",
                 "mathml": "<msub><mi>log</mi><mn>10</mn></msub><mrow><mo>(</mo>$a<mo>)</mo></mrow>",
             },
         ),
-        Operator("exp", 1, lambda a: np.exp(a), rules.exp, ("exp(a)",)),
-        Operator("sin", 1, lambda a: np.sin(a), rules.sin, ("cos(a)",)),
-        Operator("cos", 1, lambda a: np.cos(a), rules.cos, ("-sin(a)",)),
-        Operator("tan", 1, lambda a: np.tan(a), rules.tan, ("1 + tan(a)^2",)),
-        Operator("tanh", 1, lambda a: np.tanh(a), rules.tanh, ("1 - tanh(a)^2",)),
+        Operator("exp", 1, lambda a: np.exp(a), rules.exp),
+        Operator("sin", 1, lambda a: np.sin(a), rules.sin),
+        Operator("cos", 1, lambda a: np.cos(a), rules.cos),
+        Operator("tan", 1, lambda a: np.tan(a), rules.tan),
+        Operator("tanh", 1, lambda a: np.tanh(a), rules.tanh),
         Operator(
             "atan",
             1,
             lambda a: np.arctan(a),
             rules.atan,
-            ("1/(1 + a^2)",),
             spellings={"python": "np.arctan($a)"},
         ),
         Operator(

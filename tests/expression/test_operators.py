@@ -3,7 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.operators import OPERATORS
@@ -20,16 +20,6 @@ def having(field):
 def test_functions_agree_with_the_math_module(name):
     args = [0.7, 1.9][: OPERATORS[name].arity]
     assert OPERATORS[name].compute(*args) == pytest.approx(getattr(math, name)(*args))
-
-
-@pytest.mark.parametrize("name", having("derivatives"))
-def test_derivatives_agree_with_central_differences(name):
-    operator = OPERATORS[name]
-    args = np.random.default_rng(0).uniform(0.2, 1.3, (operator.arity, 20))
-    for step, text in zip(np.eye(operator.arity)[..., None], operator.derivatives, strict=True):
-        rise = operator.compute(*args + 1e-6 * step) - operator.compute(*args - 1e-6 * step)
-        derivative = evaluate(parse(text), dict(zip("ab", args, strict=False)))
-        assert_allclose(derivative, rise / 2e-6, rtol=1e-6, atol=1e-9)
 
 
 @pytest.mark.parametrize("name", having("definition"))

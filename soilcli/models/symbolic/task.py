@@ -96,10 +96,10 @@ def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Dem
     trained = np.column_stack([problem.X.min(axis=0), problem.X.max(axis=0)])
     stated, directions = trained.copy(), np.zeros(len(trained))
     for name, (low, high) in (settings.bounds or {}).items():
-        j = _position(problem, name, "bounds")
+        j = _position(problem, name)
         stated[j] = min(low, stated[j, 0]), max(high, stated[j, 1])
     for name, direction in (settings.monotonic or {}).items():
-        directions[_position(problem, name, "monotonic")] = 1 if direction == "increasing" else -1
+        directions[_position(problem, name)] = 1 if direction == "increasing" else -1
     if settings.positive and problem.measured.mean() <= 0:
         raise SettingError(
             f"positive: {problem.target} is not positive on average. Remove this setting.",
@@ -118,9 +118,7 @@ def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Dem
     )
 
 
-def _position(problem: Problem, name: str, setting: str) -> int:
-    if name not in problem.box:
-        raise SettingError(f"{setting}: {name!r} holds text. Name a numeric input.", setting)
+def _position(problem: Problem, name: str) -> int:
     return [feature.value for feature in problem.features].index(name)
 
 

@@ -1,0 +1,65 @@
+"""A run folder of format 1, made from the fly-ash stand-in, which every release must open.
+
+Its figures, tables and exports are left out: they are drawn from the rest.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import soilcli
+from soilcli.folder.layout import TABLES
+
+TARGET = "UCS_BC"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old")
+
+
+def test_every_table_opens_and_every_model_predicts_what_it_did(folder):
+    run = soilcli.load_run(folder)
+    assert run.stand_in
+    assert all(list(run.table(name))[: len(first)] == list(first) for name, first in TABLES.items())
+    assert run.models() == ["linear", "tree", "boost", "blend", "gp", "symbolic"]
+    table = pd.read_csv(folder / "data" / "flyash.csv", dtype={"alkali": str})
+    columns = ["predicted", "lower", "upper"]
+    for name, stored in pd.read_csv(folder / "predictions.csv").groupby("model"):
+        assert_allclose(run.predict(table, TARGET, name)[columns], stored[columns], rtol=1e-12)
+    assert (
+        run.model(model="linear", final=True).expression is not run.model(model="linear").expression
+    )
+    assert len(run.model(model="symbolic").front) == len(run.front)
+
+
+def test_every_command_takes_it(folder, command):
+    assert "STAND-IN" in command("show", folder).stdout
+    assert '"complete"' in command("runs", folder.parent, "--json").stdout
+    assert "No difference in config" in command("compare", folder, folder).stdout
+    assert (
+        len(command("predict", folder, folder / "data" / "flyash.csv").stdout.splitlines()) == 385
+    )
+    assert "fly_ash" in command("design", folder, "--at-least", 300, "--minimise", "fly_ash").stdout
+    assert "tasks" in command("run", folder / "config.yaml", "--dry-run").stdout
+    command("report", folder)
+    assert "STAND-IN" in (folder / "report.html").read_text(encoding="utf-8")
+    assert (folder / "figures" / "box-plots.png").is_file()
+
+
+@pytest.mark.parametrize("name", ["show", "report", "resume", "compare"])
+def test_a_newer_format_is_refused(folder, command, name):
+    (folder / "run.json").write_text(json.dumps({"format": 2, "new": 1}), encoding="utf-8")
+    assert "upgrade to open it" in command(name, folder, status=2).stderr
+
+
+def test_a_record_cannot_lead_outside_its_folder(folder):
+    record = json.loads((folder / "run.json").read_text(encoding="utf-8"))
+    record["targets"][TARGET]["folder"] = "../../elsewhere"
+    (folder / "run.json").write_text(json.dumps(record), encoding="utf-8")
+    with pytest.raises(soilcli.InputError, match="outside the run folder"):
+        soilcli.load_run(folder).model()
