@@ -16,7 +16,7 @@ _MOST_INPUTS = 12
 _HEADINGS = {
     "r2": "R²",
     "r": "R",
-    "mse": "MSE",
+    "mse": "kept MSE",
     "best_mse": "best MSE",
     "mean_mse": "mean MSE",
     "validation_rmse": "CV RMSE",
@@ -109,7 +109,9 @@ def _print_trials(trials: pd.DataFrame, target: str) -> None:
         if len(own) > _MOST_TRIALS:
             title += f" (the best {_MOST_TRIALS} of {len(own):,}; trials.csv has all)"
             own = own.sort_values(["validation_rmse", "mse"]).head(_MOST_TRIALS).sort_index()
-        shown = own.drop(columns=["target", "model", "mse"])
+        shown = own.drop(columns=["target", "model"])
+        if np.allclose(own["mse"], own["best_mse"], atol=0):  # No run was passed over for a pole.
+            shown = shown.drop(columns="mse")
         shown["chosen"] = own["chosen"].map({True: "*", False: ""})
         header = [_HEADINGS.get(name, name.replace("_", "\n")) for name in shown]
         print_table(title, header, shown.itertuples(index=False))

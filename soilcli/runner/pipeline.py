@@ -110,7 +110,10 @@ class Pipeline:
         self.observer.stage("Writing the report", [])
         record = job.workspace.record
         record.status, record.finished = _final_status(job.workspace), now()
-        write_report(Run(job.workspace.path, record), self.pool.map)
+        # Workers that hold the engines and the figures together would need half as much again.
+        drawn = job.experiment.spec.config.figures
+        pool = Pool(self.pool.jobs, "drawing") if drawn else self.pool
+        write_report(Run(job.workspace.path, record), pool.map)
 
     @contextmanager
     def _stage(self, name: str, jobs: Sequence[Job]) -> Iterator[None]:

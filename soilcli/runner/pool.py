@@ -19,10 +19,14 @@ LOST = "Its worker process died, perhaps for lack of memory. Resume with fewer -
 
 
 class Pool:
-    """Runs functions on `jobs` processes, or in this one if `jobs` is 1."""
+    """Runs functions on `jobs` processes, or in this one if `jobs` is 1.
 
-    def __init__(self, jobs: int | None = None) -> None:
+    joblib keeps its workers from one use to the next, and replaces them when `purpose` changes.
+    """
+
+    def __init__(self, jobs: int | None = None, purpose: str = "fitting") -> None:
         self.jobs = jobs or cpu_count()
+        self.purpose = purpose
 
     def as_completed(
         self, function: Callable[[T], R], items: Iterable[T]
@@ -55,7 +59,10 @@ class Pool:
     ) -> Generator[tuple[int, R]]:
         """Yield the results at these positions, removing each from `pending`."""
         with parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_serve, initargs=(os.getpid(),)
+            "loky",
+            inner_max_num_threads=1,
+            initializer=_serve,
+            initargs=(os.getpid(), self.purpose),
         ):
             # No batches: a result must come back, and be stored, as soon as it exists.
             parallel = Parallel(
@@ -79,10 +86,10 @@ def _numbered(function: Callable[[T], R], position: int, item: T) -> tuple[int, 
     return position, function(item)
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, purpose: str) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed outright."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(parent,), name=purpose, daemon=True).start()
 
 
 def _end_with(pid: int) -> None:

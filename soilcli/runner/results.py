@@ -166,9 +166,9 @@ class Results:
 
     def _reason(self, name: str) -> str:
         _, unvalidated, has_poles, error = self._merit(name)
-        kind = "training" if unvalidated else "cross-validated"
+        kind = "RMSE" if unvalidated else "cross-validated RMSE"
         among = " among the models without poles" if self.with_poles and not has_poles else ""
-        return f"It has the lowest {kind} RMSE on the training rows{among}: {error**0.5:.4g}."
+        return f"It has the lowest {kind} on the training rows{among}: {error**0.5:.4g}."
 
 
 def joined(name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:
