@@ -29,11 +29,16 @@ def second_job(folder: Path) -> None:
     }
     config = save_experiment(folder, made_up(100, 3), models={"mep": sweep}, **PLAIN)
     watch(SOILCLI, "run", config, "--out", folder, "--set", "models.mep.generations=2")
-    one, two = (watch(SOILCLI, "run", config, "--out", folder, "--jobs", n).seconds for n in (1, 2))
-    print_row(
-        "A sweep of 24 MEP runs, whole command",
-        f"{one:.1f} s on one job, {two:.1f} s on two: {one / two:.2f}x",
-    )
+    for generations in (100, 500):
+        command = (SOILCLI, "run", config, "--out", folder, "--set")
+        one, two = (
+            watch(*command, f"models.mep.generations={generations}", "--jobs", jobs).seconds
+            for jobs in (1, 2)
+        )
+        print_row(
+            f"24 MEP runs of {generations} generations, whole command",
+            f"{one:.1f} s on one job, {two:.1f} s on two: {one / two:.2f}x",
+        )
 
 
 def overhead(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, product
 from operator import or_
@@ -50,7 +51,7 @@ class ModelSpec:
     trials: list[Trial]
     validation: Validation
 
-    @property
+    @cached_property
     def members(self) -> list[str]:
         return list(dict.fromkeys(member for trial in self.trials for member in trial.members))
 
