@@ -16,7 +16,7 @@ from soilcli.runner.pipeline import Job, Pipeline
 from soilcli.runner.plan import Task, plan
 from soilcli.runner.pool import Pool
 from soilcli.runner.workspace import Workspace, versions
-from soilcli.spec.models import checked_spec
+from soilcli.spec.check import checked_spec
 
 AnyPath = str | PathLike[str]
 

@@ -10,7 +10,8 @@ import soilcli
 from soilcli.folder.layout import TABLES
 from soilcli.models.registry import MODELS
 from soilcli.spec import schema
-from soilcli.spec.models import checked_spec, setting_names
+from soilcli.spec.check import checked_spec
+from soilcli.spec.models import setting_names
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from soilcli.analysis.curves import Rows, along, curves, poles_along, predict_cases, values_of
+from soilcli.analysis.curves import Rows, along, poles_along, predict_cases, values_of
 from soilcli.analysis.statistics import collinear_clusters
 from soilcli.expression.evaluate import Box
 from soilcli.expression.poles import Pole, find_poles
 from soilcli.folder.model import FittedModel, Input
-
-__all__ = ["curves", "rank_sum", "ranks", "sensitivity"]
 
 _MAX_ROWS = 1000  # A seeded sample stands for a larger table.
 _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.

@@ -16,7 +16,7 @@ def audit(
     assignments: options.Set = None,
 ) -> None:
     """Check the data and write audit.csv, fitting nothing."""
-    from soilcli.spec.models import checked_spec
+    from soilcli.spec.check import checked_spec
 
     spec = checked_spec(config, assignments or [])
 
@@ -24,7 +24,7 @@ def audit(
     from soilcli.folder.storage import new_folder
     from soilcli.runner.auditing import audit_experiment, audit_table
     from soilcli.runner.experiment import prepare
-    from soilcli.tabular.writing import write_csv
+    from soilcli.runner.tables import write_table
 
     experiment = prepare(spec, data or [])
     for notice in experiment.notices:
@@ -36,4 +36,4 @@ def audit(
     for sentence in summarise(findings):
         out.print(sentence)
     table = audit_table(findings)
-    print(new_folder(folder, f"{spec.name}-audit", lambda new: write_csv(table, new / "audit.csv")))
+    print(new_folder(folder, f"{spec.name}-audit", lambda new: write_table(new, "audit", table)))

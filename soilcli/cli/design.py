@@ -13,7 +13,7 @@ from soilcli.errors import InputError
 from soilcli.report.words import listed, number, plain, with_unit
 
 if TYPE_CHECKING:
-    from soilcli.analysis.design import Design
+    from soilcli.analysis.design.search import Design
 
 _SOURCES = {
     "minimised": "minimised",
@@ -45,7 +45,7 @@ def design(
     as_json: options.Json = False,
 ) -> None:
     """Find the least dose that reaches a strength within the tested range, and chart it."""
-    from soilcli.analysis.design import least_dose
+    from soilcli.analysis.design.search import least_dose
     from soilcli.folder.layout import file_names
     from soilcli.folder.run import load_run
 

@@ -38,7 +38,7 @@ def run(
     quiet: options.Quiet = False,
 ) -> None:
     """Run experiments, each into a new folder."""
-    from soilcli.spec.models import checked_spec
+    from soilcli.spec.check import checked_spec
 
     with _watched(quiet) as terminal:
         specs = _each(configs, lambda config: checked_spec(config, assignments or [], seed))

@@ -1,24 +1,22 @@
 """model.xlsx: an equation or a single tree as a workbook of live formulas."""
 
 import math
-import re
 from pathlib import Path
 from typing import Any, ClassVar
 
 from openpyxl import Workbook
-from openpyxl.styles import Font, PatternFill
+from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from soilcli.exports.cells import put_row, set_text, set_widths
 from soilcli.exports.program import Code, Program
 from soilcli.expression.graph import constant
 from soilcli.expression.notation import ATOM, Written, number_text
 from soilcli.folder.model import FittedModel, Input
 
 _FIRST_INPUT_ROW = 10
-_BOLD = Font(name="Calibri", size=11, bold=True)
 _YELLOW = PatternFill("solid", fgColor="FFF2CC")
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
@@ -30,9 +28,9 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
     cells = {program.names[column.name]: f"Model!B{row}" for row, column in rows.items()}
     cells |= {name: f"B{row}" for row, (name, _) in enumerate(program.steps, 1)}
     levels: dict[tuple[str, str], str] = {}
-    _put(sheet, _FIRST_INPUT_ROW - 1, ["Input", "Value", "Unit", "Lowest", "Highest"], _BOLD)
+    put_row(sheet, _FIRST_INPUT_ROW - 1, ["Input", "Value", "Unit", "Lowest", "Highest"], bold=True)
     for row, column in rows.items():
-        _put(sheet, row, [column.name, column.typical, column.unit, column.low, column.high])
+        put_row(sheet, row, [column.name, column.typical, column.unit, column.low, column.high])
         sheet[f"B{row}"].fill = _YELLOW
         for text, cell in _list_levels(book, column, row).items():
             levels[program.names[column.name], text] = cell
@@ -40,26 +38,25 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
     for name, term in [*program.steps, ("result", program.result)]:
         steps.append([name, f"={notation.line(term)}"])
     _write_results(sheet, model, f"Steps!B{len(program.steps) + 1}", rows)
-    for letter, width in zip("ABCDE", (30, 16, 12, 12, 12), strict=True):
-        sheet.column_dimensions[letter].width = width
+    set_widths(sheet, (30, 16, 12, 12, 12))
     book.save(path)
 
 
 def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, Input]) -> None:
-    _put(sheet, 1, [f"{model.target}: the model {model.name}"], _BOLD)
-    _put(sheet, 2, ["Type the inputs into the yellow cells."])
+    put_row(sheet, 1, [f"{model.target}: the model {model.name}"], bold=True)
+    put_row(sheet, 2, ["Type the inputs into the yellow cells."])
     first, last = min(rows), max(rows)
-    _put(sheet, 4, ["Predicted", None, model.unit], _BOLD)
+    put_row(sheet, 4, ["Predicted", None, model.unit], bold=True)
     # A spreadsheet would read an empty input as 0.
     sheet["B4"] = f'=IF(COUNTIF(G{first}:G{last},FALSE)=0,{result},"check the inputs")'
     if interval := model.interval:
         margin = _Excel({}, {}).line(constant(interval.margin))
         for row, end, sign in ((5, "Lower", "-"), (6, "Upper", "+")):
-            _put(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
+            put_row(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
             bound = f"B4*EXP({sign}{margin})" if interval.log else f"B4{sign}{margin}"
             sheet[f"B{row}"] = f'=IF(ISNUMBER(B4),{bound},"")'
     sheet["A7"], sheet["B7"] = "In the tested range", f"=AND(F{first}:F{last})"
-    _put(sheet, first - 1, [*[None] * 5, "In range", "Valid"], _BOLD)
+    put_row(sheet, first - 1, [*[None] * 5, "In range", "Valid"], bold=True)
     for row, column in rows.items():
         if column.levels:
             known = len(column.levels) - len(column.pooled)
@@ -80,7 +77,7 @@ def _list_levels(book: Workbook, column: Input, row: int) -> dict[str, str]:
     pooled = set(column.pooled)
     levels = sorted(column.levels, key=pooled.__contains__)  # Those in range come first.
     for i, text in enumerate([column.name, *levels], 1):
-        _set_text(sheet[f"{letter}{i}"], text)
+        set_text(sheet[f"{letter}{i}"], text)
     choice = DataValidation(type="list", formula1=_level_range(row, len(levels)))
     choice.add(f"B{row}")
     book["Model"].add_data_validation(choice)
@@ -95,24 +92,6 @@ def _level_column(row: int) -> str:
 def _level_range(row: int, n_levels: int) -> str:
     letter = _level_column(row)
     return f"Levels!${letter}$2:${letter}${n_levels + 1}"
-
-
-def _put(sheet: Any, row: int, values: list[Any], font: Font | None = None) -> None:
-    for position, value in enumerate(values, 1):
-        cell = sheet.cell(row, position)
-        if isinstance(value, str):
-            _set_text(cell, value)
-        elif value is not None:
-            cell.value = value
-        if font:
-            cell.font = font
-
-
-def _set_text(cell: Any, text: str) -> None:
-    """Store text as text, also where it looks like a formula."""
-    cell.value = _UNSTORABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    if cell.data_type != "s":
-        cell.data_type, cell.quotePrefix = "s", True
 
 
 class _Excel(Code):

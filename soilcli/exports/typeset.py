@@ -118,10 +118,8 @@ def digits_needed(model: FittedModel) -> int:
         return 17
     # Quartiles, because a pole makes the full spread meaningless.
     allowed = 1e-3 * (np.ptp(np.percentile(exact[defined], [25, 75])) or abs(exact[defined][0]))
-    constants = [node for node in model.expression.nodes() if node.op == "constant"]
     for digits in range(4, 17):
-        rounded = {node: constant(float(f"{node.value:.{digits}g}")) for node in constants}
-        values = evaluate(model.expression.substitute(rounded), points)
+        values = evaluate(model.expression.rounded(digits), points)
         if np.mean(np.abs(values[defined] - exact[defined]) <= allowed) >= 0.95:
             return digits
     return 17

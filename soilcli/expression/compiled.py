@@ -49,12 +49,7 @@ def kernel(function: Any = None, **options: Any) -> Any:
 @cache
 def _fingerprint(folder: Path) -> str:
     sources = [*sorted(folder.glob("*.py")), Path(__file__), *_SHARED_SOURCES]
-    texts = [source.read_bytes() for source in sources]
-    return hashlib.sha256(b"".join(text for text in texts if _is_compiled(text))).hexdigest()[:16]
-
-
-def _is_compiled(source: bytes) -> bool:
-    return b"@kernel" in source or b"numba" in source
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 
 @overload(if_le, strict=False)

@@ -57,6 +57,11 @@ class Expression:
         """Replace nodes, all at once: a replacement is not searched in its turn."""
         return self.fold(lambda node, args: replacements.get(node) or node.with_args(args))
 
+    def rounded(self, digits: int) -> "Expression":
+        """Round every constant to so many significant digits."""
+        constants = (node for node in self.nodes() if node.op == "constant")
+        return self.substitute({c: constant(float(f"{c.value:.{digits}g}")) for c in constants})
+
     @property
     def columns(self) -> list[str]:
         """The table's columns that it reads."""

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, field
 
 from soilcli.expression.evaluate import Box, interval
-from soilcli.expression.graph import Expression, constant, variable
+from soilcli.expression.graph import Expression, variable
 from soilcli.expression.interval_rules import Range
 from soilcli.expression.text import to_text
 from soilcli.expression.witness import (
@@ -142,12 +142,7 @@ def _pole(node: Expression, witness: Witness | None) -> Pole:
 
 
 def _short(expression: Expression) -> str:
-    rounded = expression.fold(
-        lambda node, args: (
-            constant(float(f"{node.value:.4g}")) if node.op == "constant" else node.with_args(args)
-        )
-    )
-    text = to_text(rounded) if expression.is_equation else ""
+    text = to_text(expression.rounded(4)) if expression.is_equation else ""
     if 0 < len(text) <= 80:
         return text
     return f"a long term in {', '.join(expression.columns)}"

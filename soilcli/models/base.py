@@ -1,7 +1,6 @@
 """The scikit-learn estimator that every model builds on."""
 
-from dataclasses import fields
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression
-from soilcli.expression.poles import is_finite
 from soilcli.expression.text import size, to_text
 from soilcli.models.problem import Problem, Solution, pose
+from soilcli.models.ranking import Standing, standing
 from soilcli.models.settings import SearchSettings, Settings
 from soilcli.tabular.gaps import is_text
 
@@ -36,8 +35,7 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to an array, or to a DataFrame whose text columns are categories."""
-        given = {field.name: getattr(self, field.name) for field in fields(self._settings)}
-        settings = self._settings.checked(given)
+        settings = self._settings.checked(cast(Settings, self).parameters())
         target = str(getattr(y, "name", None) or "y")
         numbers, texts = _split_text(X)
         numbers, y = check_X_y(numbers, y, dtype=np.float64, y_numeric=True, estimator=self)
@@ -49,11 +47,14 @@ class Regressor(RegressorMixin, BaseEstimator):
         logged = settings.transform_target == "log"
         problem = pose(columns, y.astype(np.float64), target, scale, logged)
 
+        def judged(run: Solution) -> Standing:
+            return standing(problem.in_table_units(run.expression), columns, problem.measured)
+
         seed = check_random_state(settings.random_state).randint(2**31 - 1)
         runs = settings.runs if isinstance(settings, SearchSettings) else 1
         streams = np.random.default_rng(seed).spawn(runs)
         solutions = [self._solve(settings, problem, rng) for rng in streams]
-        best = solutions[0] if runs == 1 else min(solutions, key=lambda s: _rank(s, problem))
+        best = solutions[0] if runs == 1 else min(solutions, key=judged)
 
         self.expression_ = problem.in_table_units(best.expression)
         self.front_ = [problem.in_table_units(point) for point in best.front]
@@ -104,9 +105,3 @@ def _split_text(X: Any) -> tuple[Any, dict[int, np.ndarray]]:
     for i in texts:
         numbers.isetitem(i, np.where(X.iloc[:, i].isna(), np.nan, 0.0))
     return numbers, texts
-
-
-def _rank(solution: Solution, problem: Problem) -> tuple[bool, float]:
-    """Order runs by training error, those that are finite over the box of the inputs first."""
-    error = np.mean((evaluate(solution.expression, problem.columns) - problem.y) ** 2)
-    return not is_finite(solution.expression, problem.box), float(np.nan_to_num(error, nan=np.inf))

@@ -71,6 +71,11 @@ class Settings:
         settings.check()
         return settings
 
+    def parameters(self, beyond: "type[Settings] | None" = None) -> dict[str, Any]:
+        """Return the settings by name, leaving out those that the class `beyond` also has."""
+        left_out = {field.name for field in fields(beyond)} if beyond else ()
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in left_out}
+
     def check(self) -> None:
         """Raise a `SettingError` if settings contradict each other or pass a limit."""
 

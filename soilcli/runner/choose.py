@@ -10,8 +10,9 @@ from soilcli.analysis.metrics import score
 from soilcli.data.split import Partition
 from soilcli.expression.graph import Expression, from_data, weighted_sum
 from soilcli.models.ensemble import EnsembleSettings
+from soilcli.models.ranking import mean_squared_error
 from soilcli.runner.experiment import Study
-from soilcli.runner.fit import Outcome, mean_squared_error
+from soilcli.runner.fit import Outcome
 from soilcli.runner.plan import Task, trial_tasks, validation_folds
 from soilcli.runner.store import Store
 from soilcli.spec.models import ModelSpec, members_first
@@ -75,7 +76,7 @@ def gather(
         outcomes = [outcome for outcome in found if outcome]
         if len(outcomes) < len(found):
             return None
-        kept.append(min(outcomes, key=lambda outcome: (not outcome.finite, outcome.train_mse)))
+        kept.append(min(outcomes, key=lambda outcome: outcome.standing))
         seconds += sum(outcome.seconds for outcome in outcomes)
         if inner is None:
             run_mses = [outcome.train_mse for outcome in outcomes]

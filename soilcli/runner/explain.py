@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from soilcli.analysis.sensitivity import curves, ranks, sensitivity
+from soilcli.analysis.curves import curves
+from soilcli.analysis.sensitivity import ranks, sensitivity
 from soilcli.exports.files import write_exports
 from soilcli.expression.poles import Pole, find_poles
 from soilcli.folder.model import FittedModel

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -12,8 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from soilcli.analysis.statistics import correlation_filter
 from soilcli.expression.evaluate import evaluate
-from soilcli.expression.poles import is_finite
-from soilcli.models.problem import box_of
+from soilcli.models.ranking import Standing, mean_squared_error, standing
 from soilcli.models.registry import estimator_class
 from soilcli.runner.plan import Task
 
@@ -34,6 +33,10 @@ class Outcome:
     history: list[float] = field(default_factory=list)
     importances: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def standing(self) -> Standing:
+        return Standing(not self.finite, self.train_mse)
+
 
 def attempt(task: Task) -> Outcome | str:
     """Return the task's outcome, or the traceback of its failure."""
@@ -53,7 +56,7 @@ def _fit(task: Task) -> Outcome:
         dropped = correlation_filter(X, y, dataset.correlation_filter)
         X = X.drop(columns=list(dropped.keys() - set(task.settings.named_inputs())))
 
-    parameters = {f.name: getattr(task.settings, f.name) for f in fields(task.settings)}
+    parameters = task.settings.parameters()
     among_runs = parameters.pop("runs", 1) > 1
     estimator = estimator_class(task.type)(**parameters | {"random_state": task.seed})
     with _thread_pools(task.type).limit(limits=1):
@@ -73,18 +76,11 @@ def _fit(task: Task) -> Outcome:
     return Outcome(
         predicted=predicted if held is None else predicted[held],
         train_mse=mean_squared_error(y, predicted[is_train]),
-        finite=not among_runs or is_finite(estimator.expression_, box_of(training)),
+        finite=not (among_runs and standing(estimator.expression_, training, y).unproven),
         seconds=seconds,
         front=[point.to_data() for point in estimator.front_],
         **kept,
     )
-
-
-def mean_squared_error(measured: np.ndarray, predicted: np.ndarray) -> float:
-    """Return the error by which fits are ordered: infinite, not NaN, where a fit is undefined."""
-    with np.errstate(all="ignore"):
-        error = float(np.mean((measured - predicted) ** 2))
-    return np.inf if np.isnan(error) else error
 
 
 @cache

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.folder.record import Status
 from soilcli.folder.run import Run
-from soilcli.folder.storage import replacing, write_json
+from soilcli.folder.storage import write_json
 from soilcli.runner.auditing import audit_experiment, audit_table
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.experiment import Experiment
@@ -22,9 +20,9 @@ from soilcli.runner.kernels import compile_kernels
 from soilcli.runner.observer import Observer
 from soilcli.runner.plan import Task
 from soilcli.runner.pool import Pool
-from soilcli.runner.results import Results, joined
+from soilcli.runner.results import Results
+from soilcli.runner.tables import joined, write_table
 from soilcli.runner.workspace import Workspace, now
-from soilcli.tabular.writing import write_csv
 
 
 @dataclass
@@ -48,7 +46,7 @@ class Pipeline:
         for job in jobs:
             with self._stage("audit", [job]), _recording_failure(job, "audit"):
                 job.findings = audit_experiment(job.experiment)
-                _write_table(job, "audit", audit_table(job.findings))
+                write_table(job.workspace.path, "audit", audit_table(job.findings))
                 self.observer.audited(job.findings)
         with self._stage("fit", jobs):
             self._fit([(job.workspace, task) for job in jobs for task in job.tasks])
@@ -102,7 +100,8 @@ class Pipeline:
             own.conclude(record.targets[target], run.stand_in)
         for name in TABLES:
             parts = [audit_table(job.findings)] if name == "audit" else []
-            _write_table(job, name, joined(name, parts + [r.table(name) for r in results.values()]))
+            parts += [own.table(name) for own in results.values()]
+            write_table(run.path, name, joined(name, parts))
 
     def _write_report(self, job: Job) -> None:
         from soilcli.report.build import write_report
@@ -135,11 +134,6 @@ def _recording_failure(job: Job, step: str) -> Iterator[None]:
         raise
     except Exception:
         job.workspace.fail("", "", step, traceback.format_exc())
-
-
-def _write_table(job: Job, name: str, table: pd.DataFrame) -> None:
-    with replacing(job.workspace.path / f"{name}.csv") as partial:
-        write_csv(table, partial)
 
 
 def _final_status(workspace: Workspace) -> Status:

@@ -13,17 +13,17 @@ from soilcli.analysis.paper import compare
 from soilcli.analysis.sensitivity import rank_sum
 from soilcli.analysis.statistics import collinear_clusters, correlations, describe
 from soilcli.data.split import Partition
-from soilcli.folder.layout import TABLES
 from soilcli.folder.record import TargetRecord
 from soilcli.folder.run import Rows
+from soilcli.models.ranking import mean_squared_error
 from soilcli.runner import scoring
 from soilcli.runner.choose import Fit, choose, expression_of, gather
 from soilcli.runner.experiment import Study
 from soilcli.runner.explain import Explanation, Request
-from soilcli.runner.fit import mean_squared_error
 from soilcli.runner.fitted import describe_inputs, fitted_model
 from soilcli.runner.plan import Task, trial_tasks
 from soilcli.runner.store import Store
+from soilcli.runner.tables import joined
 from soilcli.spec.models import members_first
 from soilcli.spec.schema import Config
 
@@ -169,26 +169,3 @@ class Results:
         kind = "RMSE" if unvalidated else "cross-validated RMSE"
         among = " among the models without poles" if self.with_poles and not has_poles else ""
         return f"It has the lowest {kind} on the training rows{among}: {error**0.5:.4g}."
-
-
-def joined(name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """Stack the parts of a result table, with its fixed columns first."""
-    parts = [part for part in parts if len(part)]
-    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    columns = list(dict.fromkeys([*TABLES[name], *table.columns]))
-    last = [c for c in _TRIAL_SCORES if c in table] if name == "trials" else []
-    table = table.reindex(columns=[column for column in columns if column not in last] + last)
-    return table.astype({c: "Int64" for c in ("fold", "rank", "total") if c in TABLES[name]})
-
-
-_TRIAL_SCORES = (
-    "runs",
-    "r2",
-    "r",
-    "mse",
-    "best_mse",
-    "mean_mse",
-    "validation_rmse",
-    "seconds",
-    "chosen",
-)

@@ -1,27 +1,21 @@
-"""From a config's file to a checked `Config`, with every mistake located."""
+"""From a config's file and its overrides to a `Config`."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from soilcli.errors import ConfigError, suggest
 from soilcli.locations import builtin
 from soilcli.spec.document import Document, Key
+from soilcli.spec.mistakes import located
 from soilcli.spec.overrides import override
-from soilcli.spec.schema import Config, Data, Split, is_text
-
-_PLACES: dict[str, type[BaseModel]] = {
-    "at the top level": Config,
-    "under `data`": Data,
-    "under `split`": Split,
-}
+from soilcli.spec.schema import Config, is_text
 
 
 @dataclass(frozen=True)
@@ -65,17 +59,9 @@ def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | N
     try:
         spec = Spec(Config.model_validate(given), document, written)
     except ValidationError as error:
-        # A mistyped key also makes the right one missing, and the first is the better message.
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise _located(document, first) from None
+        raise located(document, error) from None
     _check_split(spec)
     return spec
-
-
-def key_hint(key: str, valid: Iterable[str]) -> str:
-    """Return the fix for an unknown key: the place where it belongs, or the nearest valid one."""
-    places = [place for place, section in _PLACES.items() if key in section.model_fields]
-    return f"It belongs {places[0]}." if places else suggest(key, valid)
 
 
 def _names_in(document: Document) -> frozenset[str]:
@@ -98,48 +84,6 @@ def _find(path: Path) -> Path:
         return built_in[str(path)]
     nearby = [str(file) for file in path.parent.glob("*.y*ml")]
     raise ConfigError(f"{path}: there is no such config. {suggest(path, [*built_in, *nearby])}")
-
-
-def _located(document: Document, error: Any) -> ConfigError:
-    location = error["loc"]
-    key = _written_part(document.data, location)
-    if error["type"] == "extra_forbidden":
-        hint = key_hint(location[-1], _section(location[:-1]).model_fields)
-        return document.error(key, f"Unknown key {location[-1]!r}. {hint}")
-    if error["type"] == "missing":
-        return document.error(key, f"The key {location[-1]!r} is required. Add it.")
-    cause = error["msg"].removeprefix("Value error, ")
-    cause = re.sub(r"a valid dictionary.*", "a mapping of keys to values", cause)
-    message = f"{cause}, not {error['input']!r:.80}."
-    if error["type"] == "literal_error":
-        hint = suggest(error["input"], re.findall(r"'(.*?)'", error["ctx"]["expected"]))
-        message += f" {hint}" if hint.endswith("?") else ""
-    return document.error(key, message)
-
-
-def _written_part(data: Any, location: Key) -> Key:
-    """Drop the steps of pydantic's location that the document lacks, such as a union's arm."""
-    key: Key = ()
-    for step in location:
-        if step in (
-            range(len(data)) if isinstance(data, list) else data if isinstance(data, dict) else ()
-        ):
-            key, data = (*key, step), data[step]
-    return key
-
-
-def _section(location: Key) -> type[BaseModel]:
-    """Return the section of the schema that holds the keys at a location."""
-    section: type[BaseModel] = Config
-    is_name = False
-    for step in location:
-        if not is_name and isinstance(step, str):
-            kinds = [section.model_fields[step].annotation]
-            for kind in kinds:
-                kinds.extend(get_args(kind))
-            section = next(k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel))
-        is_name = not is_name and step in ("models", "per_target")
-    return section
 
 
 def _check_split(spec: Spec) -> None:

@@ -1,30 +1,22 @@
 """Each model of a config, spelled out for one target: its trials and their checked settings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from itertools import accumulate, product
-from operator import or_
-from pathlib import Path
 from typing import Any
 
 from soilcli.errors import InputError, suggest
 from soilcli.models.ensemble import EnsembleSettings
 from soilcli.models.registry import MODELS, settings_class
 from soilcli.models.settings import Settings
-from soilcli.spec.document import Key
-from soilcli.spec.load import Spec, key_hint, load_spec
-from soilcli.spec.schema import Model, Sweep, Validation
-
-MAX_TRIALS = 20_000
+from soilcli.spec.load import Spec
+from soilcli.spec.mistakes import key_hint
+from soilcli.spec.schema import Model, Validation
+from soilcli.spec.sweeps import trial_layers
 
 SET_BY_THE_RUN = ("random_state", "transform_target")
 """Parameters of an estimator that a config gives through `seed` and `transform`."""
-
-Layer = dict[str, tuple[Any, Key]]
-"""Settings, each with the key at which it was written."""
 
 
 @dataclass(frozen=True)
@@ -92,36 +84,6 @@ def members_first(models: dict[str, ModelSpec]) -> list[ModelSpec]:
     return [models[name] for name in order.static_order()]
 
 
-def checked_spec(config: Path, assignments: Sequence[str] = (), seed: int | None = None) -> Spec:
-    """Load a config, and check all of it that can be checked without its tables."""
-    spec = load_spec(config, assignments, seed)
-    _check_names(spec)
-    return spec
-
-
-def _check_names(spec: Spec) -> None:
-    """Refuse a target or a model that is named somewhere in the config and does not exist."""
-    config = spec.config
-    targets = [target for data in config.data for target in data.targets]
-    named: list[tuple[Key, Any, list[str]]] = [
-        (("rank_sum",), config.rank_sum or [], list(config.models)),
-        (("transform",), config.transform if isinstance(config.transform, dict) else [], targets),
-    ]
-    for name, model in config.models.items():
-        named.append((("models", name, "targets"), model.targets or [], targets))
-        named.append((("models", name, "per_target"), model.per_target, targets))
-    for key, names, valid in named:
-        for name in names:
-            if name not in valid and name not in spec.written_names:
-                raise spec.document.error((*key, name), f"Unknown {name!r}. {suggest(name, valid)}")
-    for position, data in enumerate(config.data):
-        for target in data.targets:
-            if targets.count(target) > 1:
-                key = spec.data_key(position, "targets")
-                raise spec.document.error(key, f"The target {target!r} is listed twice.")
-            spell_out(spec, target, data.inputs)
-
-
 def setting_names(model_type: str) -> dict[str, str]:
     """Return the settings that a config can give, each with the name of its field."""
     names = [f.name for f in fields(settings_class(model_type)) if f.name not in SET_BY_THE_RUN]
@@ -143,7 +105,7 @@ def _model_spec(
     transform = transform.get(target, "none") if isinstance(transform, dict) else transform
     valid = setting_names(model_type)
     trials = []
-    layers, swept = _layers(spec, name, target)
+    layers, swept = trial_layers(spec, name, target)
     for layer in layers:
         for setting, (_, key) in layer.items():
             if setting not in valid:
@@ -163,34 +125,3 @@ def _model_spec(
             raise spec.document.error(key, str(error)) from None
         trials.append(Trial(settings, {key: getattr(settings, valid[key]) for key in swept}))
     return ModelSpec(name, model_type, trials, model.validation or config.validation)
-
-
-def _layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[str]]:
-    """Return the settings of each trial, and the names of those that the sweep varies."""
-    model = spec.config.models[name]
-    sweeps: dict[Key, Sweep] = {("models", name): model}
-    if target in model.per_target:
-        sweeps["models", name, "per_target", target] = model.per_target[target]
-    current: Layer = {}
-    steps: list[Layer] = [{}]
-    axes: dict[str, list[tuple[Any, Key]]] = {}
-    for key, sweep in sweeps.items():
-        own = _layer(sweep.settings, key)
-        current |= own
-        steps = [{n: v for n, v in step.items() if n not in own} for step in steps]
-        named = {*own, *(setting for step in sweep.trials or [] for setting in step)}
-        axes = {n: values for n, values in axes.items() if n not in named}
-        if sweep.trials:
-            steps = [_layer(step, (*key, "trials", i)) for i, step in enumerate(sweep.trials)]
-        for setting, values in (sweep.grid or {}).items():
-            axes[setting] = [(value, (*key, "grid", setting)) for value in values]
-    if (count := len(steps) * math.prod(map(len, axes.values()))) > MAX_TRIALS:
-        message = f"This sweep has {count:,} trials, above the limit of {MAX_TRIALS:,}. Shorten it."
-        raise spec.document.error(("models", name), message)
-    swept = list(dict.fromkeys([*(setting for step in steps for setting in step), *axes]))
-    points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
-    return [current | step | point for step in accumulate(steps, or_) for point in points], swept
-
-
-def _layer(settings: dict[str, Any], key: Key) -> Layer:
-    return {name: (value, (*key, name)) for name, value in settings.items()}

@@ -29,6 +29,7 @@ def _none_word(value: Any) -> Any:
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+Printed = Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")]
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 
 
@@ -123,19 +124,9 @@ class Paper(Section):
     notes: list[str] = Field([], description="What a reader of the comparison should know.")
     tables: dict[str, str] = Field({}, description="The paper's number for each of our tables.")
     disputed: Names = Field([], description="Metrics whose published values get no verdict.")
-    results: dict[
-        str,
-        dict[
-            str,
-            dict[
-                str,
-                dict[
-                    str,
-                    Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")],
-                ],
-            ],
-        ],
-    ] = Field({}, description="Figures as printed, by target, model, part and metric.")
+    results: dict[str, dict[str, dict[str, dict[str, Printed]]]] = Field(
+        {}, description="Figures as printed, by target, model, part and metric."
+    )
 
 
 class Config(Section):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from soilcli.analysis.design import least_dose
+from soilcli.analysis.design.search import least_dose
 from soilcli.errors import InputError
 from soilcli.folder.model import Interval
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from soilcli.analysis.sensitivity import curves, rank_sum, ranks, sensitivity
+from soilcli.analysis.curves import curves
+from soilcli.analysis.sensitivity import rank_sum, ranks, sensitivity
 
 METHODS = ["perturbation", "range", "permutation", "cluster", "sobol"]
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from soilcli.errors import ConfigError
 from soilcli.locations import builtin
+from soilcli.spec.check import checked_spec
 from soilcli.spec.json_schema import json_schema
-from soilcli.spec.models import checked_spec, spell_out
+from soilcli.spec.models import spell_out
 
 DATA = "data:\n  source: lab.csv\n  inputs: [cement, days]\n  targets: [UCS]\n"
 

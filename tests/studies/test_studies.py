@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 
 import soilcli
 from soilcli.locations import builtin
-from soilcli.spec.models import checked_spec, spell_out
+from soilcli.spec.check import checked_spec
+from soilcli.spec.models import spell_out
 
 QUICK = {"figures": False, "models.symbolic.max_evaluations": 3000}
 QUICK_HARHA = QUICK | {"models.gp.generations": 3, "models.gplearn.generations": 1}

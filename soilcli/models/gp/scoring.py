@@ -8,6 +8,7 @@ import numpy as np
 
 from soilcli.models.gp import kernels
 from soilcli.models.gp.population import Pool
+from soilcli.models.memory import aligned
 from soilcli.models.problem import collapse
 
 TIE = 1 + 2.0**-30
@@ -105,8 +106,7 @@ class Scorer:
         """Return room for every node's values on a block, with the leaves filled in."""
         size = n_places * (block.stop - block.start)
         if size > len(self._space):
-            space = np.empty(max(size, _VALUES_PER_BLOCK) + 8)
-            self._space = space[-space.ctypes.data // 8 % 8 :]  # Start on a cache line.
+            self._space = aligned(1, max(size, _VALUES_PER_BLOCK), np.float64)[0]
         values = self._space[:size].reshape(n_places, -1)
         first_constant = 1 + len(self._inputs)
         values[1:first_constant] = self._inputs[:, block]

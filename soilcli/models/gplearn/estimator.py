@@ -1,7 +1,6 @@
 """`gplearn` as one of our estimators: the library searches, and its program becomes an equation."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,7 @@ class GplearnRegressor(GplearnSettings, Regressor):
 
 
 def library_estimator(settings: GplearnSettings, seed: int) -> SymbolicRegressor:
-    ours = {field.name for field in fields(SearchSettings)}
-    given = {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in ours}
+    given = settings.parameters(beyond=SearchSettings)
     # gplearn refuses a sum that passes 1 through rounding alone, such as 0.56 + 0.34 + 0.1.
     if (total := np.cumsum([given[name] for name in OPERATIONS])[-1]) > 1:
         given |= {name: given[name] / (total + 1e-12) for name in OPERATIONS}

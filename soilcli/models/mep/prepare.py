@@ -7,6 +7,7 @@ import numpy as np
 
 from soilcli.errors import TableError
 from soilcli.expression.compiled import CODES, COMPILED
+from soilcli.models.memory import aligned
 from soilcli.models.mep import layout
 from soilcli.models.mep.layout import FIRST_INPUT, LANES, VARIABLE, Population, Rows
 from soilcli.models.mep.scoring import LEAST_DIVISOR, OVERFLOW
@@ -61,7 +62,7 @@ def _write_rules(rules: Any, settings: MEPSettings, n_variables: int) -> None:
 def new_population(settings: MEPSettings, rng: np.random.Generator) -> Population:
     """Return a population that has its constants and no genes yet."""
     members = settings.subpopulations * settings.subpopulation_size
-    genes = _aligned(members, _round_up(settings.code_length, layout.GROUP), np.uint32)
+    genes = aligned(members, _round_up(settings.code_length, layout.GROUP), np.uint32)
     constants = rng.uniform(*settings.constant_range, (members, settings.n_constants))
     if settings.n_constants and not isinstance(settings.constants, int):
         constants[:] = settings.constants
@@ -87,7 +88,7 @@ def new_rows(desk: Any, X: np.ndarray, y: np.ndarray) -> Rows:
     width = _round_up(n_rows / n_blocks, 16)
     padded = np.pad(table, ((0, 0), (0, n_blocks * width - n_rows)), mode="edge")
     padded[layout.WEIGHT, n_rows:] = 0
-    values = _aligned(n_blocks * height, width, np.float64)
+    values = aligned(n_blocks * height, width, np.float64)
     blocks = padded.reshape(len(table), n_blocks, width).swapaxes(0, 1)
     values.reshape(n_blocks, height, width)[:, : len(table)] = blocks
     held = np.zeros((n_blocks, height), np.uint64)
@@ -110,7 +111,7 @@ def _weighted_table(desk: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _probe(table: np.ndarray) -> np.ndarray:
-    probe = _aligned(layout.PROBE_CHOICE + np.size(CHOICES), LANES, np.float64)
+    probe = aligned(layout.PROBE_CHOICE + np.size(CHOICES), LANES, np.float64)
     probe[VARIABLE : VARIABLE + len(table) - FIRST_INPUT] = table[FIRST_INPUT:]
     probe[layout.PROBE_TARGET] = table[layout.TARGET]
     probe[layout.PROBE_WEIGHT] = table[layout.WEIGHT] * _SLACK
@@ -120,11 +121,3 @@ def _probe(table: np.ndarray) -> np.ndarray:
 
 def _round_up(number: float, step: int) -> int:
     return math.ceil(number / step) * step
-
-
-def _aligned(height: int, width: int, dtype: type) -> np.ndarray:
-    """Return a matrix of zeros that starts on a cache line, so that no vector straddles two."""
-    n_bytes = height * width * np.dtype(dtype).itemsize
-    memory = np.zeros(n_bytes + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + n_bytes].view(dtype).reshape(height, width)

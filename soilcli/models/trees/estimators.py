@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -142,8 +142,7 @@ class _Table:
 
 def _parameters(settings: TreeSettings, error_unit: float) -> dict[str, Any]:
     """Return scikit-learn's parameters, given the unit in which it will count a tree's error."""
-    ours = {field.name for field in fields(Settings)} - {"random_state"}
-    parameters = {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in ours}
+    parameters = settings.parameters(beyond=Settings) | {"random_state": settings.random_state}
     for name in ("min_impurity_decrease", "ccp_alpha"):
         parameters[name] /= error_unit
     return parameters

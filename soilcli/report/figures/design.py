@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from soilcli.analysis.design import Design
+from soilcli.analysis.design.search import Design
 from soilcli.report.figures.style import BLUE, GREY, INK, ORANGE, PALE, drawing
 from soilcli.report.words import listed, plain, with_unit
 

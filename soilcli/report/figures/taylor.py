@@ -37,9 +37,8 @@ def draw_taylor(results: Results, album: Album) -> None:
     with album.sheet("taylor", "models", caption, len(views)) as sheet:
         for axes, view in zip(sheet.axes, views, strict=True):
             (_whole if view is shown else _close_up)(axes, sd, list(view.values()))
-            sheet.key["Measured"] = axes.plot(sd, 0, marker="*", color=INK, markersize=7, **_POINT)[
-                0
-            ]
+            star = axes.plot(sd, 0, marker="*", color=INK, markersize=7, **_POINT)
+            sheet.key["Measured"] = star[0]
             for model, point in view.items():
                 look: Look = series(results.models.index(model)) | _POINT | {"markersize": 5.5}
                 sheet.key[model] = axes.plot(

@@ -29,10 +29,9 @@ def mixes_along(
             mixes[name], sources[name] = np.interp(doses, knots[dose], knots[name]), "follows"
     for name, others in reversed(_derived(tested, sources)):
         mean, sd = tested[others].mean(), tested[others].std()
-        slopes = np.linalg.lstsq((tested[others] - mean) / sd, tested[name] - tested[name].mean())[
-            0
-        ]
-        values = tested[name].mean() + ((mixes[others] - mean) / sd).to_numpy() @ slopes
+        centre = tested[name].mean()
+        slopes = np.linalg.lstsq((tested[others] - mean) / sd, tested[name] - centre)[0]
+        values = centre + ((mixes[others] - mean) / sd).to_numpy() @ slopes
         low, high = tested[name].min(), tested[name].max()
         if not np.allclose(values, mixes[name], rtol=0, atol=1e-9 * (high - low)):
             mixes[name], sources[name] = values.clip(low, high), "derived"
@@ -53,9 +52,8 @@ def likeness(mixes: pd.DataFrame, tested: pd.DataFrame) -> tuple[np.ndarray, np.
     spacing = np.quantile(np.sort(between, axis=1)[:, min(1, len(known) - 1)], 0.9)
     near = _distances(wanted, known, to_nearest_level=True).min(axis=1) <= max(spacing, _MIN_RADIUS)
     squares = sum((wanted[:, [i]] - known[:, i]) ** 2 for i in range(len(span)))
-    return near & _keeps_correlations(wanted, known), rows.index.to_numpy()[
-        np.argmin(squares, axis=1)
-    ]
+    nearest = rows.index.to_numpy()[np.argmin(squares, axis=1)]
+    return near & _keeps_correlations(wanted, known), nearest
 
 
 def _bins(dose: pd.Series) -> pd.Series:

@@ -1,0 +1,1 @@
+"""The least dose that reaches a strength."""
