@@ -23,6 +23,23 @@ def data_dir():
     return Path(folder).resolve()
 
 
+@pytest.fixture
+def harha_limits():
+    """The HARHA paper's Table 1: the ranges of its seven inputs, then of its targets."""
+    return {
+        "HARHA": (0, 12),
+        "LL": (27, 66),
+        "PL": (12.8, 21),
+        "PI": (14, 45),
+        "OMC": (16, 19),
+        "AC": (0.6, 2),
+        "MDD": (1.25, 1.99),
+        "CBR": (8, 44.6),
+        "UCS": (125, 232),
+        "Rvalue": (11.7, 27),
+    }
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_stray_threads():
     """Tests run side by side, so each keeps to one thread."""

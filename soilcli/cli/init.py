@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from soilcli.cli import options
-from soilcli.cli.console import err, out
+from soilcli.cli.console import err, out, to_paste
 from soilcli.errors import InputError, TableError
 from soilcli.tabular.options import ReadOptions
 
@@ -81,5 +81,4 @@ def _report(table: "Table", choice: "ColumnChoice", output: Path) -> None:
         out.print(f"Test rows are held out by {choice.group}.")
     for name, reason in choice.left_out.items():
         out.print(f"Left out {name}: {reason}")
-    quoted = f'"{output}"' if " " in str(output) else output
-    out.print(f"Wrote {output}. Check it, then: soilcli run {quoted}")
+    out.print(f"Wrote {output}. Check it, then: {to_paste('run', output)}")

@@ -1,5 +1,6 @@
 """`soilcli predict`: a run's model on the rows of another table."""
 
+import io
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -61,6 +62,8 @@ def predict(
     for note in table.notes:
         err.print(note)
     if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # As the file of --output.
         return write_csv(rows, sys.stdout)
     with replacing(output) as partial:
         write_csv(rows, partial)

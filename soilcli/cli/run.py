@@ -1,6 +1,5 @@
 """`soilcli run` and `soilcli resume`."""
 
-import shlex
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from soilcli.cli import options
-from soilcli.cli.console import err, out
+from soilcli.cli.console import err, out, to_paste
 from soilcli.errors import InputError
 
 if TYPE_CHECKING:
@@ -118,9 +117,7 @@ def _stop(cause: str, folders: Sequence[Path], status: int) -> None:
     err.print(cause)
     for folder in folders:
         if Record.read(folder).status != "complete":
-            err.print(
-                f"Finished tasks are kept. To go on: soilcli resume {shlex.quote(str(folder))}"
-            )
+            err.print(f"Finished tasks are kept. To go on: {to_paste('resume', folder)}")
         print(folder)
     raise typer.Exit(status)
 

@@ -1,7 +1,7 @@
 """`soilcli show` and `soilcli report`: a run folder on the terminal, and drawn again."""
 
 from soilcli.cli import options
-from soilcli.cli.console import err, out
+from soilcli.cli.console import err, out, to_paste
 
 
 def show(folder: options.RunFolder) -> None:
@@ -19,7 +19,7 @@ def show(folder: options.RunFolder) -> None:
         f"{run.record.name}: {status}, started {run.record.started}, {run.record.provenance} data"
     )
     if status == "interrupted":
-        err.print(f"To finish it: soilcli resume {folder}")
+        err.print(f"To finish it: {to_paste('resume', folder)}")
     if (folder / "audit.csv").is_file():
         print_audit([finding for finding in run.findings if finding.check != "pole"], out)
     print_run(run)

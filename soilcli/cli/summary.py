@@ -1,12 +1,10 @@
 """A finished run's results on the terminal."""
 
-import shlex
-
 import numpy as np
 import pandas as pd
 
 from soilcli.analysis.paper import MIN_SPLITS
-from soilcli.cli.console import err, out
+from soilcli.cli.console import err, out, to_paste
 from soilcli.cli.tables import cell, print_table
 from soilcli.folder.run import Run
 
@@ -46,7 +44,7 @@ def print_failures(run: Run) -> None:
     if failures:
         err.print(
             f"{len(failures)} failed; {run.path / 'log.txt'} has the details. If the cause lies "
-            f"outside the config, try them again: soilcli resume {shlex.quote(str(run.path))}"
+            f"outside the config, try them again: {to_paste('resume', run.path)}"
         )
 
 

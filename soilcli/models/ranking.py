@@ -1,4 +1,4 @@
-"""The order among fits: by their error and, among the runs of a search, by safety first."""
+"""The order among the runs of a search, and among models: safety first, then the error."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -25,6 +25,20 @@ def standing(
     """Judge an equation in the table's units on its training rows."""
     error = mean_squared_error(measured, evaluate(expression, columns))
     return Standing(not is_finite(expression, box_of(columns)), error)
+
+
+class Merit(NamedTuple):
+    """Of a target's models, that with the least of these is recommended."""
+
+    undefined: bool
+    unvalidated: bool
+    has_poles: bool
+    mse: float
+    """Out of fold or, for a model without validation, on the training rows."""
+
+
+def merit(mse: float, validated: bool, has_poles: bool) -> Merit:
+    return Merit(bool(np.isinf(mse)), not validated, has_poles, mse)
 
 
 def mean_squared_error(measured: np.ndarray, predicted: np.ndarray) -> float:

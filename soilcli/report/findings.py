@@ -10,6 +10,7 @@ from soilcli.expression.text import size
 from soilcli.folder.finding import summarise
 from soilcli.folder.model import FittedModel, Input
 from soilcli.folder.run import Run
+from soilcli.models.ranking import Merit, merit
 from soilcli.report.methods import KINDS
 from soilcli.report.results import Results
 from soilcli.report.words import counted, listed, number, plain, quantity, with_unit
@@ -106,14 +107,15 @@ def valid_range(column: Input) -> str:
 
 
 def _best_equation(results: Results) -> str | None:
-    """Return the equation of least validation error or, failing that, of least training error."""
+    """Return the equation that would be recommended if there were no other models."""
 
-    def error(model: str) -> tuple[float, float]:
-        inner = results.first("summary", model=model, part="validation", metric="rmse")
-        train = results.first("metrics", model=model, part="train")
-        return inner.get("mean", float("inf")), train.get("rmse", float("inf"))
+    def place(model: str) -> Merit:
+        trial = results.first("trials", model=model, chosen=True)
+        validated = "validation_rmse" in trial
+        error = trial["validation_rmse"] ** 2 if validated else trial.get("mse", math.inf)
+        return merit(error, validated, bool(_poles(results, model)))
 
-    return min(results.table("equations")["model"], key=error, default=None)
+    return min(results.table("equations")["model"], key=place, default=None)
 
 
 def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, str]]:

@@ -15,7 +15,7 @@ from soilcli.analysis.statistics import collinear_clusters, correlations, descri
 from soilcli.data.split import Partition
 from soilcli.folder.record import TargetRecord
 from soilcli.folder.run import Rows
-from soilcli.models.ranking import mean_squared_error
+from soilcli.models.ranking import Merit, mean_squared_error, merit
 from soilcli.runner import scoring
 from soilcli.runner.choose import Fit, choose, expression_of, gather
 from soilcli.runner.experiment import Study
@@ -156,13 +156,12 @@ class Results:
                 refits[model.name] = fit
         return refits
 
-    def _merit(self, name: str) -> tuple[bool, bool, bool, float]:
-        """Put first a finite error, then validation, then no poles, then the least error."""
+    def _merit(self, name: str) -> Merit:
         fit, is_train = self.fits[name], self.rows.is_train
         validated = bool(self.study.models[name].validation.folds)
         predicted = fit.out_of_fold if validated else fit.predicted
         error = mean_squared_error(self.study.dataset.y[is_train], predicted[is_train])
-        return np.isinf(error), not validated, name in self.with_poles, error
+        return merit(error, validated, name in self.with_poles)
 
     def _reason(self, name: str) -> str:
         _, unvalidated, has_poles, error = self._merit(name)

@@ -8,15 +8,6 @@ from soilcli.expression.graph import variable
 from soilcli.expression.parse import parse
 from soilcli.folder.model import FittedModel, Input
 
-_HARHA_LIMITS = {
-    "HARHA": (0, 12),
-    "LL": (27, 66),
-    "PL": (12.8, 21),
-    "PI": (14, 45),
-    "OMC": (16, 19),
-    "AC": (0.6, 2),
-    "MDD": (1.25, 1.99),
-}
 _HARHA_EQUATIONS = {
     "CBR": "8 + 36.6*(X1 - (X1 - 0.32*X1)*X4*0.32 - X1^2*(X5 - X1)*(X1 - X3*X5)*X6*(X7 + X4))",
     "UCS": "125 + 107*(X1^(4/3) + 0.92*X1^2*(X2 - X6 + X3^3))",
@@ -30,11 +21,11 @@ def harha(data_dir):
 
 
 @pytest.fixture
-def harha_equations():
+def harha_equations(harha_limits):
     """The HARHA paper's Equations 8 to 10, with the scaling of its Table 1."""
     scaled = {
         variable(f"X{i}"): (variable(name) - low) / (high - low)
-        for i, (name, (low, high)) in enumerate(_HARHA_LIMITS.items(), 1)
+        for i, (name, (low, high)) in enumerate(list(harha_limits.items())[:7], 1)
     }
     return {target: parse(text).substitute(scaled) for target, text in _HARHA_EQUATIONS.items()}
 

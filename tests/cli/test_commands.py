@@ -2,12 +2,14 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import soilcli
+from soilcli.cli import console
 
 
 def folders(done, tmp_path, count=1):
@@ -78,6 +80,18 @@ def test_a_terminal_that_is_not_utf_8_is_no_obstacle(lab, experiment, command):
     config = experiment(lab.rename(columns={"days": "γd"}))
     done = command("run", config, "--jobs", 1, env={"PYTHONIOENCODING": "ascii"})
     assert "u03b3d" in done.stdout
+    folder = done.stdout.splitlines()[-1]
+    piped = command("predict", folder, "lab.csv", env={"PYTHONIOENCODING": "cp1252"})
+    assert piped.stdout.startswith("cement,γd,water,UCS,predicted")
+
+
+@pytest.mark.parametrize(
+    ("system", "pasted"),
+    [("posix", "soilcli resume 'my runs/a'"), ("nt", 'soilcli resume "my runs/a"')],
+)
+def test_a_command_to_paste_is_quoted_for_the_shell(monkeypatch, system, pasted):
+    monkeypatch.setattr(console, "os", SimpleNamespace(name=system))
+    assert console.to_paste("resume", "my runs/a") == pasted
 
 
 def test_audit_writes_its_table_and_fits_nothing(lab, experiment, command, tmp_path):

@@ -12,19 +12,6 @@ from soilcli.expression.parse import parse
 from soilcli.models.formula.estimator import FormulaRegressor
 from soilcli.models.formula.settings import FormulaSettings
 
-HARHA_LIMITS = {
-    "HARHA": (0, 12),
-    "LL": (27, 66),
-    "PL": (12.8, 21),
-    "PI": (14, 45),
-    "OMC": (16, 19),
-    "AC": (0.6, 2),
-    "MDD": (1.25, 1.99),
-    "CBR": (8, 44.6),
-    "UCS": (125, 232),
-    "Rvalue": (11.7, 27),
-}
-
 
 @pytest.fixture
 def X():
@@ -37,13 +24,13 @@ def test_it_is_a_scikit_learn_estimator():
     check_estimator(model, on_skip=None)
 
 
-def test_the_published_harha_equations_give_their_known_errors(data_dir):
+def test_the_published_harha_equations_give_their_known_errors(data_dir, harha_limits):
     rows = pd.read_csv(data_dir / "harha" / "harha.csv").assign(Rvalue=20.0)
-    X = rows[list(HARHA_LIMITS)[:7]]
+    X = rows[list(harha_limits)[:7]]
 
     def predict(target, text):
         return (
-            FormulaRegressor(expression=text, limits=HARHA_LIMITS).fit(X, rows[target]).predict(X)
+            FormulaRegressor(expression=text, limits=harha_limits).fit(X, rows[target]).predict(X)
         )
 
     cbr = predict(
