@@ -7,7 +7,8 @@ from functools import cache
 from soilcli.exports.program import Code, Program, description
 from soilcli.expression.graph import Expression
 from soilcli.expression.notation import Written
-from soilcli.expression.trees import Trees, packed, sum_of_leaves, unpacked
+from soilcli.expression.trees import Trees, packed
+from soilcli.expression.walking import sum_of_leaves, unpacked
 from soilcli.folder.model import FittedModel, Input
 
 _NUMBERS = """

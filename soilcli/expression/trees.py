@@ -1,13 +1,18 @@
 """Regression trees as plain arrays: the sum of them is one node of an expression."""
 
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from soilcli.expression.walking import sum_of_leaves, unpacked
+
+_FEW_SPLITS = 8  # Their answers fit a byte.
+_MANY_ROWS = 4096
 _OF_SPLITS = {"threshold": 0.0, "left": -1, "right": -1}  # What a leaf has in their place.
 
 
@@ -17,7 +22,7 @@ class Trees:
 
     A row goes to `left` if its value of `feature` is at most `threshold`, compared as float64.
     A leaf has feature -1. `value` is given for every node and `count` is its training rows.
-    A node comes before its children.
+    A tree's nodes follow its root, and a node comes before its children.
     """
 
     roots: np.ndarray
@@ -29,7 +34,38 @@ class Trees:
     count: np.ndarray
 
     def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
-        return sum_of_leaves(features, **self.routes)
+        columns = np.broadcast_arrays(*features)
+        if columns[0].size < _MANY_ROWS or self._lookups is None:
+            return sum_of_leaves(columns, **self.routes)
+        total = np.zeros(len(columns[0]))
+        for tests, leaves in self._lookups:
+            answers = np.zeros(len(total), np.uint8)
+            for feature, threshold in tests:
+                answers += answers
+                answers += (columns[feature] <= threshold).view(np.uint8)
+            total += leaves.take(answers)
+        return total
+
+    @cached_property
+    def _lookups(self) -> list[tuple[list[tuple[int, float]], np.ndarray]] | None:
+        """Each tree's tests, and its value for each set of answers, read as a binary number.
+
+        On many rows, putting every test of a small tree is quicker than walking down it.
+        """
+        is_split = self.feature >= 0
+        if np.add.reduceat(is_split.astype(np.intp), self.roots).max() > _FEW_SPLITS:
+            return None
+        lookups = []
+        for root, end in pairwise([*self.roots, len(self.feature)]):
+            splits = root + np.flatnonzero(is_split[root:end])
+            answers = np.arange(2 ** len(splits))
+            node = np.full(len(answers), root)
+            for bit, split in zip(reversed(range(len(splits))), splits, strict=True):
+                child = np.where(answers >> bit & 1, self.left[split], self.right[split])
+                node = np.where(node == split, child, node)
+            tests = zip(self.feature[splits].tolist(), self.threshold[splits].tolist(), strict=True)
+            lookups.append((list(tests), self.value[node]))
+        return lookups
 
     @cached_property
     def routes(self) -> dict[str, np.ndarray]:
@@ -71,50 +107,3 @@ def packed(array: np.ndarray) -> list[str]:
     if array.dtype.kind == "i":
         array = array.astype(np.min_scalar_type(-1 - int(array.max(initial=0))))
     return [array.dtype.str, b64encode(array.tobytes()).decode("ascii")]
-
-
-# The source of the next two functions is also written into model.py, so they stand alone.
-
-
-def unpacked(dtype: str, text: str) -> np.ndarray:
-    array = np.frombuffer(b64decode(text), dtype)
-    return array.astype(np.intp if array.dtype.kind == "i" else np.float64)
-
-
-def sum_of_leaves(
-    features: Sequence[np.ndarray],
-    roots: np.ndarray,
-    feature: np.ndarray,
-    threshold: np.ndarray,
-    children: np.ndarray,
-    value: np.ndarray,
-) -> np.ndarray:
-    """Walk each row down every tree, and add up the values of the leaves that it reaches.
-
-    Node i leads to `children[2*i + 1]` if the row's value of `feature[i]` is at most
-    `threshold[i]`, and otherwise to `children[2*i]`. A leaf leads to itself.
-    """
-
-    def descend(cells: np.ndarray, row: np.ndarray, node: np.ndarray) -> np.ndarray:
-        for _ in range(3):
-            left = cells.take(row + feature.take(node)) <= threshold.take(node)
-            node = children.take(node + node + left)
-        return node
-
-    X = np.column_stack(np.broadcast_arrays(*features))
-    total = np.zeros(len(X))
-    block = 8192  # So many walks go side by side: their arrays stay in the processor's cache.
-    group = max(1, block // max(1, len(X)))
-    for start in range(0, len(X), block):
-        rows, sums = X[start : start + block], total[start : start + block]
-        cells, starts = rows.ravel(), np.tile(np.arange(0, rows.size, X.shape[1]), group)
-        for first in range(0, len(roots), group):
-            node = roots[first : first + group].repeat(len(rows))
-            node = descend(cells, starts[: len(node)], node)
-            walking = np.flatnonzero(children.take(node + node) != node)
-            while len(walking):
-                node[walking] = reached = descend(cells, starts.take(walking), node.take(walking))
-                walking = walking[children.take(reached + reached) != reached]
-            for leaves in value.take(node).reshape(-1, len(rows)):
-                sums += leaves
-    return total

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
@@ -53,7 +54,9 @@ class Regressor(RegressorMixin, BaseEstimator):
         seed = check_random_state(settings.random_state).randint(2**31 - 1)
         runs = settings.runs if isinstance(settings, SearchSettings) else 1
         streams = np.random.default_rng(seed).spawn(runs)
-        solutions = [self._solve(settings, problem, rng) for rng in streams]
+        # The rows and the settings are checked, so a scikit-learn model need not check them again.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            solutions = [self._solve(settings, problem, rng) for rng in streams]
         best = solutions[0] if runs == 1 else min(solutions, key=judged)
 
         self.expression_ = problem.in_table_units(best.expression)

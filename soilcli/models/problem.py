@@ -7,6 +7,7 @@ import numpy as np
 
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
+from soilcli.expression.interval_rules import Range
 from soilcli.tabular.gaps import is_text
 
 MIN_LEVEL_ROWS = 3
@@ -20,7 +21,7 @@ class Problem:
     """Training rows, ready for a kernel. An expression built on `features` is in table units."""
 
     X: np.ndarray
-    """(n_rows, n_features), finite, C-ordered float64: the value of each feature."""
+    """(n_rows, n_features), finite float64, a column after another: the value of each feature."""
     y: np.ndarray
     """The target, after its logarithm and scaling if there are any."""
     features: tuple[Expression, ...]
@@ -87,10 +88,9 @@ def pose(
             f"The logarithm needs a positive target, and {target} has {measured.min()}"
         )
     y = np.log(measured) if logged else measured
-    box, y_range = box_of(columns), (float(y.min()), float(y.max()))
-    peaks = [max(abs(low), abs(high)) for low, high in (*box.values(), y_range) if low != high]
-    extreme = any(not _ORDINARY_SIZES[0] <= peak <= _ORDINARY_SIZES[1] for peak in peaks)
-    scaling = scale == "minmax" or (scale == "auto" and extreme)
+    box = {} if scale == "none" else box_of(columns)
+    y_range = float(y.min()), float(y.max())
+    scaling = scale == "minmax" or (scale == "auto" and _is_extreme([*box.values(), y_range]))
     features: list[Expression] = []
     for name, column in columns.items():
         if is_text(column):
@@ -99,9 +99,16 @@ def pose(
         else:
             features.append(scaled(variable(name), *box[name]) if scaling else variable(name))
     y_low, y_span = (y_range[0], span(*y_range)) if scaling else (0.0, 1.0)
-    X = np.column_stack([evaluate(feature, columns) for feature in features])
+    X = np.empty((len(y), len(features)), order="F")
+    for i, feature in enumerate(features):
+        X[:, i] = columns[feature.value] if feature.op == "variable" else evaluate(feature, columns)
     y = (y - y_low) / y_span
     return Problem(X, y, tuple(features), columns, measured, target, logged, y_low, y_span)
+
+
+def _is_extreme(ranges: list[Range]) -> bool:
+    peaks = (max(abs(low), abs(high)) for low, high in ranges if low != high)
+    return any(not _ORDINARY_SIZES[0] <= peak <= _ORDINARY_SIZES[1] for peak in peaks)
 
 
 def collapse(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
@@ -109,6 +116,15 @@ def collapse(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.n
 
     For any prediction p, `sum((p - y)**2)` equals `sum(counts * (p - means)**2) + scatter`.
     """
-    rows, group, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
+    # The groups and order of `np.unique(X, axis=0)`, whose sort of whole rows is much slower.
+    group = np.zeros(len(X), np.int64)
+    for column in X.T:
+        values, ranks = np.unique(column, return_inverse=True)
+        distinct, group = np.unique(group * len(values) + ranks, return_inverse=True)
+        if len(distinct) == len(X):
+            break
+    counts, member = np.bincount(group), np.empty(len(distinct), np.intp)
+    member[group] = np.arange(len(X))
+    rows = np.ascontiguousarray(X[member])
     means = np.bincount(group, y) / counts
     return rows, means, counts.astype(np.float64), float(np.sum((y - means[group]) ** 2))

@@ -7,9 +7,9 @@ from numpy.testing import assert_array_equal
 from soilcli.expression.trees import Trees
 
 
-@pytest.fixture(scope="module")
-def trees():
-    """Random trees on three features, from a single leaf to ones a dozen levels deep."""
+@pytest.fixture(scope="module", params=[[0, 1, 3, 3, 4, 12, 12], [3, 0, 1, 2, 3, 3, 3]])
+def trees(request):
+    """Random trees of these depths on three features: some large, or all small."""
     rng, nodes, roots = np.random.default_rng(0), [], []
 
     def grow(depth):
@@ -19,7 +19,7 @@ def trees():
             node[:4] = rng.integers(3), rng.integers(10) / 10, grow(depth - 1), grow(depth - 1)
         return position
 
-    roots = [grow(depth) for depth in [0, 1, 3, 3, 4, 12, 12]]
+    roots = [grow(depth) for depth in request.param]
     return Trees(np.array(roots), *map(np.array, zip(*nodes, strict=True)))
 
 

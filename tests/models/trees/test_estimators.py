@@ -189,3 +189,14 @@ def test_only_rows_on_a_threshold_go_otherwise_than_in_scikit_learn():
     model = CartRegressor().fit(dose[train], y[train])
     plain = DecisionTreeRegressor().fit(dose[train], y[train])
     assert_array_equal(model.predict(dose), plain.predict(dose - 1e-4))
+
+
+@pytest.mark.parametrize("decimals", [-2, 0, 1, 4])
+@pytest.mark.parametrize("splitter", ["best", "random"])
+def test_decimal_and_computed_columns_side_by_side_part_the_rows_as_fitted(decimals, splitter):
+    rng = np.random.default_rng(decimals + 2)
+    X = rng.uniform(-300, 100, (400, 3)).round(decimals) * [1, np.pi, 1]
+    X, y = np.column_stack([X, np.zeros(400)]), rng.normal(size=400)
+    model = CartRegressor(splitter=splitter, random_state=0).fit(X, y)
+    means = pd.Series(y).groupby(list(X.T)).transform("mean")
+    assert_allclose(model.predict(X), means)

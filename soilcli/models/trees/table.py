@@ -1,0 +1,59 @@
+"""The way from a problem to scikit-learn's trees, and from those back to an expression."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from soilcli.expression.graph import Expression, tree_sum
+from soilcli.expression.trees import Trees
+from soilcli.models.problem import Problem
+from soilcli.models.trees.coding import Coding
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows as scikit-learn gets them. The problem's target is `origin + unit*y`."""
+
+    X: np.ndarray
+    y: np.ndarray
+    origin: float
+    unit: float
+    coding: Coding
+    features: tuple[Expression, ...]
+
+    @classmethod
+    def of(cls, problem: Problem, may_shift: bool = True) -> "Table":
+        coding = Coding(problem.X)
+        # scikit-learn takes a variance under 2e-16 for none, and works it out from raw squares.
+        # An ordinary target is left as it is, because its last bits settle ties between splits.
+        low, span = float(problem.y.min()), float(np.ptp(problem.y))
+        origin = low if may_shift and abs(low) > 1e3 * span else 0.0
+        unit = 1.0 if span == 0 or span >= 0.01 else 2.0 ** (math.frexp(span)[1] - 10)
+        y = (problem.y - origin) / unit
+        return cls(coding.codes, y, origin, unit, coding, problem.features)
+
+    def expression(self, trees: Sequence[Any], weight: float, start: float = 0.0) -> Expression:
+        """Return `start` plus `weight` times the sum of scikit-learn's trees, in table units."""
+
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(tree, name) for tree in trees]).ravel()
+
+        sizes = np.array([tree.node_count for tree in trees])
+        roots = np.cumsum(sizes) - sizes
+        feature, threshold = np.maximum(joined("feature"), -1), joined("threshold")
+        leaf, shift = feature < 0, roots.repeat(sizes)
+        left, right = (
+            np.where(leaf, -1, joined(f"children_{side}") + shift) for side in ("left", "right")
+        )
+        splits = np.flatnonzero(~leaf)
+        threshold[leaf] = 0.0
+        threshold[splits] = self.coding.decoded(feature[splits], threshold[splits])
+        used = np.flatnonzero(np.bincount(feature[splits]))
+        feature[splits] = np.searchsorted(used, feature[splits])
+        value = joined("value") * (weight * self.unit)
+        value[: sizes[0]] += self.origin + start * self.unit
+        stored = Trees(roots, feature, threshold, left, right, value, joined("n_node_samples"))
+        return tree_sum(stored, [self.features[i] for i in used] or self.features[:1])
