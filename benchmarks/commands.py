@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import SOILCLI, Usage, made_up, save_experiment, typical, watch
+from soilcli.folder.record import Record
 
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
 
@@ -14,6 +15,14 @@ PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], i
 def report(name: str, usage: Usage, target: str = "") -> Usage:
     print_row(name, f"{usage.seconds:.2f}", f"{usage.peak:,.0f}" if usage.peak else "", target)
     return usage
+
+
+def resumed(run: str) -> Usage:
+    """Mark a finished run, which keeps no tasks, as interrupted, and resume it."""
+    record = Record.read(Path(run))
+    record.status = "interrupted"
+    record.write(Path(run))
+    return watch(SOILCLI, "resume", run)
 
 
 def time_commands(folder: Path) -> None:
@@ -42,6 +51,7 @@ def time_commands(folder: Path) -> None:
     soilcli("`show`", "", "show", run)
     soilcli("`compare`", "", "compare", run, run)
     soilcli("`report`", "", "report", run)
+    report("`resume`, all fits missing", resumed(run))
     soilcli("`design`", "", "design", run, "--at-least", 300, "--minimise", "x0")
     soilcli("`schema`", "", "schema")
     soilcli("`data list`", "", "data", "list")

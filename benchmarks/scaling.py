@@ -4,7 +4,9 @@ import argparse
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from threadpoolctl import threadpool_limits
 
@@ -13,14 +15,15 @@ from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import SOILCLI, made_up, save_experiment, watch
 from soilcli.models.registry import SMALLEST_SEARCH, estimator_class
 
-SHAPES = [(100, 3), (100, 6), (1000, 6), (10_000, 6), (100_000, 6), (1000, 50), (10_000, 50)]
+SHAPES = [(rows, inputs) for inputs in (3, 50) for rows in (100, 1000, 10_000, 100_000)]
 
 # Smaller than the defaults where those would take minutes on the largest table.
 MODELS = {
     "linear": {},
     "cart": {},
-    "gbr": {"n_estimators": 30},
-    "forest": {"n_estimators": 5},
+    "gbr": {"n_estimators": 10},
+    "forest": {"n_estimators": 3},
+    "ensemble": {"members": ["linear"]},
     "formula": {"expression": "a + b*x0*log(1 + c*x1)", "constants": ["a", "b", "c"]},
     "gplearn": {"population_size": 200, "generations": 3},
     "gp": {"generations": 10},
@@ -33,27 +36,39 @@ STAGES = {"audit": "Checking", "fit": "Fitting", "explain": "Explaining", "repor
 
 
 def print_fit(name: str, n_rows: int, n_inputs: int) -> None:
-    """Print the seconds of one fit on one thread, after a small one has loaded what it needs."""
-    for rows, settings in ((40, SMALLEST_SEARCH.get(name, {})), (n_rows, {})):
+    """Print the median seconds of three fits on one thread, once a small one has loaded all."""
+
+    def seconds(rows: int, seed: int, **settings: object) -> float:
         table = made_up(rows, n_inputs)
-        estimator = estimator_class(name)(**MODELS[name] | settings, random_state=0)
+        X, y = table.drop(columns="y"), table["y"]
+        estimator = estimator_class(name)(**MODELS[name] | settings, random_state=seed)
         with threadpool_limits(1):
             start = time.perf_counter()
-            estimator.fit(table.drop(columns="y"), table["y"])
-            seconds = time.perf_counter() - start
-    print(seconds)
+            estimator.fit(X, y)
+            return time.perf_counter() - start
+
+    seconds(40, 0, **SMALLEST_SEARCH.get(name, {}))
+    print(median(seconds(n_rows, seed) for seed in range(3)))
+
+
+def steepest(figures: list[float]) -> str:
+    """Return the most that a figure of `SHAPES` grows for ten times the rows."""
+    steps = pairwise(zip(SHAPES, figures, strict=True))
+    return f"{max(b / a for (small, a), (large, b) in steps if small[1] == large[1]):.1f}x"
 
 
 def time_estimators() -> None:
     print("Seconds of `fit` (peak MB of the process)")
-    print_header("Model", *(f"{rows:,} × {inputs}" for rows, inputs in SHAPES))
+    print_header("Model", *(f"{rows:,} × {inputs}" for rows, inputs in SHAPES), "Steepest")
     for name in MODELS:
         usages = [watch(sys.executable, "-c", FIT.format(name, *shape)) for shape in SHAPES]
-        print_row(name, *(f"{float(u.last_line):.3g} ({u.peak:.0f})" for u in usages))
+        times, peaks = [float(u.last_line) for u in usages], [u.peak for u in usages]
+        cells = (f"{time:.2g} ({peak:.0f})" for time, peak in zip(times, peaks, strict=True))
+        print_row(f"`{name}`", *cells, f"{steepest(times)} ({steepest(peaks)})")
 
 
 def time_runs(folder: Path) -> None:
-    """Run every model with `validation: none`, so that each is fitted once."""
+    """Run every model with `validation: none`: only an ensemble's member is fitted on folds."""
     models = {
         name: {"fit" if k == "constants" else k: v for k, v in own.items()}
         for name, own in MODELS.items()

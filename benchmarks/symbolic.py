@@ -17,6 +17,7 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
+from benchmarks.markdown import print_header, print_row
 from benchmarks.operon import operon_regressor
 from benchmarks.tables import TABLES, load
 from soilcli.models.symbolic.estimator import SymbolicRegressor
@@ -66,12 +67,12 @@ def summarise(table: str, name: str, n_splits: int) -> pd.Series:
 
 
 def print_ratios(results: dict[tuple[str, str], pd.Series], tables: list[str]) -> None:
-    print(f"\n| ratio | {' | '.join(tables)} | geometric mean |\n|{'---|' * (len(tables) + 2)}")
+    print_header("ratio", *tables, "geometric mean")
     for ours, peer, figure in RATIOS:
         if all((tables[0], name) in results for name in (ours, peer)):
             ratios = [results[t, ours][figure] / results[t, peer][figure] for t in tables]
-            cells = " | ".join(f"{ratio:.2f}" for ratio in (*ratios, gmean(ratios)))
-            print(f"| {figure}: {ours} / {peer} | {cells} |")
+            cells = (f"{ratio:.3f}" for ratio in (*ratios, gmean(ratios)))
+            print_row(f"{figure}: {ours} / {peer}", *cells)
 
 
 def main() -> None:
@@ -83,15 +84,13 @@ def main() -> None:
 
     start = time.process_time()
     SymbolicRegressor(max_evaluations=100).fit(*load(args.tables[0]))
-    print(f"Compiling or loading the kernels took {time.process_time() - start:.1f} s.\n")
-    print(f"| table | model | test RMSE | size | seconds | blow-ups in {args.seeds} |")
-    print("|---|---|---|---|---|---|")
+    print(f"Compiling or loading the kernels took {time.process_time() - start:.1f} s.")
+    print_header("table", "model", "test RMSE", "size", "seconds", f"blow-ups in {args.seeds}")
     results = {}
     for table, name in product(args.tables, args.models):
         rmse, size, seconds, blow_ups = results[table, name] = summarise(table, name, args.seeds)
         equation = ("", "") if name == "boosting" else (f"{size:g}", f"{blow_ups:g}")
-        cells = (table, name, f"{rmse:.4g}", equation[0], f"{seconds:.2f}", equation[1])
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print_row(table, name, f"{rmse:.4g}", equation[0], f"{seconds:.2f}", equation[1])
     print_ratios(results, args.tables)
 
 

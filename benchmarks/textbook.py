@@ -10,6 +10,7 @@ import time
 import numpy as np
 import pandas as pd
 
+from benchmarks.markdown import print_header, print_row
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.parse import parse
 from soilcli.expression.text import size
@@ -95,7 +96,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     seed = parser.parse_args().seed
     for title, formulas in (("textbook formula", TEXTBOOK), ("Borassus identity", BORASSUS)):
-        print(f"| {title} | truth | recovered | found | seconds |\n|---|---|---|---|---|")
+        print_header(title, "truth", "recovered", "found", "seconds")
         n_recovered = 0
         for name, (text, ranges) in formulas.items():
             start = time.process_time()
@@ -103,7 +104,7 @@ def main() -> None:
             seconds = time.process_time() - start
             n_recovered += recovered
             verdict = "yes" if recovered else "no"
-            print(f"| {name} | `{text}` | {verdict} | `{equation}` | {seconds:.2f} |", flush=True)
+            print_row(name, f"`{text}`", verdict, f"`{equation}`", f"{seconds:.2f}")
         print(f"\nRecovered: {n_recovered} of {len(formulas)}.\n")
 
 

@@ -1,16 +1,17 @@
-"""What the linear and tree models cost beside scikit-learn, and how fast they predict."""
+"""What the linear and tree models cost beside the same estimator of scikit-learn."""
 
 import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
+from benchmarks.markdown import print_header, print_row
+from benchmarks.processes import made_up
 from soilcli.models.registry import estimator_class
 
 PLAIN = {
@@ -19,44 +20,50 @@ PLAIN = {
     "gbr": GradientBoostingRegressor,
     "forest": RandomForestRegressor,
 }
-
-
-def table(n_rows: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return eight inputs, measured to one decimal, and a noisy target."""
-    rng = np.random.default_rng(n_rows)
-    X = rng.uniform(0, 100, (n_rows, 8)).round(1)
-    y = X[:, 0] * np.log1p(X[:, 1]) + X[:, 2] + rng.normal(0, 10, n_rows)
-    return pd.DataFrame(X, columns=list("abcdefgh")), y
+FITTED_ROWS = (100, 1000, 10_000, 100_000)
+PREDICTED_ROWS = (100, 10_000, 1_000_000)
+N_INPUTS = 8
 
 
 def seconds(*jobs: Callable[[], object]) -> np.ndarray:
-    """Return each job's least processor time, taking turns for at least a second."""
+    """Return each job's median processor time, taking turns three times and for two seconds."""
     rounds: list[np.ndarray] = []
-    while np.sum(rounds) < 1:
+    while len(rounds) < 3 or np.sum(rounds) < 2:
         marks = [time.process_time()]
         for job in jobs:
             job()
             marks.append(time.process_time())
         rounds.append(np.diff(marks))
-    return np.min(rounds, axis=0)
+    return np.median(rounds, axis=0)
+
+
+def compare(name: str, factor: float) -> list[str]:
+    """Return our time over scikit-learn's for each size, on inputs that are times `factor`."""
+
+    def rows(count: int, seed: int = 0):
+        table = made_up(count, N_INPUTS, seed)
+        return factor * table.drop(columns="y"), table["y"]
+
+    def pair(**settings: int):
+        return estimator_class(name)(**settings), PLAIN[name](**settings)
+
+    times = []
+    for count in FITTED_ROWS:
+        few = {"n_estimators": 5} if name in ("gbr", "forest") and count > 1000 else {}
+        times.append(seconds(*(partial(model.fit, *rows(count)) for model in pair(**few))))
+    fitted = [model.fit(*rows(1000)) for model in pair()]
+    for count in PREDICTED_ROWS:
+        times.append(seconds(*(partial(model.predict, rows(count, 1)[0]) for model in fitted)))
+    return [f"{ours / plain:.2f} ({1000 * plain:,.{int(plain < 0.1)}f})" for ours, plain in times]
 
 
 def main() -> None:
-    print("| model | rows | job | soilcli, ms | scikit-learn, ms | ratio |")
-    print("|---|---|---|---|---|---|")
-
-    def row(name: str, n_rows: int, job: str, times: np.ndarray) -> None:
-        ours, plain = 1000 * times
-        print(f"| {name} | {n_rows:,} | {job} | {ours:,.1f} | {plain:,.1f} | {ours / plain:.2f} |")
-
-    for name, plain in PLAIN.items():
-        models = estimator_class(name)(), plain()
-        for n_rows in (100, 1000, 10_000):
-            X, y = table(n_rows)
-            row(name, n_rows, "fit", seconds(*(partial(model.fit, X, y) for model in models)))
-        for n_rows in (100, 100_000 if name == "forest" else 1_000_000):
-            X = table(n_rows)[0]
-            row(name, n_rows, "predict", seconds(*(partial(model.predict, X) for model in models)))
+    print("Our time over scikit-learn's (its milliseconds)")
+    sizes = [f"Fit, {n:,}" for n in FITTED_ROWS] + [f"Predict, {n:,}" for n in PREDICTED_ROWS]
+    print_header("Model", *sizes)
+    for name in PLAIN:
+        print_row(f"`{name}`", *compare(name, 1.0))
+    print_row("`cart`, inputs converted from psi", *compare("cart", 6.894757293168))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,13 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that the command line starts without numba or scikit-learn.
 _EXPORTS = {
+    "LinearRegressor": "soilcli.models.linear",
+    "CartRegressor": "soilcli.models.trees.estimators",
+    "BoostingRegressor": "soilcli.models.trees.estimators",
+    "ForestRegressor": "soilcli.models.trees.estimators",
+    "EnsembleRegressor": "soilcli.models.ensemble.estimator",
+    "FormulaRegressor": "soilcli.models.formula.estimator",
+    "GplearnRegressor": "soilcli.models.gplearn.estimator",
     "GPRegressor": "soilcli.models.gp.estimator",
     "MEPRegressor": "soilcli.models.mep.estimator",
     "SymbolicRegressor": "soilcli.models.symbolic.estimator",

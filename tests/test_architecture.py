@@ -3,7 +3,17 @@ import ast
 from soilcli.locations import PACKAGE
 
 LAYERS = [
-    *("__init__", "errors", "locations", "expression", "tabular", "models", "spec", "folder"),
+    *(
+        "__init__",
+        "errors",
+        "locations",
+        "process",
+        "expression",
+        "tabular",
+        "models",
+        "spec",
+        "folder",
+    ),
     *("analysis", "data", "exports", "report", "runner", "api", "cli", "__main__"),
 ]
 

@@ -1,13 +1,12 @@
 """The `soilcli` command: its subcommands, and the exit status of each way to end."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
 import typer
 
-from soilcli import __version__
+from soilcli import __version__, process
 from soilcli.cli import audit, compare, data, design, init, predict, run, runs, schema, show
 from soilcli.cli.console import err
 from soilcli.errors import InputError
@@ -53,9 +52,7 @@ def _options(
 
 
 def main() -> None:
-    # Tasks are what runs in parallel. BLAS threads would fight them, and take time to start.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    process.set_up()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -10,7 +10,7 @@ MODELS = {
     "cart": ("trees.settings:CartSettings", "trees.estimators:CartRegressor"),
     "gbr": ("trees.settings:BoostingSettings", "trees.estimators:BoostingRegressor"),
     "forest": ("trees.settings:ForestSettings", "trees.estimators:ForestRegressor"),
-    "ensemble": ("ensemble:EnsembleSettings", None),  # The runner blends its members' fits.
+    "ensemble": ("ensemble.settings:EnsembleSettings", "ensemble.estimator:EnsembleRegressor"),
     "formula": ("formula.settings:FormulaSettings", "formula.estimator:FormulaRegressor"),
     "gplearn": ("gplearn.settings:GplearnSettings", "gplearn.estimator:GplearnRegressor"),
     "gp": ("gp.settings:GPSettings", "gp.estimator:GPRegressor"),

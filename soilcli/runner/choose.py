@@ -9,7 +9,7 @@ import numpy as np
 from soilcli.analysis.metrics import score
 from soilcli.data.split import Partition
 from soilcli.expression.graph import Expression, from_data, weighted_sum
-from soilcli.models.ensemble import EnsembleSettings
+from soilcli.models.ensemble.settings import EnsembleSettings
 from soilcli.models.ranking import mean_squared_error
 from soilcli.runner.experiment import Study
 from soilcli.runner.fit import Outcome

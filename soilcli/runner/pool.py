@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
+from soilcli import process
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -88,6 +90,7 @@ def _numbered(function: Callable[[T], R], position: int, item: T) -> tuple[int, 
 
 def _serve(parent: int, purpose: str) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed outright."""
+    process.set_up()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=(parent,), name=purpose, daemon=True).start()
 

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from soilcli.errors import InputError, suggest
-from soilcli.models.ensemble import EnsembleSettings
+from soilcli.models.ensemble.settings import EnsembleSettings
 from soilcli.models.registry import MODELS, settings_class
 from soilcli.models.settings import Settings
 from soilcli.spec.load import Spec

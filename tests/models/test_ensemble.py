@@ -1,8 +1,14 @@
 import numpy as np
+import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
+from sklearn.utils.estimator_checks import check_estimator
 
-from soilcli.models.ensemble import EnsembleSettings
+import soilcli
+from soilcli import BoostingRegressor, CartRegressor, EnsembleRegressor, InputError
+from soilcli.models.ensemble.settings import EnsembleSettings
+from soilcli.models.registry import MODELS, estimator_class
 
 RNG = np.random.default_rng(0)
 Y = RNG.normal(50, 10, 200)
@@ -31,3 +37,34 @@ def test_an_exact_member_takes_all_weight_and_an_undefined_one_none():
     for weighting in ("inverse_mse", "stacking"):
         weights = EnsembleSettings(weighting=weighting).weights(members, Y)
         assert_allclose(weights, [1, 0, 0], atol=1e-9)
+
+
+def test_it_is_a_scikit_learn_estimator():
+    check_estimator(EnsembleRegressor(members=("linear", "cart"), folds=2), on_skip=None)
+
+
+def test_every_model_type_is_exported_as_an_estimator():
+    for kind in map(estimator_class, MODELS):
+        assert getattr(soilcli, kind.__name__) is kind
+
+
+def test_equal_weights_give_the_mean_of_the_members(lab):
+    X, y = lab.drop(columns="UCS").assign(soil=["CL", "CH"] * 30), lab["UCS"]
+    members = [CartRegressor(random_state=1), BoostingRegressor(n_estimators=5, random_state=1)]
+    blend = EnsembleRegressor(members=members, weighting="equal").fit(X, y)
+    assert_allclose(blend.predict(X), sum(m.fit(X, y).predict(X) for m in members) / 2)
+
+
+def test_a_member_gains_no_weight_by_remembering_replicates():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(0, 10, (40, 3)).repeat(4, axis=0), columns=list("abc"))
+    y = X.sum(axis=1) + rng.normal(0, 0.2, 40).repeat(4)
+    blend = EnsembleRegressor(members=("linear", "cart"), random_state=0).fit(X, y)
+    new = X + 0.5
+    # Folds that parted the replicates would find the tree exact, and give it all the weight.
+    assert_allclose(blend.predict(new), new.sum(axis=1), atol=0.3)
+
+
+def test_an_unknown_member_is_named(lab):
+    with pytest.raises(InputError, match="Did you mean 'linear'"):
+        EnsembleRegressor(members=["liner"]).fit(lab[["days"]], lab["UCS"])

@@ -1,4 +1,4 @@
-"""A weighted sum of other models, its weights taken from their out-of-fold predictions."""
+"""An ensemble's settings, and its weights from its members' out-of-fold predictions."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
