@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from pathlib import Path
 
 from soilcli.errors import TableError
 from soilcli.tabular.cells import is_number
-from soilcli.tabular.grid import Grid, Origin, Row, check_size, collect
+from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, check_size, collect
 from soilcli.tabular.names import count_found
 from soilcli.tabular.options import ReadOptions
 
@@ -31,7 +32,7 @@ def read_delimited(path: Path, options: ReadOptions, expect: Sequence[str]) -> G
             _check_extent(path, separator)
             file.seek(0)
             origin = Origin(str(path), separator=separator)
-            return collect(origin, _rows(origin, file, separator))
+            return collect(origin, _blocks(origin, file, separator))
     except UnicodeError as error:
         raise TableError(
             f"{path} is not {options.encoding or 'UTF-8'} text ({getattr(error, 'reason', error)})."
@@ -89,16 +90,26 @@ def _check_extent(path: Path, separator: str) -> None:
             check_size(path, lines, separators // (lines + 1), lines + separators)
 
 
-def _rows(origin: Origin, file: Iterable[str], separator: str) -> Iterator[Row]:
+def _blocks(origin: Origin, file: Iterable[str], separator: str) -> Iterator[Block]:
     # Without `strict`, a quote that is never closed swallows the rest of the file unnoticed.
     reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise TableError(
-            f"{origin.place(line)}: the row cannot be split into cells ({error}). "
-            'Check that each " which opens a cell also closes it, or set `separator`.'
-        ) from None
+    while True:
+        first = reader.line_num + 1
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(reader, BLOCK_ROWS))
+        except csv.Error as error:
+            raise TableError(
+                f"{origin.place(_lines(first, rows)[-1])}: the row cannot be split into cells "
+                f'({error}). Check that each " which opens a cell also closes it, or set '
+                "`separator`."
+            ) from None
+        if not rows:
+            return
+        lines = range(first, reader.line_num + 1)
+        yield lines if len(lines) == len(rows) else _lines(first, rows)[:-1], rows
+
+
+def _lines(first: int, rows: list[list[str]]) -> list[int]:
+    """Return the line on which each row starts, and the next. A quoted cell may span several."""
+    return list(accumulate((1 + "".join(row).count("\n") for row in rows), initial=first))

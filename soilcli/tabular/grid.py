@@ -1,22 +1,23 @@
 """The cells of a file or sheet, held by column, before anything is known of their meaning."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import compress, zip_longest
 
 import numpy as np
-from numpy.dtypes import StringDType
 
 from soilcli.errors import TableError
+from soilcli.tabular.column import END, Column, pack
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
 
 # Few enough rows that their Python strings stay in the processor's cache.
-_BLOCK = 2_000
+BLOCK_ROWS = 256
 
-Row = tuple[int, Sequence[str]]  # Its line, from 1, and its cells.
+Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # Lines, from 1, and their rows of cells.
 
 
 class Stored(str):
@@ -50,7 +51,7 @@ class Grid:
     origin: Origin
     lines: np.ndarray
     widths: np.ndarray  # The number of cells that each row was written with.
-    columns: list[np.ndarray]  # Stripped text.
+    columns: list[Column]
     stored: list[np.ndarray]  # True where the text is `Stored`.
 
     def __len__(self) -> int:
@@ -82,37 +83,35 @@ def check_size(where: object, rows: int, columns: int, cells: int) -> None:
             )
 
 
-def collect(origin: Origin, rows: Iterable[Row]) -> Grid:
+def collect(origin: Origin, blocks: Iterable[Block]) -> Grid:
     """Gather rows into a grid, a block at a time, so that few Python strings exist at once."""
-    filled = (row for row in rows if "".join(row[1]).strip())
-    lines: list[int] = []
-    widths: list[int] = []
-    texts: list[list[np.ndarray]] = []
-    stored: list[list[np.ndarray]] = []
-    while block := list(islice(filled, _BLOCK)):
-        numbers, cells = zip(*block, strict=True)
-        before = len(lines)
-        lines.extend(numbers)
-        widths.extend(map(len, cells))
-        width = max(len(texts), *widths[before:])
+    lines, widths = array("i"), array("i")
+    texts: list[bytearray] = []
+    stored: list[bytearray] = []
+    for numbers, rows in blocks:
+        filled = list(map(str.strip, map("".join, rows)))
+        if not (block := list(compress(rows, filled))):
+            continue
+        before, lengths = len(lines), list(map(len, block))
+        lines.fromlist(list(compress(numbers, filled)))
+        widths.fromlist(lengths)
+        width = max(len(texts), max(lengths))
         check_size(origin, len(lines), width, len(lines) * width)
         while len(texts) < width:
-            texts.append([np.zeros(before, StringDType())])
-            stored.append([np.zeros(before, bool)])
-        columns = zip_longest(*cells, fillvalue="")
+            texts.append(bytearray(END * before))
+            stored.append(bytearray(before))
+        columns = zip_longest(*block, fillvalue="")
         for at in range(width):
             column = next(columns, ("",) * len(block))
-            texts[at].append(np.fromiter(map(str.strip, column), StringDType(), len(block)))
-            stored[at].append(_stored(column, origin))
-    return Grid(origin, np.array(lines), np.array(widths), _joined(texts), _joined(stored))
+            texts[at] += pack(column)
+            stored[at] += _stored(column, origin)
+    # Letting go of each column in turn halves the peak memory.
+    packed = [Column.of(bytes(texts.pop(0))) for _ in range(len(texts))]
+    marks = [np.frombuffer(column, bool) for column in stored]
+    return Grid(origin, np.array(lines), np.array(widths), packed, marks)
 
 
-def _stored(column: Sequence[str], origin: Origin) -> np.ndarray:
+def _stored(column: Sequence[str], origin: Origin) -> bytes:
     if origin.sheet is None:
-        return np.zeros(len(column), bool)
-    return np.array([type(cell) is Stored for cell in column])
-
-
-def _joined(columns: list[list[np.ndarray]]) -> list[np.ndarray]:
-    """Join each column's blocks, letting go of them in turn to halve the peak memory."""
-    return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]
+        return bytes(len(column))
+    return bytes([type(cell) is Stored for cell in column])

@@ -9,6 +9,7 @@ import numpy as np
 from soilcli.errors import TableError
 from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import is_number, is_word, numeric_columns
+from soilcli.tabular.column import Column
 from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.names import count_found, is_unit
 from soilcli.tabular.notes import check_no_averages_inside, end_of_data, passed_over
@@ -56,7 +57,7 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
     named = {
         at: name or _unnamed(at)
         for at, name in enumerate(names)
-        if name or (grid.columns[at][body] != "").any()
+        if name or grid.columns[at][body].filled().any()
     }
     return Layout(header, body, named, units, passed_over(grid, stop))
 
@@ -142,8 +143,8 @@ def _check_widths(grid: Grid, header: int, body: slice) -> None:
     wrong = np.zeros(len(widths), bool)
     for at, column in enumerate(grid.columns):
         if at >= width:
-            wrong |= column[body] != ""
-        elif at >= widths.min() and any(map(is_number, column[body][widths > at][:HEAD_ROWS])):
+            wrong |= column[body].filled()
+        elif at >= widths.min() and _has_numbers(column[body], widths > at):
             wrong |= widths <= at
     if wrong.any():
         row = int(wrong.argmax())
@@ -153,3 +154,7 @@ def _check_widths(grid: Grid, header: int, body: slice) -> None:
             f"quotes around a cell that holds {grid.origin.separator!r}, or set `separator` or "
             "`header_row`."
         )
+
+
+def _has_numbers(column: Column, rows: np.ndarray) -> bool:
+    return any(is_number(column.cell(row)) for row in np.flatnonzero(rows)[:HEAD_ROWS].tolist())

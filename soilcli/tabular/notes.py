@@ -55,7 +55,7 @@ def _statistic(row: list[str]) -> str | None:
 def _occurs(grid: Grid, above: slice, row: list[str]) -> bool:
     """Say whether the row's first word, such as `Average`, is a label in the rows above."""
     column, word = next((at, cell) for at, cell in enumerate(row) if cell)
-    return bool((grid.columns[column][above] == word).any())
+    return word in grid.columns[column][above].tolist()
 
 
 def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> bool:

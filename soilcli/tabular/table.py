@@ -1,9 +1,6 @@
 """A table that has been read: its columns by name, as numbers or as labels."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +8,12 @@ import pandas as pd
 
 from soilcli.errors import TableError, suggest
 from soilcli.tabular.apostrophes import restore
-from soilcli.tabular.cells import is_missing
+from soilcli.tabular.column import Column
 from soilcli.tabular.grid import Grid, letters
+from soilcli.tabular.labels import read_labels
 from soilcli.tabular.layout import Layout
-from soilcli.tabular.names import fold, is_unit, matches, same_unit, split_brackets, unit_in
-from soilcli.tabular.numbers import (
-    EVIDENCE_CELLS,
-    Conventions,
-    Parsed,
-    decimals_shown,
-    parse_column,
-)
+from soilcli.tabular.names import is_unit, matches, same_unit, split_brackets, unit_in
+from soilcli.tabular.numbers import Parsed, conventions_of, parse_column
 from soilcli.tabular.options import Decimal
 
 
@@ -44,9 +36,7 @@ class Table:
         self._layout = layout
         self._positions = list(layout.names)
         self._lines = grid.lines[layout.body]
-        self._conventions = Conventions(
-            decimal, cache(self._common_decimal), grid.origin.separator == ","
-        )
+        self._conventions = conventions_of(grid, layout.body, decimal)
         self._expect = set(expect)
         self._parsed: dict[int, Parsed] = {}
 
@@ -74,7 +64,7 @@ class Table:
         at = self._position(name)
         parsed = self._parse(at)
         if fault := parsed.fault:
-            cell = restore(self._text(at)[fault.row])[:60]
+            cell = restore(self._text(at).cell(fault.row))[:60]
             raise TableError(f"{self.place(fault.row, name)}: {cell!r} {fault.cause}")
         return parsed.values.copy()
 
@@ -84,18 +74,13 @@ class Table:
         Spellings that differ only in spaces, Unicode form or case become one: the `known` one, or
         else the commonest.
         """
-        codes, cells = pd.factorize(self._text(self._position(name)).astype(object))
-        spelt = [None if is_missing(cell) else _label(cell) for cell in map(restore, cells)]
-        keys = [label and _label_key(label) for label in spelt]
-        usual: dict[str | None, str | None] = {_label_key(label): label for label in known}
-        for at in np.argsort(-np.bincount(codes), kind="stable"):
-            usual.setdefault(keys[at], spelt[at])
-        if merged := [at for at, key in enumerate(keys) if usual[key] != spelt[at]]:
-            shown = ", ".join(f"{spelt[at]!r} as {usual[keys[at]]!r}" for at in merged[:5])
+        labels, merged = read_labels(self._text(self._position(name)), known)
+        if merged:
+            shown = ", ".join(merged[:5])
             more = f", and {len(merged) - 5} more" if len(merged) > 5 else ""
             note = f"{self._grid.origin}, column {self.find(name)!r}: read {shown}{more}."
             self.notes += [] if note in self.notes else [note]
-        return np.array([usual[key] for key in keys], object)[codes]
+        return labels
 
     def column(self, name: str) -> np.ndarray:
         """Return `labels` for a column of text, and `numbers` for any other."""
@@ -144,44 +129,24 @@ class Table:
             f"{header}: {name!r} could be {' or '.join(map(repr, names))}. Write the name in full."
         )
 
-    def _text(self, at: int) -> np.ndarray:
+    def _text(self, at: int) -> Column:
         return self._grid.columns[at][self._layout.body]
-
-    def _stored(self, at: int) -> np.ndarray:
-        return self._grid.stored[at][self._layout.body]
 
     def _parse(self, at: int) -> Parsed:
         if at not in self._parsed:
             unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
-            self._parsed[at] = parse_column(
-                self._text(at), self._stored(at), unit, self._conventions
-            )
+            stored = self._grid.stored[at][self._layout.body]
+            self._parsed[at] = parse_column(self._text(at), stored, unit, self._conventions)
         return self._parsed[at]
-
-    def _common_decimal(self) -> Decimal | None:
-        """Return the decimal mark of the first rows, if all that prove one agree."""
-        head = slice(EVIDENCE_CELLS)
-        typed = (self._text(at)[head][~self._stored(at)[head]] for at in self._positions)
-        shown = {mark for cells in typed for mark in set(decimals_shown(cells.tolist()))}
-        return shown.pop() if len(shown) == 1 else None
 
     def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:
         parsed, text = self._parse(at), self._text(at)
         values = parsed.values
         whole = bool(np.all(np.isnan(values) | (values == np.round(values))))
         # Leading zeros, and digits past a float's precision, belong to a label.
-        padded = whole and np.strings.startswith(text[values > 0], "0").any()
+        padded = whole and (text.initials()[values > 0] == ord("0")).any()
         too_long = whole and np.nanmax(np.abs(values), initial=0) >= 2**53
         if parsed.fault or padded or too_long:
-            return np.array([restore(cell) for cell in text.tolist()], object)
+            codes, cells = text.distinct()
+            return np.array([restore(cell) for cell in cells], object)[codes]
         return pd.array(values, "Int64") if whole else values
-
-
-def _label(cell: str) -> str:
-    """Return a cell as a label. A program writes 7 as `7.0` once its column has a gap."""
-    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", cell))
-
-
-def _label_key(label: str) -> str:
-    """Return what two spellings of a label share. Single letters keep their case."""
-    return re.sub("[‐–−]", "-", fold(label)).removesuffix(".") if len(label) > 1 else label

@@ -20,7 +20,7 @@ from python_calamine import (
 from soilcli.errors import TableError, suggest
 from soilcli.tabular.archive import check_archive
 from soilcli.tabular.cells import is_number
-from soilcli.tabular.grid import Grid, Origin, Row, Stored, collect
+from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, Stored, collect
 from soilcli.tabular.layout import HEAD_ROWS
 from soilcli.tabular.names import count_found, matches
 from soilcli.tabular.options import ReadOptions
@@ -42,7 +42,7 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
                 name = _given_sheet(path, book.sheet_names, options.sheet)
             sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
             percent = percent_columns(path, name) if zipped else set()
-            return collect(Origin(str(path), sheet=name), _rows(sheet, merges, percent))
+            return collect(Origin(str(path), sheet=name), _blocks(_rows(sheet, merges, percent)))
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise TableError(
             f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
@@ -84,8 +84,7 @@ def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
 
 def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
     """Return how many expected names share a row, if numbers are under them, and if any cell is."""
-    filled = (cells for _, cells in _rows(sheet, merges=False) if any(cells))
-    rows = list(islice(filled, HEAD_ROWS))
+    rows = list(islice(filter(any, _rows(sheet, merges=False)), HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))
     for at, row in enumerate(rows):
         if count_found(expect, row):
@@ -95,7 +94,14 @@ def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool
     return *best, bool(rows)
 
 
-def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> Iterator[Row]:
+def _blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
+    first = 1
+    while block := list(islice(rows, BLOCK_ROWS)):
+        yield range(first, first + len(block)), block
+        first += len(block)
+
+
+def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> Iterator[list[str]]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
@@ -116,7 +122,7 @@ def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> 
         for column in merged_down.get(row, []):
             if column < len(above):
                 cells[column] = above[column]
-        yield row + 1, cells
+        yield cells
         above = cells
 
 

@@ -125,6 +125,13 @@ def test_lines_are_counted_through_titles_gaps_and_line_breaks_in_cells(read):
     assert table.place(1, "x").endswith("lab.csv, line 7, column 'x'")
 
 
+def test_lines_are_counted_through_many_line_breaks_in_cells(read):
+    text = "x,note\r\n" + '1,"two\r\nlines"\r\n\r\n2,b\r\n' * 400
+    assert read(text).place(799).endswith("line 1601")
+    with pytest.raises(TableError, match="line 1602: the row cannot be split"):
+        read(text + '3,"open\n4,b\n')
+
+
 @pytest.mark.parametrize("text", ["a,b\n1,2", "Title\na;b\n%;kPa\n1;2\n", "b\n2\n", "s,b\nclay,2"])
 def test_one_row_is_a_table(read, text):
     assert read(text).numbers("b").tolist() == [2]
