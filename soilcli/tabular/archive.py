@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 from soilcli.errors import TableError
 from soilcli.tabular.grid import check_size, letters
+from soilcli.tabular.opendocument import CONTENT, filled_runs
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_PACKING = 100  # Spreadsheets pack 5 to 50 times.
@@ -20,8 +21,6 @@ MAX_UNWRITTEN_CELLS = 10_000_000
 _HARMLESS_BYTES = 32 * 2**20
 _BLOCK_BYTES = 2**20
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,10})"[^<>/]*>(?!</)')
-_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)>")
-_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
 
 Extent = tuple[int, int, int]  # Rows and columns so far, and the cells written since the last.
 
@@ -37,10 +36,11 @@ def check_archive(path: Path) -> None:
                 f"file's size, and {MAX_UNPACKED_BYTES // 2**30} GB. Save the table as a CSV file."
             )
         for name in archive.namelist():
-            if name == "content.xml" or "worksheets/" in name:
+            if name == CONTENT:
+                _check_extents(path, _ods_extents(path))
+            elif "worksheets/" in name:
                 with archive.open(name) as file:
-                    extents = _ods_extents if name == "content.xml" else _xlsx_extents
-                    _check_extents(path, extents(_blocks(file)))
+                    _check_extents(path, _xlsx_extents(_blocks(file)))
 
 
 def _check_extents(path: Path, extents: Iterable[Extent]) -> None:
@@ -79,17 +79,8 @@ def _column_number(name: bytes) -> int:
     return sum(26**power * (code - 64) for power, code in enumerate(reversed(name)))
 
 
-def _ods_extents(blocks: Iterable[bytes]) -> Iterator[Extent]:
-    row = column = columns = 0
-    for block in blocks:
-        for tag, attributes in _ODS_TAG.findall(block):
-            repeats = int(match[1]) if (match := _ODS_REPEATS.search(attributes)) else 1
-            if tag == b"table":
-                row = columns = 0
-            elif tag == b"table-row":
-                row, column = row + repeats, 0
-            else:
-                column += repeats
-                if b"value" in attributes:
-                    columns = max(columns, column)
-                    yield row, columns, 1
+def _ods_extents(path: Path) -> Iterator[Extent]:
+    widths: dict[str, int] = {}
+    for run in filled_runs(path):
+        widths[run.sheet] = max(widths.get(run.sheet, 0), run.columns.stop)
+        yield run.rows.stop, widths[run.sheet], 1

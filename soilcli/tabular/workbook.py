@@ -2,10 +2,11 @@
 
 import datetime
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, is_zipfile
 
 from python_calamine import (
@@ -24,7 +25,7 @@ from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, Stored, collec
 from soilcli.tabular.layout import HEAD_ROWS
 from soilcli.tabular.names import count_found, matches
 from soilcli.tabular.options import ReadOptions
-from soilcli.tabular.percentages import percent_columns
+from soilcli.tabular.percentages import percent_cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -33,7 +34,7 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
     """Return the cells of the chosen sheet, or of the only one that holds the expected columns."""
     merges = path.suffix.lower() != ".ods"
     try:
-        if zipped := is_zipfile(path):
+        if is_zipfile(path):
             check_archive(path)
         with CalamineWorkbook.from_path(path) as book:
             if options.sheet is None:
@@ -41,9 +42,9 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
             else:
                 name = _given_sheet(path, book.sheet_names, options.sheet)
             sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-            percent = percent_columns(path, name) if zipped else set()
+            percent = percent_cells(path, name)
             return collect(Origin(str(path), sheet=name), _blocks(_rows(sheet, merges, percent)))
-    except (CalamineError, BadZipFile, zlib.error) as error:
+    except (CalamineError, BadZipFile, ExpatError, zlib.error) as error:
         raise TableError(
             f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
             "without a password or, if it is a text file, give it the ending .csv."
@@ -84,7 +85,7 @@ def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
 
 def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
     """Return how many expected names share a row, if numbers are under them, and if any cell is."""
-    rows = list(islice(filter(any, _rows(sheet, merges=False)), HEAD_ROWS))
+    rows = list(islice(filter(any, _rows(sheet, merges=False, percent={})), HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))
     for at, row in enumerate(rows):
         if count_found(expect, row):
@@ -101,7 +102,9 @@ def _blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
         first += len(block)
 
 
-def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> Iterator[list[str]]:
+def _rows(
+    sheet: CalamineSheet, merges: bool, percent: Mapping[int, list[int]]
+) -> Iterator[list[str]]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
@@ -115,15 +118,19 @@ def _rows(sheet: CalamineSheet, merges: bool, percent: Collection[int] = ()) -> 
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for row, values in enumerate(rows):
         cells = margin + [value if type(value) is str else _text(value) for value in values]
-        for column in percent:
-            if type(cells[column]) is Stored:
-                # In binary, 0.07 * 100 is not 7.
-                cells[column] = _text(float(Decimal(cells[column]).scaleb(2)))
+        for column in percent.get(row, []):
+            if column < len(cells) and type(cells[column]) is Stored:
+                cells[column] = _percentage(cells[column])
         for column in merged_down.get(row, []):
             if column < len(above):
                 cells[column] = above[column]
         yield cells
         above = cells
+
+
+def _percentage(fraction: str) -> Stored:
+    """Spell the cell as a CSV file would. In binary, 0.07 * 100 is not 7."""
+    return Stored(f"{_text(float(Decimal(fraction).scaleb(2)))}%")
 
 
 def _text(value: object) -> str:

@@ -37,15 +37,19 @@ def untidy():
     return book(Cover=[["Report"]], Data=[[None, *row] for row in rows])
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
-def test_each_format_gives_the_clean_values(path, suffix):
-    untidy().save(path)
+def saved_as(workbook, path, suffix):
+    workbook.save(path)
     if suffix != "xlsx":
         office = shutil.which("soffice") or pytest.skip("needs LibreOffice to write the file")
         profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
         command = [office, profile, "--headless", "--convert-to", suffix, path.name]
         subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
-    table = read_table(path.with_suffix(f".{suffix}"))
+    return path.with_suffix(f".{suffix}")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_each_format_gives_the_clean_values(path, suffix):
+    table = read_table(saved_as(untidy(), path, suffix))
     assert [table.names, *table.frame().to_numpy().tolist()] == ROWS
     assert table.unit("UCS") == "kPa"
     assert table.place(1, "UCS").endswith("sheet 'Data', cell D7, column 'UCS'")
@@ -89,12 +93,38 @@ def test_the_decimal_mark_applies_only_to_numbers_typed_as_text(path):
         ]
 
 
-def test_a_percentage_is_read_as_it_is_shown(path):
-    workbook = book(Data=[["lime", "w"], [0.07, 12], [0.125, 14], [0, 15]])
-    for lime, water in workbook["Data"]["A2:B4"]:
-        lime.number_format, water.number_format = "0.0%", '0"%"'
-    workbook.save(path)
-    assert read_table(path).frame().to_dict("list") == {"lime": [7, 12.5, 0], "w": [12, 14, 15]}
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_percentage_is_read_as_it_is_shown_cell_by_cell(path, suffix):
+    columns = {
+        "lime": [(0.07, "0.0%")] * 299 + [(0.125, "0.0%")],
+        "ash": [(0.07, "0.0%")] * 300,
+        "sign only": [(12, '0"%"')] * 300,
+        "one plain": [(0.05, "0%")] * 299 + [(6, "General")],
+        "one late": [(6, "General")] * 299 + [(0.05, "0.00%")],
+        "doubtful": [(0.05, "0%")] * 299 + [(0.06, "General")],
+    }
+    workbook = book(Cover=[["Report"]], Data=[])
+    for column, (name, cells) in enumerate(columns.items(), 2):
+        workbook["Data"].cell(3, column, name)
+        for row, (value, shown) in enumerate(cells, 4):
+            workbook["Data"].cell(row, column, value).number_format = shown
+    table = read_table(saved_as(workbook, path, suffix))
+    ends = [table.numbers(name)[-2:].tolist() for name in list(columns)[:-1]]
+    assert ends == [[7, 12.5], [7, 7], [12, 12], [5, 6], [6, 5]]
+    assert table.unit("lime") == "%"
+    with pytest.raises(TableError, match=r"cell G303.*a fraction or a percentage"):
+        table.numbers("doubtful")
+
+
+def test_number_formats_that_cannot_be_read_are_named_as_the_cause(path, tmp_path):
+    workbook = book(Data=ROWS)
+    workbook["Data"]["A2"].number_format = "0%"
+    workbook.save(tmp_path / "sound.xlsx")
+    with ZipFile(tmp_path / "sound.xlsx") as sound, ZipFile(path, "w") as damaged:
+        for name in sound.namelist():
+            damaged.writestr(name, sound.read(name).replace(b'"gray125"', b'"plaid"'))
+    with pytest.raises(TableError, match=r"5% cannot be told from 0\.05"):
+        read_table(path)
 
 
 def test_a_cell_merged_down_stands_in_each_row(path):
