@@ -11,7 +11,17 @@ import pandas as pd
 from soilcli.tabular.apostrophes import protect, restore
 
 # These hold users' names, which may look like numbers or like `NA`.
-TEXT_COLUMNS = ("target", "model", "input", "column", "columns", "other", "equation", "message")
+TEXT_COLUMNS = (
+    "target",
+    "model",
+    "member",
+    "input",
+    "column",
+    "columns",
+    "other",
+    "equation",
+    "message",
+)
 
 _BLOCK_ROWS = 50_000
 _QUOTED = re.compile(r'[",;\t\r\n]')  # Some spreadsheets split at semicolons or tabs.

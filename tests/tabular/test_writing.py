@@ -51,3 +51,8 @@ def test_a_gap_in_a_lone_column_keeps_its_row(path):
 def test_a_frame_without_rows_keeps_its_header(path):
     write_csv(pd.DataFrame(columns=["check", "message"]), path)
     assert read_csv(path).to_dict("list") == {"check": [], "message": []}
+
+
+def test_a_member_named_like_a_number_stays_text(path):
+    write_csv(pd.DataFrame({"member": ["010"], "weight": [0.5]}), path)
+    assert read_csv(path).member.tolist() == ["010"]
