@@ -12,7 +12,10 @@ from soilcli.tabular.cells import is_number, is_word, numeric_columns
 from soilcli.tabular.column import Column
 from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.names import count_found, is_unit
-from soilcli.tabular.notes import check_no_averages_inside, end_of_data, passed_over
+from soilcli.tabular.notes import end_of_data, passed_over
+from soilcli.tabular.numbers import Conventions, conventions_of
+from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.totals import check_no_averages_inside, end_of_specimens
 
 HEAD_ROWS = 60  # The header is looked for in this many rows.
 
@@ -28,21 +31,14 @@ class Layout:
     names: dict[int, str]  # By the grid's column. A column without name or values is not in it.
     units: dict[int, str]
     notes: list[str]  # What was passed over, for the user to check.
+    conventions: Conventions
 
 
-def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layout:
     """Return the layout, or say why the grid holds no table."""
     if not len(grid):
         raise TableError(f"{grid.origin} is empty. It needs a header row and rows of data.")
-    if header_row is None:
-        header = _likely_header(grid, expect)
-    elif header_row in grid.lines:
-        header = int(np.searchsorted(grid.lines, header_row))
-    else:
-        raise TableError(
-            f"{grid.origin.place(header_row)} is empty. "
-            "Set `header_row` to the row that holds the columns' names, counted from 1."
-        )
+    header = _header(grid, options.header_row, expect)
     names, units, start = _headings(grid, header)
     stop = end_of_data(grid, start, sum(map(bool, names)))
     if stop == start:
@@ -50,8 +46,9 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
             f"{grid.origin.place(grid.lines[header])}: there are no rows of data under the header."
             " Add them or, if this is not the header, set `header_row`."
         )
-    body = slice(start, stop)
-    check_no_averages_inside(grid, body)
+    conventions = conventions_of(grid, slice(start, stop), options.decimal)
+    body = slice(start, end_of_specimens(grid, slice(start, stop), conventions))
+    check_no_averages_inside(grid, body, conventions)
     if grid.origin.sheet is None:
         _check_widths(grid, header, body)
     named = {
@@ -59,7 +56,20 @@ def find_layout(grid: Grid, header_row: int | None, expect: Sequence[str]) -> La
         for at, name in enumerate(names)
         if name or grid.columns[at][body].filled().any()
     }
-    return Layout(header, body, named, units, passed_over(grid, stop))
+    notes = passed_over(grid, body.stop, stop, "statistics of the rows above")
+    notes += passed_over(grid, stop, len(grid), "a note")
+    return Layout(header, body, named, units, notes, conventions)
+
+
+def _header(grid: Grid, header_row: int | None, expect: Sequence[str]) -> int:
+    if header_row is None:
+        return _likely_header(grid, expect)
+    if header_row not in grid.lines:
+        raise TableError(
+            f"{grid.origin.place(header_row)} is empty. "
+            "Set `header_row` to the row that holds the columns' names, counted from 1."
+        )
+    return int(np.searchsorted(grid.lines, header_row))
 
 
 def _unnamed(column: int) -> str:

@@ -2,18 +2,14 @@
 
 import re
 
-import numpy as np
-
-from soilcli.errors import TableError
-from soilcli.tabular.cells import is_missing, is_number, is_word, numeric_columns, parse
+from soilcli.tabular.cells import is_missing, is_number, is_word, numeric_columns
 from soilcli.tabular.grid import Grid
 from soilcli.tabular.names import fold
 
 _SEARCHED_ROWS = 60
-_ROUNDING = 0.005  # Of a typed average, relative to it.
-_AVERAGE = re.compile(r"(?:grand |sub ?)?totals?|sum|mean|average|avg|median")
+AVERAGE = re.compile(r"(?:grand |sub ?)?totals?|sum|mean|average|avg|median")
 _STATISTIC = re.compile(
-    rf"(?:{_AVERAGE.pattern}|min(?:imum)?|max(?:imum)?|range|count|n|variance|skewness|kurtosis"
+    rf"(?:{AVERAGE.pattern}|min(?:imum)?|max(?:imum)?|range|count|n|variance|skewness|kurtosis"
     r"|co?v|s\.?d|std|st(?:d|andard)?\.? ?(?:dev(?:iation)?|error))(?: values?)?[.:]?(?: ?\(.*\))?"
 )
 _REMARK = re.compile(r"(?:notes?|sources?|remarks?)\b.*|[#*†]+ ?[^\W\d].*|.*:|[`=_*]{3,}")
@@ -29,7 +25,7 @@ def end_of_data(grid: Grid, start: int, width: int) -> int:
         apart = grid.lines[top + at] > grid.lines[top + at - 1] + 1
         if word := statistics[at]:
             # Alone, `CV` or `Max` is more likely a soil or a person.
-            sure = _AVERAGE.match(word) or sum(map(bool, statistics[max(at - 1, 0) : at + 2])) > 1
+            sure = AVERAGE.match(word) or sum(map(bool, statistics[max(at - 1, 0) : at + 2])) > 1
             no_data = sure and at > 0 and not _occurs(grid, slice(start, top + at), rows[at])
         elif counts[at]:
             no_data = 2 * counts[at] <= max(counts) and _is_remark(rows[at])
@@ -70,32 +66,10 @@ def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> boo
     return apart or misplaced or words > 2 or _is_remark(row)
 
 
-def passed_over(grid: Grid, stop: int) -> list[str]:
-    """Return a sentence for each row from `stop` on."""
+def passed_over(grid: Grid, start: int, stop: int, reading: str) -> list[str]:
+    """Return a sentence for each of these rows, which are read as something else than data."""
     return [
-        f"{grid.origin.place(line)} is read as a note, not as data: "
+        f"{grid.origin.place(line)} is read as {reading}, not as data: "
         f"{' '.join(filter(None, row))[:60]!r}."
-        for line, row in zip(grid.lines[stop:], grid.rows(stop, len(grid)), strict=True)
+        for line, row in zip(grid.lines[start:stop], grid.rows(start, stop), strict=True)
     ]
-
-
-def check_no_averages_inside(grid: Grid, body: slice) -> None:
-    """Refuse a row called `Average` or `Total` that is indeed that of the rows above it."""
-    rows = grid.rows(body.start, min(body.stop, body.start + _SEARCHED_ROWS))
-    at = next((at for at, row in enumerate(rows) if _AVERAGE.fullmatch(_first(row))), 0)
-    if at < 2:
-        return
-    values = np.array([[_value(cell) for cell in row] for row in rows[: at + 1]])
-    values = values[:, np.isfinite(values).all(axis=0)]
-    above, own = values[:-1], values[-1]
-    summed_up = np.isclose([above.mean(axis=0), above.sum(axis=0)], own, rtol=_ROUNDING, atol=0)
-    if summed_up.all(axis=1).any() and np.ptp(above, axis=0).any():
-        raise TableError(
-            f"{grid.origin.place(grid.lines[body.start + at])} sums up the rows above it, and "
-            "would count as one more specimen. Delete such rows from inside the table."
-        )
-
-
-def _value(cell: str) -> float:
-    number = parse(cell, ".") or parse(cell, ",")
-    return number.value if number else np.nan

@@ -13,8 +13,7 @@ from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.labels import read_labels
 from soilcli.tabular.layout import Layout
 from soilcli.tabular.names import is_unit, matches, same_unit, split_brackets, unit_in
-from soilcli.tabular.numbers import Parsed, conventions_of, parse_column
-from soilcli.tabular.options import Decimal
+from soilcli.tabular.numbers import Parsed, parse_column
 
 
 class Table:
@@ -25,9 +24,7 @@ class Table:
     spellings that `labels` has merged.
     """
 
-    def __init__(
-        self, path: Path, grid: Grid, layout: Layout, decimal: Decimal | None, expect: Sequence[str]
-    ) -> None:
+    def __init__(self, path: Path, grid: Grid, layout: Layout, expect: Sequence[str]) -> None:
         self.path = path
         self.sheet = grid.origin.sheet
         self.names = list(layout.names.values())
@@ -36,7 +33,6 @@ class Table:
         self._layout = layout
         self._positions = list(layout.names)
         self._lines = grid.lines[layout.body]
-        self._conventions = conventions_of(grid, layout.body, decimal)
         self._expect = set(expect)
         self._parsed: dict[int, Parsed] = {}
 
@@ -136,7 +132,7 @@ class Table:
         if at not in self._parsed:
             unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
             stored = self._grid.stored[at][self._layout.body]
-            self._parsed[at] = parse_column(self._text(at), stored, unit, self._conventions)
+            self._parsed[at] = parse_column(self._text(at), stored, unit, self._layout.conventions)
         return self._parsed[at]
 
     def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:
