@@ -1,7 +1,7 @@
 """Which rows are tested on, and the folds of the rest. Rows of one group stay on one side."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -81,11 +81,16 @@ def _sources(labels: np.ndarray, mixes: np.ndarray, y: np.ndarray) -> np.ndarray
     """
     groups = pd.factorize(labels)[0]
     twins = pd.Series(groups).groupby([mixes, y]).transform("first").to_numpy()
-    joined = np.arange(groups.max() + 1)
-    for a, b in np.unique(np.c_[groups, twins][groups != twins], axis=0):
-        joined[joined == joined[b]] = joined[a]
+    if (groups == twins).all():
+        return groups
+    # These are slow to import, and few tables need them.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(groups)), (groups, twins)), shape=(groups.max() + 1,) * 2)
+    count, joined = connected_components(links, directed=False)
     # Coarsely read targets can coincide so often that too few groups would be left to split.
-    return pd.factorize(joined[groups])[0] if len(set(joined)) >= 3 else groups
+    return pd.factorize(joined[groups])[0] if count >= 3 else groups
 
 
 def _test_masks(groups: np.ndarray, split: Split, seed: int) -> list[tuple[int | None, np.ndarray]]:
@@ -128,6 +133,4 @@ def _checked(partition: Partition, groupings: dict[str, np.ndarray]) -> Partitio
         )
     options = (partition.groups, groupings["grouped"], groupings["random"])
     groups = next(groups for groups in options if np.ptp(groups[train]) > 0)
-    return Partition(
-        partition.split, partition.repeat, partition.fold, train, groups, partition.seed
-    )
+    return replace(partition, groups=groups)
