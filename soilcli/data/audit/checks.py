@@ -204,7 +204,8 @@ def _constant(table: _Table) -> Iterator[_Found]:
 
 def _outliers(table: _Table) -> Iterator[_Found]:
     """Report the target beyond its inner fences, and inputs only beyond their outer ones."""
-    frame = table.numeric.assign(**{table.name: table.target.to_numpy()})
+    frame = table.numeric.copy(deep=False)
+    frame[table.name] = table.target.to_numpy()
     fences = statistics.describe(frame).set_index("column").query("q1 < q3")
     frame = frame[fences.index]
     far = (frame < fences["outer_low"]) | (frame > fences["outer_high"])

@@ -65,6 +65,11 @@ def test_an_outlier_is_cited_by_its_row_number(lab):
     assert "in row 7," in audited(lab)[0].message
 
 
+@pytest.mark.parametrize("name", ["self", "q1", "column"])
+def test_the_target_may_have_any_name(lab, name):
+    assert audit(lab.drop(columns="UCS"), lab["UCS"].rename(name)) == []
+
+
 @pytest.mark.parametrize("n", [2, 3, 15])
 def test_few_rows(lab, n):
     assert "few_rows" in [finding.check for finding in audited(lab[:n])]
