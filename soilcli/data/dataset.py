@@ -16,6 +16,7 @@ from soilcli.tabular.table import Table
 MIN_ROWS = 8
 MAX_INPUTS = 500
 MAX_LEVELS = 200
+MAX_TEXT = 200_000_000  # Rows times the longest label: each row takes the room of that one.
 MAX_MAGNITUDE = 1e100  # Squared errors must not overflow.
 
 _PARTS = {"train": True, "training": True, "test": False, "testing": False}
@@ -43,17 +44,18 @@ class Dataset:
 
     def pooled(self, name: str, is_train: np.ndarray) -> list[str]:
         """Return the levels of a text input that have too few training rows to stand alone."""
-        frequent = set(frequent_levels(self.filled(is_train)[name][is_train]))
+        frequent = set(frequent_levels(self._filled(name, is_train)[is_train]))
         return [level for level in self.levels[name] if level not in frequent]
 
     def filled(self, is_train: np.ndarray) -> dict[str, np.ndarray]:
         """Return the inputs of all rows, with any gaps filled from the training rows."""
-        if not self.fill:
-            return self.columns
-        return {
-            name: np.where(is_missing(column), fill_value(column[is_train]), column)
-            for name, column in self.columns.items()
-        }
+        return {name: self._filled(name, is_train) for name in self.columns}
+
+    def _filled(self, name: str, is_train: np.ndarray) -> np.ndarray:
+        column = self.columns[name]
+        if self.fill and (gaps := is_missing(column)).any():
+            return np.where(gaps, fill_value(column[is_train]), column)
+        return column
 
 
 def read_inputs(table: Table, data: Data) -> dict[str, np.ndarray]:
@@ -64,7 +66,7 @@ def read_inputs(table: Table, data: Data) -> dict[str, np.ndarray]:
     columns = {}
     for name in names:
         column = table.labels(name) if table.find(name) in categories else table.column(name)
-        columns[name] = column = as_text(column) if is_text(column) else column
+        columns[name] = column = _text(table, name, column) if is_text(column) else column
         if is_missing(column).all():
             raise TableError(f"{table.path}: the input {name!r} is empty. Leave it out.")
         if is_text(column) and len(frequent_levels(column)) > MAX_LEVELS:
@@ -73,6 +75,16 @@ def read_inputs(table: Table, data: Data) -> dict[str, np.ndarray]:
                 "levels. Leave it out, or use it as split.group."
             )
     return columns
+
+
+def _text(table: Table, name: str, labels: np.ndarray) -> np.ndarray:
+    longest = max(filter(None, pd.unique(labels)), key=len, default="")
+    if len(longest) > (limit := MAX_TEXT // len(labels)):
+        raise TableError(
+            f"{table.place(int((labels == longest).argmax()), name)}: the text has {len(longest):,}"
+            f" characters, and the limit in {len(labels):,} rows is {limit:,}. Shorten it."
+        )
+    return as_text(labels)
 
 
 def take(
@@ -96,7 +108,7 @@ def take(
         note([name], gap, f"without {name} {outcome}")
     if data.missing == "drop":
         keep &= ~np.any(list(gaps.values()), axis=0)
-    groups = as_text(table.labels(split.group)) if split.group else None
+    groups = _text(table, split.group, table.labels(split.group)) if split.group else None
     if split.group and groups is not None:
         note([split.group], (groups == "") & keep, f"without {split.group} taken as one group")
     _check_rows(table, {**columns, target: y}, keep, target, gaps)
@@ -150,7 +162,7 @@ def _check_rows(
 
 
 def _read_parts(table: Table, column: str, keep: np.ndarray) -> np.ndarray:
-    labels = as_text(table.labels(column))
+    labels = _text(table, column, table.labels(column))
     parts = pd.Series(labels).str.lower().map(_PARTS)
     if (odd := np.flatnonzero(parts.isna() & keep)).size:
         raise TableError(
