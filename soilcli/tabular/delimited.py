@@ -27,7 +27,8 @@ def read_delimited(path: Path, options: ReadOptions, expect: Sequence[str]) -> G
         with path.open(encoding=encoding) as file:
             sample = file.read(_SAMPLE_CHARACTERS)
             if "\0" in sample:
-                raise UnicodeError("it holds NUL characters")
+                line = sample.count("\n", 0, sample.index("\0")) + 1
+                raise UnicodeError(f"line {line} holds a NUL character")
             separator = _given_separator(path, options) or _likely_separator(sample, expect)
             _check_extent(path, separator)
             file.seek(0)

@@ -209,6 +209,7 @@ def test_spaces_separate_cells_on_request(read):
         ("a,b\n1,2\n1,234,5\n3,4\n", {}, "line 3 has 3 cells, and the header on line 1 has 2"),
         ("a,b,c\n1,2,3\n4,6\n7,8,9\n", {}, "line 3 has 2 cells"),
         ('a,b\n1,"x\n2,y\n', {}, "line 2: the row cannot be split"),
+        ("a,b\n1,2\n3,x\0\n", {}, "line 3 holds a NUL character"),
         ("a,b\n1,2\n", {"header_row": 9}, "line 9 is empty"),
         ("a,b\n1,2\n", {"encoding": "klingon"}, "not a text encoding"),
         ("a,b\n1,2\n", {"separator": "::"}, "one character"),

@@ -185,6 +185,13 @@ def test_an_ods_cell_repeated_enormously_is_refused(tmp_path):
         read_table(tmp_path / "lab.ods")
 
 
+def test_an_ods_file_with_broken_markup_gets_a_plain_message(tmp_path):
+    with ZipFile(tmp_path / "lab.ods", "w") as archive:
+        archive.writestr("content.xml", "<table:table></table:table-row>")
+    with pytest.raises(TableError, match="cannot be opened as a workbook"):
+        read_table(tmp_path / "lab.ods")
+
+
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize(
     ("file", "sheet"),
