@@ -102,7 +102,7 @@ class Results:
         trials = self.table("trials", model=model)
         if len(trials) < 2:
             return []
-        named = trials.columns[3 : list(trials.columns).index("runs")]
+        named = trials.columns[3 : list(trials.columns).index("runs") + 1]
         return [name for name in named if trials[name].nunique(dropna=False) > 1]
 
     def leading_inputs(self, most: int) -> list[str]:

@@ -20,3 +20,8 @@ def test_methods_state_the_runs_own_settings_and_versions(run):
         f"scikit-learn {version('scikit-learn')}",
     ):
         assert words in text
+
+
+def test_a_sweep_over_runs_is_described(lab, fitted):
+    run = fitted(lab, models={"gp": {"generations": 1, "population": 10, "grid": {"runs": [1, 2]}}})
+    assert "runs chosen among 2 trials" in (run.path / "tables" / "methods.md").read_text("utf-8")
