@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from soilcli import __version__
 from soilcli.folder.record import Status
 from soilcli.folder.run import Run, load_run
 from soilcli.runner.cluster import Cluster
@@ -72,13 +73,17 @@ def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observ
     workspace = Workspace(path)
     with _working_in(workspace, observer), ExitStack() as stack:
         workspace.check_unchanged()
-        if workspace.record.versions != versions():
-            observer.notice("The run began with other library versions; its fits may differ.")
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         experiment = prepare(checked_spec(path / "config.yaml"))
+        tasks = plan(experiment)
+        if (release := workspace.record.versions["soilcli"]) != __version__:
+            observer.notice(f"soilcli {release} began this run, so all its fits are made again.")
+            workspace.start_over(experiment, len(tasks))
+        elif workspace.record.versions != versions():
+            observer.notice("The run began with other library versions; its fits may differ.")
         workspace.record.failures = []
         workspace.set_status("running")
-        Pipeline(Pool(jobs), cluster, observer).run([Job(experiment, plan(experiment), workspace)])
+        Pipeline(Pool(jobs), cluster, observer).run([Job(experiment, tasks, workspace)])
     return load_run(path)
 
 

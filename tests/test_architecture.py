@@ -3,8 +3,9 @@ import ast
 from soilcli.locations import PACKAGE
 
 LAYERS = [
-    *("__init__", "errors", "locations", "process", "expression", "tabular", "models", "spec"),
-    *("folder", "analysis", "data", "exports", "report", "runner", "api", "cli", "__main__"),
+    *("__init__", "errors", "locations", "phrases", "process", "expression", "tabular"),
+    *("models", "spec", "folder", "analysis", "data", "exports", "report", "runner", "api"),
+    *("cli", "__main__"),
 ]
 
 

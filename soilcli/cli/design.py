@@ -10,7 +10,8 @@ from typer import Option
 from soilcli.cli import options
 from soilcli.cli.console import err, out
 from soilcli.errors import InputError
-from soilcli.report.words import listed, number, plain, with_unit
+from soilcli.phrases import listed
+from soilcli.report.words import number, plain, with_unit
 
 if TYPE_CHECKING:
     from soilcli.analysis.design.search import Design

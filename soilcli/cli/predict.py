@@ -36,6 +36,7 @@ def predict(
     separator: options.Separator = None,
 ) -> None:
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
+    from soilcli.data.units import check_percentages, check_units
     from soilcli.folder.run import load_run
     from soilcli.folder.storage import replacing
     from soilcli.tabular.reader import read_table
@@ -51,7 +52,8 @@ def predict(
     reading = ReadOptions(**{name: value or own.get(name) for name, value in given.items()})
     table = read_table(file, reading, [column.name for column in fitted.inputs])
     if not own:
-        _check_units(fitted, table)
+        check_units(fitted, table)
+    check_percentages(fitted, table)
     if output and output.exists() and output.samefile(file):
         raise InputError(f"{output} is the table itself. Give --output another name.")
     if output and output.suffix.lower() in SUFFIXES:
@@ -78,18 +80,6 @@ def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
         if target in data["targets"] and file.is_file() and copy.is_file():
             return data if cmp(file, copy, shallow=False) else {}
     return {}
-
-
-def _check_units(model: "FittedModel", table: "Table") -> None:
-    from soilcli.tabular.names import same_unit
-
-    for column in model.inputs:
-        unit = table.unit(column.name)
-        if unit and column.unit and not same_unit(unit, column.unit):
-            raise InputError(
-                f"{table.path}: {table.find(column.name)!r} is in {unit}, and the model was fitted "
-                f"in {column.unit}. Convert the column, and name that unit or none in its header."
-            )
 
 
 def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 
 from soilcli.cli.console import err
 from soilcli.folder.finding import Finding, summarise
+from soilcli.phrases import counted
 from soilcli.runner.observer import Observer
 
 _LOG_EVERY_SECONDS = 10
@@ -66,8 +67,7 @@ class Terminal(Observer):
         self._started = self._logged = time.monotonic()
         self._bars.remove_task(self._bar)
         self._bar = self._bars.add_task(name, total=self._work or None, state="")
-        tasks = f"{self._steps:,} task{'s' * (self._steps > 1)}"
-        self._log(f"{name}: {tasks}" if estimates else name)
+        self._log(f"{name}: {counted(self._steps, 'task')}" if estimates else name)
 
     def advance(self, estimate: float) -> None:
         self._steps_done += 1

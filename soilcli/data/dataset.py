@@ -9,6 +9,7 @@ import pandas as pd
 from soilcli.errors import TableError
 from soilcli.folder.finding import Finding
 from soilcli.models.problem import frequent_levels
+from soilcli.phrases import counted
 from soilcli.spec.schema import Data, Split
 from soilcli.tabular.gaps import as_text, fill_value, is_missing, is_text
 from soilcli.tabular.table import Table
@@ -97,7 +98,7 @@ def take(
 
     def note(check_columns: Sequence[str], mask: np.ndarray, text: str) -> None:
         if mask.any():
-            message = f"{_count(mask)} {text}: {_listed(rows[mask])}."
+            message = f"{counted(mask.sum(), 'row')} {text}: {_listed(rows[mask])}."
             findings.append(Finding("missing", target, tuple(check_columns), message))
 
     keep = ~np.isnan(y)
@@ -142,8 +143,8 @@ def _check_rows(
         if gaps[worst].any():
             fix = f"{worst!r} has most gaps: leave it out, or set data.missing to fill."
         raise TableError(
-            f"{table.path}: too few rows. {_count(keep)} can be used for {target!r}, and a fit "
-            f"needs at least {MIN_ROWS}. {fix}"
+            f"{table.path}: too few rows. {counted(keep.sum(), 'row')} can be used for "
+            f"{target!r}, and a fit needs at least {MIN_ROWS}. {fix}"
         )
     varies = {name: len(pd.unique(column[keep])) > 1 for name, column in columns.items()}
     if not varies.pop(target):
@@ -170,10 +171,6 @@ def _read_parts(table: Table, column: str, keep: np.ndarray) -> np.ndarray:
             "test. Correct the cell."
         )
     return parts[keep].to_numpy(dtype=bool)
-
-
-def _count(mask: np.ndarray) -> str:
-    return f"{mask.sum():,} row{'' if mask.sum() == 1 else 's'}"
 
 
 def _listed(rows: np.ndarray) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from soilcli.data.dataset import Dataset
 from soilcli.errors import InputError
+from soilcli.models.problem import mix_numbers
 from soilcli.spec.schema import Split
 
 MIN_TRAINING_ROWS = 4
@@ -37,16 +38,15 @@ class Partition:
 
 def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
     """Return every division that a run fits on. The first is the one that its files describe."""
-    inputs = pd.DataFrame(dataset.columns)
-    mixes = inputs.groupby(list(inputs), dropna=False, sort=False).ngroup()
-    groupings = {"random": np.arange(len(mixes)), "grouped": mixes.to_numpy()}
+    mixes = mix_numbers(pd.DataFrame(dataset.columns))
+    groupings = {"random": np.arange(len(mixes)), "grouped": mixes}
     if dataset.groups is not None:
-        groupings["new_group"] = _sources(dataset.groups, mixes.to_numpy(), dataset.y)
+        groupings["new_group"] = _sources(dataset.groups, mixes, dataset.y)
     strictest = list(groupings)[-1]
     if dataset.is_train is not None:
         groups = groupings["random" if split.method == "random" else strictest]
         return [_checked(Partition("column", 1, None, dataset.is_train, groups, seed), groupings)]
-    replicated = mixes.duplicated().any()
+    replicated = mixes.max() + 1 < len(mixes)
     nothing_to_group = split.method == "auto" and not replicated and dataset.groups is None
     own = "random" if split.method == "random" or nothing_to_group else strictest
     names = [own]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
@@ -66,6 +67,11 @@ def box_of(columns: Mapping[str, np.ndarray]) -> Box:
 def frequent_levels(column: np.ndarray) -> list[str]:
     levels, counts = np.unique(column.astype(str), return_counts=True)
     return levels[counts >= MIN_LEVEL_ROWS].tolist()
+
+
+def mix_numbers(inputs: pd.DataFrame) -> np.ndarray:
+    """Number the rows from 0 as they come, giving those with equal inputs one number."""
+    return inputs.groupby(list(inputs), dropna=False, sort=False).ngroup().to_numpy()
 
 
 def scaled(expression: Expression, low: float, high: float) -> Expression:

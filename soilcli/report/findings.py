@@ -11,9 +11,10 @@ from soilcli.folder.finding import summarise
 from soilcli.folder.model import FittedModel, Input
 from soilcli.folder.run import Run
 from soilcli.models.ranking import Merit, merit
+from soilcli.phrases import counted, listed
 from soilcli.report.methods import KINDS
 from soilcli.report.results import Results
-from soilcli.report.words import counted, listed, number, plain, quantity, with_unit
+from soilcli.report.words import number, plain, quantity, with_unit
 
 _MAX_TYPESET = 300
 _MAX_LEVELS = 12
@@ -102,8 +103,7 @@ def valid_range(column: Input) -> str:
         ends = dict.fromkeys([plain(column.low), plain(column.high)])
         return " to ".join(ends) if len(ends) == 2 else f"{plain(column.low)} only"
     levels = [level for level in column.levels or [] if level not in column.pooled]
-    rest = len(levels) - _MAX_LEVELS
-    return listed(levels[:_MAX_LEVELS] + [f"{rest} more"] * (rest > 0))
+    return listed(levels, _MAX_LEVELS)
 
 
 def _best_equation(results: Results) -> str | None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from soilcli.folder.run import Run
+from soilcli.phrases import counted, listed
 from soilcli.report.results import SENSITIVITY, Results, data_sets
-from soilcli.report.words import counted, listed, one_line, setting_text
+from soilcli.report.words import one_line, setting_text
 
 KINDS = {
     "linear": "linear regression",

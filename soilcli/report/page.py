@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from soilcli import phrases
 from soilcli.folder.run import Run
 from soilcli.folder.storage import write_text
 from soilcli.report import words
@@ -65,6 +66,7 @@ def write_page(
         script=script,
         policy=_policy(style, script),
         words=words,
+        phrases=phrases,
         limits={"rows": MAX_TABLE_ROWS, "prose": PROSE, "pixels": _PIXELS_PER_INCH},
     )
     write_text(run.path / "report.html", page)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from typing import Any
 
 STAND_IN = "Stand-in data: generated, not measured."
@@ -42,16 +41,6 @@ def plain(value: float, digits: int = 6) -> str:
 
 def quantity(value: float | None, unit: str | None, digits: int = 3) -> str:
     return f"{number(value, digits)} {unit or ''}".rstrip()
-
-
-def listed(items: Iterable[Any]) -> str:
-    """Return `a, b and c`."""
-    *first, last = [str(item) for item in items] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def squared(unit: str | None) -> str | None:

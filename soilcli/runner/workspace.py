@@ -58,6 +58,15 @@ class Workspace:
                     f"resumed. Restore the file, or start anew with `soilcli run`."
                 )
 
+    def start_over(self, experiment: Experiment, n_tasks: int) -> None:
+        """Forget another release's fits. It may have read other rows, or searched otherwise."""
+        self.store.clear()
+        record = self.record
+        record.versions, record.tasks = versions(), n_tasks
+        record.targets = _target_records(experiment)
+        for table, source in zip(record.tables, experiment.sources, strict=True):
+            table.rows = len(source.table)
+
     def log(self, text: str) -> None:
         with (self.path / "log.txt").open("a", encoding="utf-8") as file:
             file.write(f"{now()} {text}\n")

@@ -222,3 +222,22 @@ def test_each_table_of_a_workbook_keeps_its_sheet(lab, command, tmp_path):
     assert counts == rows(folder / "config.yaml")[1] == [30, 20]
     assert rows(tmp_path / "two.yaml", data=tmp_path / "more.xlsx")[1] == [25, 20]
     assert len(command("predict", folder, "book.xlsx", "--target", "CBR").stdout.splitlines()) == 21
+
+
+@pytest.mark.parametrize(
+    ("unit", "scale", "cell", "refusal"),
+    [
+        ({"cement": "%"}, 1, "0.05", "seems to hold fractions"),
+        ({}, 0.01, "5%", "seems to hold percentages"),
+        ({"cement": "%"}, 1, "5", None),
+        ({"cement": "%"}, 1, "1", None),
+        ({}, 1, "5%", None),
+    ],
+)
+def test_predict_tells_fractions_from_percentages(
+    lab, fitted, command, tmp_path, unit, scale, cell, refusal
+):
+    run = fitted(lab.assign(cement=lab["cement"] * scale), data={"units": unit})
+    (tmp_path / "new.csv").write_text(f"cement,days,water\n{cell},7,20\n", encoding="utf-8")
+    done = command("predict", run.path, "new.csv", status=2 if refusal else 0)
+    assert refusal in done.stderr if refusal else len(done.stdout.splitlines()) == 2

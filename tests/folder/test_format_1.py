@@ -7,12 +7,22 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import soilcli
+from soilcli.api import resume
+from soilcli.expression.graph import constant
 from soilcli.folder.layout import TABLES
+from soilcli.folder.record import Record
+from soilcli.runner.experiment import prepare
+from soilcli.runner.fit import Outcome
+from soilcli.runner.observer import Observer
+from soilcli.runner.plan import plan
+from soilcli.runner.store import Store
+from soilcli.spec.check import checked_spec
 
 TARGET = "UCS_BC"
 
@@ -63,3 +73,17 @@ def test_a_record_cannot_lead_outside_its_folder(folder):
     (folder / "run.json").write_text(json.dumps(record), encoding="utf-8")
     with pytest.raises(soilcli.InputError, match="outside the run folder"):
         soilcli.load_run(folder).model()
+
+
+def test_it_resumes_without_the_fits_of_the_release_that_began_it(folder):
+    record = Record.read(folder)
+    record.status = "interrupted"
+    record.write(folder)
+    before = pd.read_csv(folder / "metrics.csv").query("model == 'linear'")
+    for task in plan(prepare(checked_spec(folder / "config.yaml"))):
+        rows = task.training_part.size if task.held_out is None else task.held_out.sum()
+        stale = Outcome(np.zeros(rows), 0.0, True, 0.0, [], constant(0).to_data())
+        Store(folder).put(task.id, stale)
+    run = resume(folder, 1, None, Observer())
+    assert (run.status, run.record.versions["soilcli"]) == ("complete", soilcli.__version__)
+    assert_allclose(run.metrics.query("model == 'linear'")["rmse"], before["rmse"])

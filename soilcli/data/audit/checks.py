@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,15 @@ from soilcli.data.audit.identity import Identity, find_identity
 from soilcli.data.audit.rounding import Columns, input_half_steps
 from soilcli.expression.text import name_text, to_text
 from soilcli.folder.finding import Finding, gravest_first
+from soilcli.models.problem import mix_numbers
+from soilcli.phrases import listed
 
 MIN_ROWS_PER_INPUT = 5
 HIGH_VIF = 10
 _NEAR_COPY_R = 0.998
 _MIN_ROWS_FOR_R = 8
+
+_listed = partial(listed, most=8)
 
 _Found = tuple[str, Iterable[str], str]  # The check, its columns and its message.
 
@@ -42,7 +47,7 @@ def audit(inputs: pd.DataFrame, target: pd.Series) -> list[Finding]:
     numeric = statistics.varying(inputs.drop(columns=list(copies)))
     columns = {name: numeric[name].to_numpy() for name in numeric.columns}
     half = {name: input_half_steps(values) for name, values in columns.items()}
-    mixes = pd.factorize(pd.util.hash_pandas_object(inputs, index=False))[0]
+    mixes = mix_numbers(inputs)
     table = _Table(inputs, target, str(target.name), mixes, copies, numeric, columns, half)
     checks = _target_from_inputs, _few_rows, _replicates, _duplicates, _collinear, _constant
     return gravest_first(
@@ -240,10 +245,3 @@ def _vif_text(vif: float) -> str:
 
 def _rows(numbers: pd.Index) -> str:
     return f"row{'s' * (len(numbers) > 1)} {_listed(numbers)}"
-
-
-def _listed(items: Iterable[object], most: int = 8) -> str:
-    texts = [str(item) for item in items]
-    if len(texts) > most + 1:
-        texts[most:] = [f"{len(texts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

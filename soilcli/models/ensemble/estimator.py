@@ -12,7 +12,7 @@ from soilcli.errors import SettingError, suggest
 from soilcli.expression.graph import weighted_sum
 from soilcli.models.base import Regressor
 from soilcli.models.ensemble.settings import EnsembleSettings
-from soilcli.models.problem import Problem, Solution
+from soilcli.models.problem import Problem, Solution, mix_numbers
 from soilcli.models.registry import MODELS, estimator_class
 from soilcli.models.settings import Count, about
 
@@ -45,9 +45,9 @@ class EnsembleRegressor(BlendSettings, Regressor):
         X, y = pd.DataFrame(problem.columns), pd.Series(problem.y, name=problem.target)
         seed = int(rng.integers(2**31 - 1))
         members = [_seeded(member, seed) for member in settings.members]
-        mixes = X.groupby(list(X), sort=False).ngroup()
+        mixes = mix_numbers(X)
         weights = np.full(len(members), 1 / len(members))
-        if (count := min(settings.folds, mixes.nunique())) > 1:
+        if (count := min(settings.folds, int(mixes.max()) + 1)) > 1:
             folds = GroupKFold(count, shuffle=True, random_state=seed)
             held_out = [cross_val_predict(m, X, y, groups=mixes, cv=folds) for m in members]
             weights = settings.weights(np.column_stack(held_out), problem.y)

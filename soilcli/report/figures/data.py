@@ -6,13 +6,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from pandas.api.types import is_numeric_dtype
 
+from soilcli.phrases import listed
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.labels import Counting, wrapped
 from soilcli.report.figures.marks import cloud, name_x_ticks
 from soilcli.report.figures.sheet import COLUMN_WIDTH, PAGE_WIDTH
 from soilcli.report.figures.style import BLUE, INK, ORANGE, PALE, SKY
 from soilcli.report.results import Results, correlation_matrix, described
-from soilcli.report.words import listed
 
 MAX_INPUTS = 20
 """The most inputs that a figure shows. The tables list them all."""

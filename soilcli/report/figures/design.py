@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from soilcli.analysis.design.search import Design
+from soilcli.phrases import listed
 from soilcli.report.figures.style import BLUE, GREY, INK, ORANGE, PALE, drawing
-from soilcli.report.words import listed, plain, with_unit
+from soilcli.report.words import plain, with_unit
 
 
 def draw_design(design: Design, stem: Path, stand_in: bool) -> None:

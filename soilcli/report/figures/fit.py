@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from soilcli.phrases import counted
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.labels import Counting
 from soilcli.report.figures.marks import PART_STYLES, cloud, limits
 from soilcli.report.figures.sheet import Sheet
 from soilcli.report.figures.style import GREY, INK, Look
 from soilcli.report.results import PARTS, Results
-from soilcli.report.words import counted, number, with_unit
+from soilcli.report.words import number, with_unit
 
 Predictions = dict[str, pd.DataFrame]
 """Each model's rows of `predictions.csv`."""

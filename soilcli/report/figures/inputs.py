@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from soilcli.analysis.curves import poles_along
 from soilcli.folder.model import FittedModel
+from soilcli.phrases import listed
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.data import MAX_INPUTS
 from soilcli.report.figures.labels import text_height, wrapped
@@ -15,7 +16,6 @@ from soilcli.report.figures.marks import limits
 from soilcli.report.figures.sheet import Sheet
 from soilcli.report.figures.style import GREY, Look, series
 from soilcli.report.results import SENSITIVITY, Results
-from soilcli.report.words import listed
 
 _MAX_CURVES = 12
 

@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from soilcli.phrases import listed
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.style import GREY, INK, Look, series
 from soilcli.report.results import Results
-from soilcli.report.words import listed, plain, with_unit
+from soilcli.report.words import plain, with_unit
 
 _CORRELATIONS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
 _HIGH_CORRELATIONS = (0.98, 0.99, 0.995, 0.999, 0.9999, 0.99999)

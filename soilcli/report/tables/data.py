@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from soilcli.folder.run import Run
+from soilcli.phrases import listed
 from soilcli.report.results import Results, correlation_matrix, described
 from soilcli.report.tables.table import Table, whole, without_empty_columns
-from soilcli.report.words import listed
 
 _OF_A_PART = {"n": "n", "min": "Min", "max": "Max", "mean": "Mean", "sd": "SD", "u95": "U95"}
 _OF_ALL = {

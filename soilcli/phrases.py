@@ -1,0 +1,16 @@
+"""Lists and counts in a sentence."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], most: int | None = None) -> str:
+    """Return `a, b and c` or, if they are well over `most`, `a, b and 5 more`."""
+    texts = [str(item) for item in items] or [""]
+    if most and len(texts) > most + 1:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    *first, last = texts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
