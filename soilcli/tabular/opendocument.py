@@ -18,6 +18,8 @@ class Run(NamedTuple):
     rows: range
     columns: range
     value_type: str
+    merged_rows: range
+    """The rows below that a cell is merged with."""
 
 
 def filled_runs(path: Path) -> Iterator[Run]:
@@ -32,7 +34,8 @@ def filled_runs(path: Path) -> Iterator[Run]:
             columns = _after(columns, attributes.get("table:number-columns-repeated", ""))
             value_type = attributes.get("office:value-type", "")
             if value_type or any("value" in name for name in attributes):
-                yield Run(sheet, rows, columns, value_type)
+                spanned = _after(range(rows.start), attributes.get("table:number-rows-spanned", ""))
+                yield Run(sheet, rows, columns, value_type, spanned[1:])
 
 
 def _after(before: range, repeats: str) -> range:

@@ -24,15 +24,17 @@ from soilcli.tabular.cells import is_number
 from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, Stored, collect
 from soilcli.tabular.layout import HEAD_ROWS
 from soilcli.tabular.names import count_found, matches
+from soilcli.tabular.opendocument import filled_runs
 from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.percentages import percent_cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
+Merges = list[tuple[range, int]]  # The rows below each merged cell's first, and its column.
+
 
 def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Grid:
     """Return the cells of the chosen sheet, or of the only one that holds the expected columns."""
-    merges = path.suffix.lower() != ".ods"
     try:
         if is_zipfile(path):
             check_archive(path)
@@ -41,14 +43,24 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
                 name = _likely_sheet(path, book, expect)
             else:
                 name = _given_sheet(path, book.sheet_names, options.sheet)
-            sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-            percent = percent_cells(path, name)
-            return collect(Origin(str(path), sheet=name), _blocks(_rows(sheet, merges, percent)))
+            sheet, merged = _with_merges(path, book, name)
+            rows = _rows(sheet, merged, percent_cells(path, name))
+            return collect(Origin(str(path), sheet=name), _blocks(rows))
     except (CalamineError, BadZipFile, ExpatError, zlib.error) as error:
         raise TableError(
             f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
             "without a password or, if it is a text file, give it the ending .csv."
         ) from None
+
+
+def _with_merges(path: Path, book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
+    if path.suffix.lower() == ".ods":  # The workbook library does not tell its merged cells.
+        runs = (run for run in filled_runs(path) if run.sheet == name and run.merged_rows)
+        merged = [(run.merged_rows, run.columns.start) for run in runs]
+        return book.get_sheet_by_name(name, load_merged_cells=False), merged
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    corners = sheet.merged_cell_ranges or []
+    return sheet, [(range(top + 1, bottom + 1), left) for (top, left), (bottom, _) in corners]
 
 
 def _given_sheet(path: Path, names: list[str], sheet: str | int) -> str:
@@ -85,7 +97,7 @@ def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
 
 def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
     """Return how many expected names share a row, if numbers are under them, and if any cell is."""
-    rows = list(islice(filter(any, _rows(sheet, merges=False, percent={})), HEAD_ROWS))
+    rows = list(islice(filter(any, _rows(sheet, merged=[], percent={})), HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))
     for at, row in enumerate(rows):
         if count_found(expect, row):
@@ -103,15 +115,14 @@ def _blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
 
 
 def _rows(
-    sheet: CalamineSheet, merges: bool, percent: Mapping[int, list[int]]
+    sheet: CalamineSheet, merged: Merges, percent: Mapping[int, list[int]]
 ) -> Iterator[list[str]]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
         return
-    ranges = sheet.merged_cell_ranges if merges else []
     merged_down: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in ranges:
-        for row in range(top + 1, min(bottom, sheet.total_height) + 1):
+    for below, left in merged:
+        for row in range(below.start, min(below.stop, sheet.total_height + 1)):
             merged_down.setdefault(row, []).append(left)
     margin = [""] * sheet.start[1]
     above: list[str] = []

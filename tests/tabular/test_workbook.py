@@ -127,10 +127,11 @@ def test_number_formats_that_cannot_be_read_are_named_as_the_cause(path, tmp_pat
         read_table(path)
 
 
-def test_a_cell_merged_down_stands_in_each_row(path):
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_cell_merged_down_stands_in_each_row(path, suffix):
     workbook = book(Data=[["soil", "UCS"], ["clay", 1], [None, 2], [None, 3]])
     workbook["Data"].merge_cells("A2:A3")
-    workbook.save(path)
+    path = saved_as(workbook, path, suffix)
     assert read_table(path).labels("soil").tolist() == ["clay", "clay", None]
 
 
