@@ -22,11 +22,13 @@ class LinearRegressor(Settings, Regressor):
     _scale_free = True
 
     def _solve(self, settings: Settings, problem: Problem, rng: np.random.Generator) -> Solution:
-        X = np.array(problem.X, order="F")
-        varies, means, y_mean = np.ptp(X, axis=0) > 0, X.mean(axis=0), problem.y.mean()
-        X -= means
+        # Counting from the first row makes a constant input exactly zero.
+        X = problem.X - problem.X[0]
+        shifts, y_mean = X.mean(axis=0), problem.y.mean()
+        X -= shifts
+        means = problem.X[0] + shifts
         spreads = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
-        varies &= spreads > _ROUNDING * np.abs(means)
+        varies = spreads > _ROUNDING * np.abs(means)
         factors = np.divide(1.0, spreads, out=np.zeros(len(means)), where=varies)
         X *= factors
         # A difference between inputs that is no larger than their rounding is not information.

@@ -15,7 +15,8 @@ from soilcli.models.mep.settings import MAX_FEATURES, MEPSettings
 from soilcli.models.mep.vectors import ARITHMETIC, CHOICES
 from soilcli.models.problem import collapse
 
-_BLOCK_ROWS = 256
+_BLOCKS = 16  # More let a sum stop sooner; longer ones stream better from memory.
+_BLOCK_ROWS = (256, 4096)
 _KEPT_BYTES = 2**18  # The values of genes are kept in about this much memory, to fit a CPU cache.
 _MAX_WAYS = 16
 _FLOOR = 1e-5  # Added to every error, relative to the target, so that exact fits tie.
@@ -82,7 +83,8 @@ def new_rows(desk: Any, X: np.ndarray, y: np.ndarray) -> Rows:
     length, n_rows = int(desk["rules"]["code_length"]), table.shape[1]
     ways = min(2 ** int(math.log2(max(_KEPT_BYTES / (8 * n_rows * length), 1))), _MAX_WAYS)
     desk["first_row"][:length] = len(table) + ways * np.arange(length)
-    n_blocks, height = math.ceil(n_rows / _BLOCK_ROWS), len(table) + ways * length
+    n_blocks = math.ceil(n_rows / np.clip(n_rows / _BLOCKS, *_BLOCK_ROWS))
+    height = len(table) + ways * length
     desk["way_mask"], desk["n_blocks"], desk["block_height"] = ways - 1, n_blocks, height
 
     width = _round_up(n_rows / n_blocks, 16)

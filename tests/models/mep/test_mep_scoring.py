@@ -116,7 +116,7 @@ def test_a_search_finds_the_same_errors_without_collapsed_rows(new_search, monke
 
 def test_a_search_is_the_same_without_stopping_sums_early(new_search, monkeypatch):
     stopping = new_search("several blocks", **SMALL)
-    monkeypatch.setattr(prepare, "_BLOCK_ROWS", 1000)
+    monkeypatch.setattr(prepare, "_BLOCK_ROWS", (1000, 1000))
     whole = new_search("several blocks", **SMALL)
     stopping.run()
     whole.run()
