@@ -1,4 +1,4 @@
-"""The dictionary of small products that equations grow by, and the kernel that picks the best."""
+"""The dictionary of small products that equations grow by."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -6,20 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.fitting import Solver, dot, fill_gram, orthonormalise, solve
-from soilcli.models.symbolic.rows import (
-    Rows,
-    add_scaled,
-    differentiate,
-    evaluate_tree,
-    set_product,
-)
+from soilcli.models.symbolic.lines import blank_lines
+from soilcli.models.symbolic.rows import Rows, evaluate_tree
+from soilcli.models.symbolic.task import Task
 from soilcli.models.symbolic.tree import (
     ABS,
     DIV,
     EXP,
-    INNER,
     LOG,
     NONE,
     PLAIN,
@@ -33,13 +26,11 @@ from soilcli.models.symbolic.tree import (
     append,
     arrange,
     blank,
-    graft,
     printed_size,
 )
 
 MAX_PAIRS = 200
-MAX_TRIED = 48
-"""The most atoms that are tried for one candidate."""
+"""The most pairs of features whose products and ratios are atoms."""
 
 
 class Atoms(NamedTuple):
@@ -47,9 +38,11 @@ class Atoms(NamedTuple):
 
     trees: Tree
     values: np.ndarray
-    """(n_atoms, n_rows), each with a root mean square of 1."""
-    costs: np.ndarray
+    """A line each, with a root mean square of 1."""
+    sizes: np.ndarray
     """What each adds to the size of a term."""
+    charges: np.ndarray
+    """The factor by which each must lower the squared error, to pay for its size."""
 
 
 class _Factor(NamedTuple):
@@ -63,10 +56,11 @@ class _Factor(NamedTuple):
     exponent: float = 0.0
 
 
-def make_atoms(rows: Rows, box: np.ndarray, allowed: np.ndarray, rng: np.random.Generator) -> Atoms:
+def make_atoms(task: Task, rows: Rows, rng: np.random.Generator) -> Atoms:
+    allowed = task.allowed
     products = [
         product
-        for product in _products(rows.values[::-1], box, rng)
+        for product in _products(task.X.T, task.demands.nearby, rng)
         if all((f.kind == PLAIN or allowed[f.kind]) and allowed[DIV] >= f.divides for f in product)
     ]
     trees, spare = blank(len(products), 8), blank(8)
@@ -80,9 +74,10 @@ def make_atoms(rows: Rows, box: np.ndarray, allowed: np.ndarray, rng: np.random.
         norms = np.sqrt(np.mean(values**2, axis=1))
         trees["value"][:, 1] /= norms
         values /= norms[:, None]
-    costs = np.array([printed_size(tree) - 1 for tree in trees])
-    order = np.array([i for i in np.argsort(costs, kind="stable") if 0 < norms[i] < np.inf])
-    return Atoms(trees[order], values[order], costs[order])
+    sizes = np.array([printed_size(tree) - 1 for tree in trees])
+    order = np.array([i for i in np.argsort(sizes, kind="stable") if 0 < norms[i] < np.inf])
+    lines = values.take(order, axis=0, out=blank_lines(len(order), len(task.y)))
+    return Atoms(trees[order], lines, sizes[order], np.exp(task.price * sizes[order]))
 
 
 def _products(
@@ -142,60 +137,3 @@ def _build(tree: Tree, product: tuple[_Factor, ...]) -> None:
             append(tree, append(tree, i, TERM, NONE, factor.slope), PLAIN, factor.feature, 0.0)
         if factor.offset:
             append(tree, i, TERM, NONE, factor.offset)
-
-
-@kernel(**INNER)
-def linearise(tree: Tree, rows: Rows, solver: Solver) -> tuple[int, int]:
-    """Prepare for `best_atom`. Return the open term, and the number of constants besides its own.
-
-    Their basis is left in `rows.columns`, then what they leave unexplained without the term, and
-    then the change of the tree per unit of the term's weight.
-    """
-    term = 0
-    while not tree[term].open:
-        term += 1
-    tree[term].open = tree[term].free = False
-    evaluate_tree(tree, rows.values, ROOT)
-    p = differentiate(tree, rows, tree[0].length)
-    columns = rows.columns
-    set_product(columns[p + 1], rows.slopes[tree[term].parent], rows.values[2 * term + 1])
-    add_scaled(columns[p], columns[p + 1], tree[term].value)
-    fill_gram(columns, solver.gram, p)
-    solve(solver, p, p, 0.0)
-    orthonormalise(columns, solver.lower, p)
-    return term, p
-
-
-@kernel(**INNER)
-def best_atom(
-    atoms: Atoms, columns: np.ndarray, p: int, room: int, price: float, phase: float
-) -> int:
-    """Return the atom of a size up to `room` that best multiplies the linearised term, or NONE.
-
-    Each unit of size must lower the logarithm of the squared error by `price`. Of many atoms an
-    evenly spaced sample is tried, which `phase`, in [0, 1), shifts.
-    """
-    n_atoms = 0
-    while n_atoms < len(atoms.costs) and atoms.costs[n_atoms] <= room:
-        n_atoms += 1
-    n_tried = min(n_atoms, MAX_TRIED)
-    residual, effect, column = columns[p], columns[p + 1], columns[p + 2]
-    error, best, lowest = dot(residual, residual), NONE, np.inf
-    for i in range(n_tried):
-        atom = (i * n_atoms + int(phase * n_atoms)) // n_tried
-        set_product(column, effect, atoms.values[atom])
-        whole = new = dot(column, column)
-        for j in range(p):
-            new -= dot(column, columns[j]) ** 2
-        left = max(error - dot(column, residual) ** 2 / new, 1e-12 * error)
-        score = np.log(left) + price * atoms.costs[atom]
-        if new > 1e-9 * whole and score < lowest:
-            best, lowest = atom, score
-    return best
-
-
-@kernel(**INNER)
-def multiply(tree: Tree, term: int, atom: Tree) -> None:
-    tree[term].value *= atom[1].value
-    for factor in range(atom[1].first, atom[1].stop):
-        graft(tree, term, atom, factor)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.atoms import Atoms, best_atom, linearise, multiply
+from soilcli.models.symbolic.atoms import Atoms
 from soilcli.models.symbolic.edits import below, disturb, open_term, prune, uniform
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
+from soilcli.models.symbolic.growth import best_atom, insert_atom, linearise
 from soilcli.models.symbolic.proof import Demands, is_safe, reach
 from soilcli.models.symbolic.rows import Rows
 from soilcli.models.symbolic.tidy import tidy
@@ -97,24 +98,32 @@ def evolve(
             if room < 0:
                 continue
             term, p = linearise(tree, rows, solver)
-            atom = best_atom(atoms, rows.columns, p, room, space.price, uniform(draws))
+            atom = best_atom(atoms, rows.columns, solver.step, p, room, uniform(draws))
             if atom == NONE:
                 continue
-            multiply(tree, term, atoms.trees[atom])
+            insert_atom(tree, term, atoms.trees[atom])
             tidy(tree, spare, allowed)
-        size, shape = printed_size(tree), shape_hash(tree, space.hashes)
-        slot, bar = _place(tree, size, shape, archive, space.needs_offset)
-        if slot == NONE:
-            continue
-        error = fit(tree, rows, solver, HOPE * bar, MAX_STEPS, TOLERANCE)
-        if error < bar and is_safe(tree, demands, error <= space.exact):
-            loss = max(left_out_error(tree, rows, solver), space.exact)
-            loss *= reach(tree, demands) ** REACH_PENALTY if loss > space.exact else 1.0
-            loss *= np.exp(space.price * intricacy(tree))
-            if loss < bar and _is_new(losses[size], slot, loss):
-                copy(tree, archive.trees[size, slot])
-                losses[size, slot], archive.errors[size, slot] = loss, error
-                archive.shapes[size, slot] = shape
+        offer(tree, archive, space, rows, solver, demands)
+
+
+@kernel(**LEAN)
+def offer(
+    tree: Tree, archive: Archive, space: Space, rows: Rows, solver: Solver, demands: Demands
+) -> None:
+    """Fit an arranged tree, and keep it if it is safe and among the best of its size."""
+    size, shape = printed_size(tree), shape_hash(tree, space.hashes)
+    slot, bar = _place(tree, size, shape, archive, space.needs_offset)
+    if slot == NONE:
+        return
+    charge = np.exp(space.price * intricacy(tree))
+    error = fit(tree, rows, solver, HOPE * bar / charge, MAX_STEPS, TOLERANCE)
+    if error * charge < bar and is_safe(tree, demands, error <= space.exact):
+        loss = max(left_out_error(tree, rows, solver), space.exact)
+        loss *= charge * (reach(tree, demands) ** REACH_PENALTY if loss > space.exact else 1.0)
+        if loss < bar and _is_new(archive.losses[size], slot, loss):
+            copy(tree, archive.trees[size, slot])
+            archive.losses[size, slot], archive.errors[size, slot] = loss, error
+            archive.shapes[size, slot] = shape
 
 
 @kernel(**INNER)

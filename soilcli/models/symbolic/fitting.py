@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.rows import Rows, add_scaled, differentiate, evaluate_tree
+from soilcli.models.symbolic.lines import GROUP, add_scaled, dots, sum_of_squares, width
+from soilcli.models.symbolic.rows import Rows, differentiate, evaluate_tree
 from soilcli.models.symbolic.tree import INNER, LEAN, ROOT, Tree
 
 RIDGE = 1e-12
@@ -27,27 +28,18 @@ class Solver(NamedTuple):
 
 
 def make_solver(capacity: int) -> Solver:
-    return Solver(*np.zeros((2, capacity + 1, capacity + 1)), *np.zeros((2, capacity + 1)))
-
-
-# Only the order of the additions is left to the compiler, so NaN still spreads.
-@kernel(**INNER, fastmath={"reassoc", "contract"})
-def dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for k in range(len(a)):
-        total += a[k] * b[k]
-    return total
+    n = capacity + GROUP
+    return Solver(*np.zeros((2, n, n)), *np.zeros((2, n)))
 
 
 @kernel(**INNER)
-def fill_gram(columns: np.ndarray, gram: np.ndarray, p: int) -> None:
+def _fill_gram(columns: np.ndarray, gram: np.ndarray, p: int) -> None:
     for i in range(p + 1):
-        for j in range(i + 1):
-            gram[i, j] = dot(columns[i], columns[j])
+        dots(columns[i], columns, i + 1, gram[i])
 
 
 @kernel(**INNER)
-def solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
+def _solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
     """Find the step, damped past the first columns. Return the squared error that it promises."""
     gram, lower, step = solver.gram, solver.lower, solver.step
     promised = gram[p, p]
@@ -68,14 +60,17 @@ def solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
 
 
 @kernel(**INNER)
-def orthonormalise(columns: np.ndarray, lower: np.ndarray, p: int) -> None:
+def orthonormalise(columns: np.ndarray, solver: Solver, p: int) -> None:
     """Turn the columns into an orthonormal basis, and the residual into what that leaves of it."""
+    _fill_gram(columns, solver.gram, p)
+    _solve(solver, p, p, 0.0)
+    lower = solver.lower
     for i in range(p + 1):
         column = columns[i]
         for j in range(i):
             add_scaled(column, columns[j], -lower[i, j])
         scale = 1 / lower[i, i] if i < p else 1.0
-        for k in range(len(column)):
+        for k in range(width(column)):
             column[k] *= scale
 
 
@@ -84,15 +79,15 @@ def _project(tree: Tree, rows: Rows, solver: Solver, n_known: int) -> float:
     """Evaluate, solve the outermost weights, and return the squared error."""
     evaluate_tree(tree, rows.values, n_known)
     p = differentiate(tree, rows, tree[0].stop)
-    fill_gram(rows.columns, solver.gram, p)
-    solve(solver, p, p, 0.0)
+    _fill_gram(rows.columns, solver.gram, p)
+    _solve(solver, p, p, 0.0)
     residual = rows.columns[p]
     for j in range(p):
         term = rows.owners[j]
         tree[term].value += solver.step[j]
         add_scaled(rows.values[0], rows.values[2 * term + 1], solver.step[j])
         add_scaled(residual, rows.columns[j], -solver.step[j])
-    return dot(residual, residual)
+    return sum_of_squares(residual)
 
 
 @kernel(**LEAN)
@@ -112,10 +107,10 @@ def fit(
     for _ in range(max_steps if n_inner and np.isfinite(error) else 0):
         if moved:
             p = differentiate(tree, rows, tree[0].length)
-            fill_gram(rows.columns, solver.gram, p)
+            _fill_gram(rows.columns, solver.gram, p)
             for j in range(p):
                 solver.start[j] = tree[rows.owners[j]].value
-        promised = solve(solver, p, n_linear, damping)
+        promised = _solve(solver, p, n_linear, damping)
         if not promised < min(bar, error * (1 - tolerance)):
             break
         for j in range(p):
@@ -136,18 +131,16 @@ def left_out_error(tree: Tree, rows: Rows, solver: Solver) -> float:
     """Return the squared error of predicting each row from the others, to first order (PRESS)."""
     evaluate_tree(tree, rows.values, ROOT)
     p = differentiate(tree, rows, tree[0].length)
-    fill_gram(rows.columns, solver.gram, p)
-    solve(solver, p, p, 0.0)
-    orthonormalise(rows.columns, solver.lower, p)
+    orthonormalise(rows.columns, solver, p)
     room = rows.columns[p + 1]
-    for k in range(len(room)):
+    for k in range(width(room)):
         room[k] = 1.0
     for j in range(p):
         column = rows.columns[j]
-        for k in range(len(room)):
+        for k in range(width(room)):
             room[k] -= column[k] * column[k]
     total = 0.0
-    for k in range(len(room)):
+    for k in range(width(room)):
         residual = rows.weight[k] * (rows.y[k] - rows.values[0, k])
         total += (residual / room[k]) ** 2 if room[k] > 1e-4 else np.inf
     return total

@@ -12,7 +12,7 @@ from soilcli.models.problem import Problem
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
 from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.rounding import Rounder
-from soilcli.models.symbolic.search import EXACT, size_price
+from soilcli.models.symbolic.search import EXACT
 from soilcli.models.symbolic.task import Task, Units
 from soilcli.models.symbolic.tree import POW, TERM, Tree
 from soilcli.models.symbolic.writing import in_table_units, to_expression
@@ -59,7 +59,7 @@ def finish(
 
 def choose(front: list[Point], task: Task) -> Point:
     """Return the point with the best balance of left-out error and size."""
-    n_rows, price = len(task.y), size_price(task)
+    n_rows, price = len(task.y), task.price
 
     def criterion(point: Point) -> float:
         # As in AICc, size grows dearer as the constants, a third of the nodes, use up the rows.

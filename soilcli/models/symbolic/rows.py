@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import apply_rows, kernel
+from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.curves import apply_curve, logarithms
+from soilcli.models.symbolic.lines import (
+    BLOCK,
+    GROUP,
+    add_scaled,
+    blank_lines,
+    multiply,
+    set_product,
+    width,
+)
 from soilcli.models.symbolic.tree import (
     EXP,
     INNER,
@@ -12,7 +22,6 @@ from soilcli.models.symbolic.tree import (
     LOG,
     NONE,
     PLAIN,
-    POW,
     TANH,
     TERM,
     Tree,
@@ -21,7 +30,7 @@ from soilcli.models.symbolic.tree import (
 
 
 class Rows(NamedTuple):
-    """The rows to fit, and room for one tree's values on them."""
+    """The rows to fit, and room for one tree's values on them. Padding rows have no weight."""
 
     values: np.ndarray
     """Two lines per node, a factor's argument and its value; then the features in reverse."""
@@ -37,28 +46,29 @@ class Rows(NamedTuple):
 
 
 def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -> Rows:
-    values = np.empty((2 * capacity + 1 + X.shape[1], len(y)))
-    values[2 * capacity + 1 :] = X.T[::-1]
-    slopes, columns = np.empty((2, capacity + 2, len(y)))
-    weight = np.sqrt(counts)
-    return Rows(values, np.array(y), weight, slopes, columns, np.empty(capacity, np.int64))
+    padding = (0, -len(y) % BLOCK)
+    values = blank_lines(2 * capacity + 1 + X.shape[1], len(y))
+    values[2 * capacity + 1 :] = np.pad(X.T[::-1], ((0, 0), padding), "edge")
+    slopes, columns = blank_lines(capacity, len(y)), blank_lines(capacity + GROUP, len(y))
+    y, weight = np.pad(y, padding), np.pad(np.sqrt(counts), padding)
+    return Rows(values, y, weight, slopes, columns, np.empty(capacity, np.int64))
 
 
 @kernel(**INNER)
-def argument_line(tree: Tree, i: int, values: np.ndarray) -> int:
+def _argument_line(tree: Tree, i: int, values: np.ndarray) -> int:
     return 2 * i if tree[i].feature == NONE else len(values) - 1 - tree[i].feature
 
 
 @kernel(**INNER)
-def value_line(tree: Tree, i: int, values: np.ndarray) -> int:
+def _value_line(tree: Tree, i: int, values: np.ndarray) -> int:
     """Return the line with a factor's value, or with a term's before its weight."""
-    return argument_line(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
+    return _argument_line(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
 
 
 @kernel(**LEAN)
 def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
     """Fill `values`; line 0 is the result. Fixed nodes among the first `n_known` are skipped."""
-    n = values.shape[1]
+    n = width(values[0])
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
         if i < n_known and i > 0 and not node.moving:
@@ -68,7 +78,7 @@ def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
             for k in range(n):
                 product[k] = 1.0
             for factor in range(node.first, node.stop):
-                _multiply(product, values[value_line(tree, factor, values)], tree[factor].divides)
+                multiply(product, values[_value_line(tree, factor, values)], tree[factor].divides)
             continue
         if node.feature == NONE:
             total = values[2 * i]
@@ -77,33 +87,8 @@ def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
             for term in range(node.first, node.stop):
                 add_scaled(total, values[2 * term + 1], tree[term].value)
         if node.kind != PLAIN:
-            if node.kind == POW:
-                exponent, line = node.value, values[2 * i + 1]
-                for k in range(n):
-                    line[k] = exponent
-            apply_rows(node.kind, values, argument_line(tree, i, values), 2 * i + 1, 2 * i + 1, n)
-
-
-@kernel(**INNER)
-def _multiply(product: np.ndarray, factor: np.ndarray, divides: bool) -> None:
-    if divides:
-        for k in range(len(product)):
-            product[k] /= factor[k]
-    else:
-        for k in range(len(product)):
-            product[k] *= factor[k]
-
-
-@kernel(**INNER)
-def add_scaled(total: np.ndarray, line: np.ndarray, scale: float) -> None:
-    for k in range(len(total)):
-        total[k] += scale * line[k]
-
-
-@kernel(**INNER)
-def set_product(result: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-    for k in range(len(result)):
-        result[k] = a[k] * b[k]
+            argument = values[_argument_line(tree, i, values)]
+            apply_curve(node.kind, node.value, argument, values[2 * i + 1])
 
 
 @kernel(**LEAN)
@@ -113,7 +98,7 @@ def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
     The tree must have been evaluated. The outermost weights come first, and the residual last.
     """
     values, slopes, columns = rows.values, rows.slopes, rows.columns
-    for k in range(len(rows.y)):
+    for k in range(width(rows.y)):
         slopes[0, k] = rows.weight[k]
     n_columns = 0
     for i in range(1, n_nodes):
@@ -124,19 +109,27 @@ def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
             if node.kind == TERM:
                 set_product(columns[n_columns], slopes[node.parent], values[2 * i + 1])
             else:
-                base, power = values[argument_line(tree, i, values)], values[2 * i + 1]
-                for k in range(len(base)):
-                    slope = power[k] * np.log(base[k]) if base[k] > 0 else 0.0
-                    columns[n_columns, k] = slopes[i, k] * slope
+                _by_exponent(tree, i, values, slopes[i], columns[n_columns])
             rows.owners[n_columns] = i
             n_columns += 1
         if node.kind != TERM and node.kind != PLAIN and node.moving and node.feature == NONE:
             power = -power_of(tree, i) if node.divides else power_of(tree, i)
             _pass_through_function(node.kind, power, values[2 * i], values[2 * i + 1], slopes[i])
     residual, fitted = columns[n_columns], values[0]
-    for k in range(len(residual)):
+    for k in range(width(residual)):
         residual[k] = rows.weight[k] * (rows.y[k] - fitted[k])
     return n_columns
+
+
+@kernel(**INNER)
+def _by_exponent(
+    tree: Tree, i: int, values: np.ndarray, slope: np.ndarray, column: np.ndarray
+) -> None:
+    base, power = values[_argument_line(tree, i, values)], values[2 * i + 1]
+    logarithms(base, column, 0.0)
+    for k in range(width(column)):
+        change = column[k] * power[k] * slope[k]
+        column[k] = change if base[k] > 0 else 0.0
 
 
 @kernel(**INNER)
@@ -145,15 +138,15 @@ def _pass_through_term(tree: Tree, i: int, values: np.ndarray, slopes: np.ndarra
     term, slope = tree[tree[i].parent], slopes[i]
     outer, weight = slopes[term.parent], term.value
     if tree[i].divides:
-        product, own = values[2 * tree[i].parent + 1], values[value_line(tree, i, values)]
-        for k in range(len(slope)):
+        product, own = values[2 * tree[i].parent + 1], values[_value_line(tree, i, values)]
+        for k in range(width(slope)):
             slope[k] = -weight * outer[k] * product[k] / own[k]
         return
-    for k in range(len(slope)):
+    for k in range(width(slope)):
         slope[k] = weight * outer[k]
     for other in range(term.first, term.stop):
         if other != i:
-            _multiply(slope, values[value_line(tree, other, values)], tree[other].divides)
+            multiply(slope, values[_value_line(tree, other, values)], tree[other].divides)
 
 
 @kernel(**INNER)
@@ -162,14 +155,14 @@ def _pass_through_function(
 ) -> None:
     """Multiply by the function's derivative, written with the value that is already known."""
     if kind == EXP:
-        for k in range(len(slope)):
+        for k in range(width(slope)):
             slope[k] *= value[k]
     elif kind == LOG:
-        for k in range(len(slope)):
+        for k in range(width(slope)):
             slope[k] /= argument[k]
     elif kind != TANH:
-        for k in range(len(slope)):
+        for k in range(width(slope)):
             slope[k] *= power * value[k] / argument[k] if argument[k] != 0 else 0.0
     else:
-        for k in range(len(slope)):
+        for k in range(width(slope)):
             slope[k] *= 1 - value[k] * value[k]

@@ -1,6 +1,5 @@
 """The search: rounds of evolution from a constant, until the budget is spent."""
 
-import math
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,18 +34,11 @@ class Found:
     """The lowest mean squared error so far, after each round."""
 
 
-def size_price(task: Task) -> float:
-    """Return the fall in the logarithm of the squared error that pays for one unit of size."""
-    n_rows, n_features = task.X.shape
-    # The more features there are to choose from, the more a useless one gains by chance.
-    return max(1.25 * max(1.0, math.log(n_features) / 2) / n_rows, 2e-3)
-
-
 def search(task: Task, budget: int, seconds: float | None, rng: np.random.Generator) -> Found:
     deadline = time.monotonic() + (seconds or np.inf)
     task = _coarsened(task)
     rows, solver, space = task.rows(), make_solver(task.capacity), _space(task)
-    atoms = make_atoms(rows, task.demands.nearby, task.allowed, rng)
+    atoms = make_atoms(task, rows, rng)
     archive = _archive(task)
     archive.losses[1, 0] = left_out_error(archive.trees[1, 0], rows, solver)
     done, errors = 0, []
@@ -83,7 +75,7 @@ def _space(task: Task) -> Space:
     return Space(
         allowed=task.allowed,
         needs_offset=task.logged,
-        price=size_price(task),
+        price=task.price,
         exact=EXACT * task.spread,
         tree=blank(task.capacity),
         spare=blank(task.capacity),

@@ -1,5 +1,6 @@
 """A problem and its settings as the kernels take them, in the table's units or free of units."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -44,6 +45,13 @@ class Task:
     def spread(self) -> float:
         """The squared error of the mean."""
         return float(self.counts @ (self.y - np.average(self.y, weights=self.counts)) ** 2)
+
+    @property
+    def price(self) -> float:
+        """The fall in the logarithm of the squared error that pays for one unit of size."""
+        n_rows, n_features = self.X.shape
+        # The more features there are to choose from, the more a useless one gains by chance.
+        return max(1.25 * max(1.0, math.log(n_features) / 2) / n_rows, 2e-3)
 
     def rows(self) -> Rows:
         return make_rows(self.X, self.y, self.counts, self.capacity)

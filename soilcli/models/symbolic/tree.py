@@ -86,15 +86,21 @@ def graft(tree: Tree, parent: int, donor: Tree, top: int) -> None:
 def arrange(tree: Tree, spare: Tree) -> None:
     """Put the nodes in breadth-first order, without those that are cut off from node 0."""
     copy(tree, spare)
+    # In the spare, `first` becomes a node's first child and `stop` its next sibling.
+    for old in range(spare[0].length):
+        spare[old].first = NONE
+    for old in range(spare[0].length - 1, 0, -1):
+        if spare[old].parent != NONE:
+            holder = spare[spare[old].parent]
+            spare[old].stop, holder.first = holder.first, old
     tree[0].first = 0  # Until a node is visited, `first` is its old position.
     i, end = 0, 1
     while i < end:
-        old, tree[i].first = tree[i].first, end
-        for child in range(1, spare[0].length):
-            if spare[child].parent == old:
-                tree[end] = spare[child]
-                tree[end].parent, tree[end].first = i, child
-                end += 1
+        child, tree[i].first = spare[tree[i].first].first, end
+        while child != NONE:
+            tree[end] = spare[child]
+            tree[end].parent, tree[end].first = i, child
+            child, end = spare[child].stop, end + 1
         tree[i].stop = end
         i += 1
     tree[0].length = end

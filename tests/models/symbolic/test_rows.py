@@ -22,7 +22,7 @@ def test_values_are_those_of_the_written_equation(trees, problem, task):
     rows = task.rows()
     for tree in trees:
         evaluate_tree(tree, rows.values, ROOT)
-        assert_allclose(rows.values[0], values_of(tree, problem, task), atol=1e-9)
+        assert_allclose(rows.values[0, : len(task.y)], values_of(tree, problem, task), atol=1e-9)
 
 
 def test_derivatives_match_central_differences(trees, problem, task):
@@ -30,8 +30,10 @@ def test_derivatives_match_central_differences(trees, problem, task):
     for tree in trees:
         evaluate_tree(tree, rows.values, ROOT)
         n_columns = differentiate(tree, rows, tree["length"][0])
-        for column, node in zip(rows.columns, rows.owners[:n_columns], strict=False):
-            above, below, step = tree.copy(), tree.copy(), 1e-6 * abs(tree["value"][node])
+        for column, node in zip(
+            rows.columns[:, : len(task.y)], rows.owners[:n_columns], strict=False
+        ):
+            above, below, step = tree.copy(), tree.copy(), 1e-6 * abs(tree["value"][node]) or 1e-9
             above["value"][node] += step
             below["value"][node] -= step
             change = values_of(above, problem, task) - values_of(below, problem, task)

@@ -1,0 +1,71 @@
+"""The kernels for arithmetic on lines: arrays with one value per row, in whole blocks of rows."""
+
+import numpy as np
+
+from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.tree import INNER
+
+BLOCK = 16
+"""Lines are padded to a multiple of this, so that a vectorised loop leaves no rows over."""
+GROUP = 4
+"""The lines that `dots` takes at once."""
+
+# Only the order of the additions is left to the compiler, so NaN still spreads.
+_SUMMING = INNER | {"fastmath": {"reassoc", "contract"}}
+
+
+def blank_lines(n_lines: int, n_rows: int) -> np.ndarray:
+    """Return lines of zeros that start at a multiple of 64 bytes, where they load fastest."""
+    n_cells = n_lines * (n_rows + -n_rows % BLOCK)
+    cells = np.zeros(n_cells + 8)
+    return cells[-cells.ctypes.data % 64 // 8 :][:n_cells].reshape(n_lines, -1)
+
+
+@kernel(**INNER)
+def width(line: np.ndarray) -> int:
+    """Return a line's length, in a way that tells the compiler that it is in whole blocks."""
+    return len(line) & -BLOCK
+
+
+@kernel(**INNER)
+def multiply(product: np.ndarray, factor: np.ndarray, divides: bool) -> None:
+    if divides:
+        for k in range(width(product)):
+            product[k] /= factor[k]
+    else:
+        for k in range(width(product)):
+            product[k] *= factor[k]
+
+
+@kernel(**INNER)
+def add_scaled(total: np.ndarray, line: np.ndarray, scale: float) -> None:
+    for k in range(width(total)):
+        total[k] += scale * line[k]
+
+
+@kernel(**INNER)
+def set_product(result: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    for k in range(width(result)):
+        result[k] = a[k] * b[k]
+
+
+@kernel(**_SUMMING)
+def sum_of_squares(line: np.ndarray) -> float:
+    total = 0.0
+    for k in range(width(line)):
+        total += line[k] * line[k]
+    return total
+
+
+@kernel(**_SUMMING)
+def dots(line: np.ndarray, others: np.ndarray, n: int, totals: np.ndarray) -> None:
+    """Set the line's dot product with the first `n` others, and up to the next whole `GROUP`."""
+    for j in range(0, n, GROUP):
+        a, b, c, d = others[j], others[j + 1], others[j + 2], others[j + 3]
+        with_a = with_b = with_c = with_d = 0.0
+        for k in range(width(line)):
+            with_a += line[k] * a[k]
+            with_b += line[k] * b[k]
+            with_c += line[k] * c[k]
+            with_d += line[k] * d[k]
+        totals[j], totals[j + 1], totals[j + 2], totals[j + 3] = with_a, with_b, with_c, with_d
