@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.models.symbolic.lines import blank_lines
-from soilcli.models.symbolic.rows import Rows, evaluate_tree
+from soilcli.models.symbolic.rows import values_of
 from soilcli.models.symbolic.task import Task
 from soilcli.models.symbolic.tree import (
     ABS,
@@ -56,7 +56,7 @@ class _Factor(NamedTuple):
     exponent: float = 0.0
 
 
-def make_atoms(task: Task, rows: Rows, rng: np.random.Generator) -> Atoms:
+def make_atoms(task: Task, rng: np.random.Generator) -> Atoms:
     allowed = task.allowed
     products = [
         product
@@ -64,19 +64,18 @@ def make_atoms(task: Task, rows: Rows, rng: np.random.Generator) -> Atoms:
         if all((f.kind == PLAIN or allowed[f.kind]) and allowed[DIV] >= f.divides for f in product)
     ]
     trees, spare = blank(len(products), 8), blank(8)
-    values = np.empty((len(products), len(rows.y)))
-    for tree, product, line in zip(trees, products, values, strict=True):
+    for tree, product in zip(trees, products, strict=True):
         _build(tree, product)
         arrange(tree, spare)
-        evaluate_tree(tree, rows.values, ROOT)
-        line[:] = rows.values[0]
+    values = values_of(trees, task.X)
     with np.errstate(all="ignore"):
         norms = np.sqrt(np.mean(values**2, axis=1))
         trees["value"][:, 1] /= norms
         values /= norms[:, None]
     sizes = np.array([printed_size(tree) - 1 for tree in trees])
     order = np.array([i for i in np.argsort(sizes, kind="stable") if 0 < norms[i] < np.inf])
-    lines = values.take(order, axis=0, out=blank_lines(len(order), len(task.y)))
+    lines = blank_lines(len(order), len(task.y))
+    lines[:, : len(task.y)] = values[order]
     return Atoms(trees[order], lines, sizes[order], np.exp(task.price * sizes[order]))
 
 

@@ -76,6 +76,6 @@ def logarithms(argument: np.ndarray, result: np.ndarray, if_negative: float) -> 
         ratio, series = (fraction - 1) / (fraction + 1), 0.0
         for i in range(len(_ATANH_SERIES)):
             series = series * (ratio * ratio) + _ATANH_SERIES[i]
-        value = np.int32(twos) * _LOG_2 + 2 * ratio * series
-        value = -np.inf if x == 0 else value if x < np.inf else x
+        ordinary = np.int32(twos) * _LOG_2 + 2 * ratio * series
+        value = -np.inf if x == 0 else ordinary if x < np.inf else x
         result[k] = value + (if_negative if argument[k] < 0 else 0.0)

@@ -1,13 +1,16 @@
 """The `symbolic` model as a scikit-learn estimator."""
 
+import time
+
 import numpy as np
 
 from soilcli.expression.graph import constant
 from soilcli.models.base import Regressor
 from soilcli.models.problem import Problem, Solution
 from soilcli.models.symbolic.front import choose, finish
-from soilcli.models.symbolic.search import search
+from soilcli.models.symbolic.search import Budget
 from soilcli.models.symbolic.settings import SymbolicSettings
+from soilcli.models.symbolic.stages import search_in_stages
 from soilcli.models.symbolic.task import Units, make_task
 
 
@@ -29,10 +32,13 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
             mean = constant(task.y[0])
             return Solution(mean, 1, [float(problem.y.std())], [mean])
         sample, units = task.sample(rng), Units.of(task)
-        budget = settings.evaluations(len(task.y))
-        found = search(units.removed_from(sample), budget, settings.time_limit, rng)
-        front = finish(found.trees, problem, task, sample, units)
-        best = choose(front, task)
-        history = [(error * units.y**2 + task.scatter) ** 0.5 for error in found.history]
+        deadline = time.monotonic() + (settings.time_limit or np.inf)
+        budget = Budget(settings.evaluations(len(task.y)), deadline)
+        stages, last = search_in_stages(units.removed_from(sample), budget, rng)
+        fitted = last if last.n_guiding else units.removed_from(task)
+        front = finish(stages[-1].trees, problem, task, fitted, sample, units)
+        errors = np.minimum.accumulate([error for stage in stages for error in stage.errors])
+        history = np.sqrt(errors * units.y**2 + task.scatter)
+        n_evaluations = sum(stage.n_evaluations for stage in stages)
         equations = [point.expression for point in front]
-        return Solution(best.expression, found.n_evaluations, history, equations)
+        return Solution(choose(front, task).expression, n_evaluations, history.tolist(), equations)

@@ -39,6 +39,9 @@ HOPE = 1.1
 """A fit goes on while it promises this multiple of the loss to beat: a promise is only linear."""
 MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
 
+_INLINED = INNER | {"inline": "always"}
+"""For a part of `evolve`: compiled apart, it would have all that it calls optimised once more."""
+
 
 class Archive(NamedTuple):
     """Equations by size and slot."""
@@ -75,39 +78,60 @@ def evolve(
     rows: Rows,
     solver: Solver,
     demands: Demands,
+    given: Tree,
     draws: np.ndarray,
     n_candidates: int,
     pruning: bool,
 ) -> None:
-    """Make, fit and offer to the archive one candidate after another."""
+    """Offer to the archive the given trees, and then one new candidate after another."""
+    tree = space.tree
+    for i in range(len(given) + n_candidates):
+        if i < len(given):
+            copy(given[i], tree)
+        elif not _vary(archive, space, atoms, rows, solver, len(demands.trained), draws, pruning):
+            continue
+        _offer(tree, archive, space, rows, solver, demands)
+
+
+@kernel(**_INLINED)
+def _vary(
+    archive: Archive,
+    space: Space,
+    atoms: Atoms,
+    rows: Rows,
+    solver: Solver,
+    n_features: int,
+    draws: np.ndarray,
+    pruning: bool,
+) -> bool:
+    """Make `space.tree` a changed copy of a kept equation. Return whether that worked."""
     tree, spare, allowed, losses = space.tree, space.spare, space.allowed, archive.losses
-    for _ in range(n_candidates):
-        copy(archive.trees[_select(losses, space.price, draws)], tree)
-        choice = 0.0 if pruning else uniform(draws)
-        if pruning:
-            prune(tree, draws)
-            tidy(tree, spare, allowed)
-        elif choice < DISTURBED:
-            mate = archive.trees[_select(losses, space.price, draws)]
-            disturb(tree, mate, len(demands.trained), allowed, draws)
-            tidy(tree, spare, allowed)
-        if choice > NOT_GROWN and tree[0].length > 1:
-            open_term(tree, allowed, draws)
-            arrange(tree, spare)
-            room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
-            if room < 0:
-                continue
-            term, p = linearise(tree, rows, solver)
-            atom = best_atom(atoms, rows.columns, solver.step, p, room, uniform(draws))
-            if atom == NONE:
-                continue
-            insert_atom(tree, term, atoms.trees[atom])
-            tidy(tree, spare, allowed)
-        offer(tree, archive, space, rows, solver, demands)
+    copy(archive.trees[_select(losses, space.price, draws)], tree)
+    choice = 0.0 if pruning else uniform(draws)
+    if pruning:
+        prune(tree, draws)
+        tidy(tree, spare, allowed)
+    elif choice < DISTURBED:
+        mate = archive.trees[_select(losses, space.price, draws)]
+        disturb(tree, mate, n_features, allowed, draws)
+        tidy(tree, spare, allowed)
+    if choice > NOT_GROWN and tree[0].length > 1:
+        open_term(tree, allowed, draws)
+        arrange(tree, spare)
+        room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
+        if room < 0:
+            return False
+        term, p = linearise(tree, rows, solver)
+        atom = best_atom(atoms, rows.columns, solver.step, p, room, uniform(draws))
+        if atom == NONE:
+            return False
+        insert_atom(tree, term, atoms.trees[atom])
+        tidy(tree, spare, allowed)
+    return True
 
 
-@kernel(**LEAN)
-def offer(
+@kernel(**_INLINED)
+def _offer(
     tree: Tree, archive: Archive, space: Space, rows: Rows, solver: Solver, demands: Demands
 ) -> None:
     """Fit an arranged tree, and keep it if it is safe and among the best of its size."""

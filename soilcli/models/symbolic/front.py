@@ -32,15 +32,15 @@ class Point(NamedTuple):
 
 @np.errstate(over="ignore", invalid="ignore")  # An equation that overflows fails its proof.
 def finish(
-    trees: list[Tree], problem: Problem, task: Task, sample: Task, units: Units
+    trees: list[Tree], problem: Problem, task: Task, fitted: Task, sample: Task, units: Units
 ) -> list[Point]:
-    """Fit to all rows and round. Return the safe equations that no smaller one beats."""
+    """Fit to the rows of `fitted`, round, and return the safe equations that no smaller beats."""
     free_rounder, table_rounder = Rounder(units.removed_from(sample)), Rounder(sample)
     box = {
         f.value: tuple(ends) for f, ends in zip(problem.features, task.demands.stated, strict=True)
     }
     points = []
-    for tree, error, loss in _refitted(trees, units.removed_from(task)):
+    for tree, error, loss in _refitted(trees, fitted):
         share, exact = max(ROUNDING_LOSS * error, 1e-22), error <= EXACT
         # Exponents go first and without units, where they hardly disturb the weights.
         tree = in_table_units(free_rounder.round(tree, POW, share, exact), units)
@@ -70,7 +70,7 @@ def choose(front: list[Point], task: Task) -> Point:
 
 
 def _refitted(trees: list[Tree], task: Task) -> Iterator[tuple[Tree, float, float]]:
-    """Yield each tree fitted to all rows, with its error and loss as shares of the target's."""
+    """Yield each tree fitted to the task, with its error and loss as shares of the target's."""
     rows, solver, spread = task.rows(), make_solver(task.capacity), task.spread
     for found in trees:
         for max_steps in (12, 0):
@@ -80,4 +80,6 @@ def _refitted(trees: list[Tree], task: Task) -> Iterator[tuple[Tree, float, floa
                 break
         else:
             tree = found
+        if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
+            tree["value"][1] = task.average(task.y)
         yield tree, error, max(left_out_error(tree, rows, solver) / spread, EXACT)

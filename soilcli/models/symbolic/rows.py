@@ -1,5 +1,6 @@
 """The kernels that give a tree's value, and its derivative by each constant, on every row."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from soilcli.models.symbolic.tree import (
     LOG,
     NONE,
     PLAIN,
+    ROOT,
     TANH,
     TERM,
     Tree,
@@ -52,6 +54,16 @@ def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -
     slopes, columns = blank_lines(capacity, len(y)), blank_lines(capacity + GROUP, len(y))
     y, weight = np.pad(y, padding), np.pad(np.sqrt(counts), padding)
     return Rows(values, y, weight, slopes, columns, np.empty(capacity, np.int64))
+
+
+def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
+    """Return (n_trees, n_rows)."""
+    values = make_rows(X, np.zeros(len(X)), np.ones(len(X)), len(trees[0])).values
+    results = np.empty((len(trees), len(X)))
+    for tree, result in zip(trees, results, strict=True):
+        evaluate_tree(tree, values, ROOT)
+        result[:] = values[0, : len(X)]
+    return results
 
 
 @kernel(**INNER)

@@ -1,16 +1,18 @@
-"""The search: rounds of evolution from a constant, until the budget is spent."""
+"""One search: rounds of evolution, from a constant or from earlier finds, within a budget."""
 
+import math
 import time
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from soilcli.models.symbolic.atoms import make_atoms
 from soilcli.models.symbolic.evolution import Archive, Space, evolve
 from soilcli.models.symbolic.fitting import left_out_error, make_solver
+from soilcli.models.symbolic.rows import Rows, evaluate_tree
 from soilcli.models.symbolic.task import Task
-from soilcli.models.symbolic.tree import NONE, ROOT, TERM, Tree, append, arrange, blank
+from soilcli.models.symbolic.tree import NODE, NONE, ROOT, TERM, Tree, append, arrange, blank
 
 EXACT = 1e-14
 """The share of the target's squared error that an exact fit may leave."""
@@ -29,45 +31,53 @@ MEMORY = 200_000
 class Found:
     trees: list[Tree]
     """Smallest first, each with a lower loss than the one before."""
+    kept: Tree
+    """The whole archive, with the best balance of loss and size first."""
+    loss: float
+    """That of the first of `kept`."""
+    errors: list[float]
+    """After each round: the most accurate tree's mean squared error on the measured rows."""
     n_evaluations: int
-    history: list[float]
-    """The lowest mean squared error so far, after each round."""
 
 
-def search(task: Task, budget: int, seconds: float | None, rng: np.random.Generator) -> Found:
-    deadline = time.monotonic() + (seconds or np.inf)
-    task = _coarsened(task)
+@dataclass(frozen=True)
+class Budget:
+    evaluations: int
+    deadline: float = math.inf
+    """By the clock of `time.monotonic`."""
+
+    def share(self, fraction: float) -> "Budget":
+        now = time.monotonic()
+        return Budget(int(fraction * self.evaluations), now + fraction * (self.deadline - now))
+
+    def after(self, searches: list[Found]) -> "Budget":
+        spent = sum(found.n_evaluations for found in searches)
+        return Budget(self.evaluations - spent, self.deadline)
+
+
+def search(
+    task: Task, budget: Budget, rng: np.random.Generator, earlier: Sequence[Found] = ()
+) -> Found:
+    task = task.coarsened()
     rows, solver, space = task.rows(), make_solver(task.capacity), _space(task)
-    atoms = make_atoms(task, rows, rng)
-    archive = _archive(task)
+    atoms, archive, demands = make_atoms(task, rng), _archive(task), task.demands
     archive.losses[1, 0] = left_out_error(archive.trees[1, 0], rows, solver)
-    done, errors = 0, []
-    while done < budget:
-        draws, n = (
-            np.append(0.0, rng.random(ROUND * DRAWS_PER_CANDIDATE)),
-            min(ROUND, budget - done),
-        )
-        evolve(
-            archive,
-            space,
-            atoms,
-            rows,
-            solver,
-            task.demands,
-            draws,
-            n,
-            done >= (1 - PRUNING) * budget,
-        )
-        done += n
-        errors.append(archive.errors.min())
-        if errors[-1] <= space.exact:
-            budget = min(budget, done + AFTER_EXACT)
+    given = np.concatenate([archive.trees[1, :0], *(found.kept for found in earlier)], dtype=NODE)
+    done, end, errors = 0, budget.evaluations, []
+    while done < end:
+        draws, n = np.append(0.0, rng.random(ROUND * DRAWS_PER_CANDIDATE)), min(ROUND, end - done)
+        pruning = done >= (1 - PRUNING) * end
+        evolve(archive, space, atoms, rows, solver, demands, given, draws, n, pruning)
+        done, given = done + n, given[:0]
+        errors.append(_measured_error(archive, rows, task))
+        if archive.errors.min() <= space.exact:
+            end = min(end, done + AFTER_EXACT)
         if done % MEMORY == 0:
             archive.tries[:] = 0
-        if time.monotonic() > deadline:
+        if time.monotonic() > budget.deadline:
             break
-    history = np.minimum.accumulate(errors) / task.counts.sum()
-    return Found(_best_by_size(archive), done, history.tolist())
+    kept, loss = _best_first(archive, task.price)
+    return Found(_best_by_size(archive), kept, loss, errors, done)
 
 
 def _space(task: Task) -> Space:
@@ -93,6 +103,11 @@ def _archive(task: Task) -> Archive:
     return Archive(trees, errors, losses, np.zeros(shape, np.int64), np.zeros(2**20 + 7, np.uint8))
 
 
+def _measured_error(archive: Archive, rows: Rows, task: Task) -> float:
+    evaluate_tree(archive.trees[divmod(archive.errors.argmin(), N_SLOTS)], rows.values, ROOT)
+    return task.average((rows.values[0] - rows.y) ** 2)
+
+
 def _best_by_size(archive: Archive) -> list[Tree]:
     trees, lowest = [archive.trees[1, 0]], archive.losses[1, 0]
     for candidates, losses in zip(archive.trees, archive.losses, strict=True):
@@ -102,12 +117,8 @@ def _best_by_size(archive: Archive) -> list[Tree]:
     return trees
 
 
-def _coarsened(task: Task) -> Task:
-    """Drop the last bits, in which a change of units shows and would send the search elsewhere."""
-
-    def coarse(values: Any) -> Any:
-        fraction, exponent = np.frexp(values)
-        return np.ldexp(np.round(fraction * 2**32) / 2**32, exponent)
-
-    demands = task.demands.with_boxes(coarse)._replace(span=float(coarse(task.demands.span)))
-    return replace(task, X=coarse(task.X), y=np.round(task.y * 2**32) / 2**32, demands=demands)
+def _best_first(archive: Archive, price: float) -> tuple[Tree, float]:
+    sizes, slots = np.nonzero(archive.losses < np.inf)
+    losses = archive.losses[sizes, slots]
+    order = np.argsort(losses * np.exp(price * sizes), kind="stable")
+    return archive.trees[sizes[order], slots[order]], losses[order[0]]

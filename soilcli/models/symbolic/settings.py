@@ -11,6 +11,8 @@ FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "pow", "log", "exp", 
 MAX_SIZE = 200
 MAX_SEARCH_ROWS = 1024
 """A larger table is searched on a sample of this many rows, and its front is fitted to all."""
+GUIDED_ROWS = range(20, 201)
+"""The numbers of distinct rows for which made-up rows guide the search."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -43,7 +45,7 @@ class SymbolicSettings(SearchSettings):
     def evaluations(self, n_rows: int) -> int:
         """Return the budget of a run. By default it grows with the size and falls with the rows."""
         rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
-        return self.max_evaluations or round(70_000 * (100 / rows) ** 0.3 * self._growth())
+        return self.max_evaluations or round(58_000 * (100 / rows) ** 0.15 * self._growth())
 
     def check(self) -> None:
         operator_names(self.functions, FUNCTIONS)
@@ -65,7 +67,9 @@ class SymbolicSettings(SearchSettings):
         return [*(self.bounds or ()), *(self.monotonic or ())]
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        candidate = (4e-6 + 8e-8 * min(n_rows, MAX_SEARCH_ROWS)) * self._growth()
+        # Over all stages, guiding rows about double those that a candidate is fitted to.
+        rows = 2 * n_rows if n_rows in GUIDED_ROWS else min(n_rows, MAX_SEARCH_ROWS)
+        candidate = (4e-6 + 5.5e-8 * rows) * self._growth()
         search = min(self.evaluations(n_rows) * candidate, self.time_limit or float("inf"))
         return 0.05 + search + 2e-5 * n_rows
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Task:
     """By operator code: whether the search may use it."""
     max_size: int
     logged: bool
+    n_guiding: int = 0
+    """How many rows, at the end, are made up and not measured."""
 
     @property
     def capacity(self) -> int:
@@ -49,12 +51,22 @@ class Task:
     @property
     def price(self) -> float:
         """The fall in the logarithm of the squared error that pays for one unit of size."""
-        n_rows, n_features = self.X.shape
+        n_rows, n_features = len(self.y) - self.n_guiding, self.X.shape[1]
         # The more features there are to choose from, the more a useless one gains by chance.
         return max(1.25 * max(1.0, math.log(n_features) / 2) / n_rows, 2e-3)
 
+    def average(self, values: np.ndarray) -> float:
+        """Return the mean over the measured rows of values that start with theirs."""
+        n = len(self.y) - self.n_guiding
+        return float(np.average(values[:n], weights=self.counts[:n]))
+
     def rows(self) -> Rows:
         return make_rows(self.X, self.y, self.counts, self.capacity)
+
+    def coarsened(self) -> Self:
+        """Drop the last bits, in which a change of units shows and would divert the search."""
+        demands = self.demands.with_boxes(_coarse)._replace(span=float(_coarse(self.demands.span)))
+        return replace(self, X=_coarse(self.X), y=np.round(self.y * 2**32) / 2**32, demands=demands)
 
     def sample(self, rng: np.random.Generator) -> Self:
         if len(self.y) <= MAX_SEARCH_ROWS:
@@ -93,6 +105,11 @@ def make_task(settings: SymbolicSettings, problem: Problem) -> Task:
     max_size = settings.max_size - problem.logged  # One node is the exp() around a logarithm.
     demands = _demands(settings, problem, _capacity(max_size))
     return Task(X, y, counts, scatter / len(problem.y), demands, allowed, max_size, problem.logged)
+
+
+def _coarse(values: Any) -> Any:
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.round(fraction * 2**32) / 2**32, exponent)
 
 
 def _capacity(max_size: int) -> int:

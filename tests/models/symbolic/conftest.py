@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from soilcli.models.problem import pose
-from soilcli.models.symbolic.search import search
+from soilcli.models.symbolic.search import Budget, search
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.task import make_task
 
@@ -23,5 +23,5 @@ def task(problem):
 @pytest.fixture(scope="package")
 def trees(task):
     """Fitted trees of many shapes, among which every function occurs."""
-    searches = [search(task, 3000, None, np.random.default_rng(seed)) for seed in range(8)]
+    searches = [search(task, Budget(3000), np.random.default_rng(seed)) for seed in range(8)]
     return [tree for found in searches for tree in found.trees]

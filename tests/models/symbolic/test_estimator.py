@@ -79,6 +79,10 @@ def test_each_point_of_the_front_is_larger_and_more_accurate_than_the_last(model
     assert model.expression_ in model.front_
 
 
+def test_the_front_starts_with_the_measured_mean(model):
+    assert model.front_[0].value == pytest.approx(strength(mixes()).mean(), rel=0.03)
+
+
 def test_the_history_falls_to_the_most_accurate_equation(model):
     X = mixes()
     assert model.history_ == sorted(model.history_, reverse=True)

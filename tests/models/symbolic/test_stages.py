@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from soilcli.models.problem import pose
+from soilcli.models.symbolic.search import Budget
+from soilcli.models.symbolic.settings import SymbolicSettings
+from soilcli.models.symbolic.stages import search_in_stages
+from soilcli.models.symbolic.task import make_task
+
+NOISE = 0.1
+
+
+def truth(X):
+    return np.log(X[:, 0]) * X[:, 1] + X[:, 3]
+
+
+def last_task(n_rows, noise):
+    rng = np.random.default_rng(0)
+    a, b = rng.uniform(1, 3, (2, n_rows))
+    X = np.column_stack([a, b, a + b, rng.integers(0, 2, n_rows)])
+    y = truth(X) + rng.normal(0, noise, n_rows)
+    problem = pose(dict(zip("abcd", X.T, strict=True)), y, "y", "none", False)
+    stages, task = search_in_stages(make_task(SymbolicSettings(), problem), Budget(5000), rng)
+    assert sum(stage.n_evaluations for stage in stages) == 5000
+    return task
+
+
+@pytest.fixture(scope="module")
+def guided():
+    return last_task(80, NOISE)
+
+
+def test_guiding_rows_are_closer_to_the_truth_than_measured_ones(guided):
+    assert guided.n_guiding == 160
+    assert np.std(guided.y[80:] - truth(guided.X[80:])) < NOISE * 2 / 3
+
+
+def test_guiding_rows_are_new_but_like_the_measured_ones(guided):
+    measured, made = guided.coarsened().X[:80], guided.X[80:]
+    assert_array_equal(np.unique(made[:, 3]), [0, 1])
+    assert (made.min(axis=0) >= measured.min(axis=0)).all()
+    assert (made.max(axis=0) <= measured.max(axis=0)).all()
+    assert_allclose(made[:, 2], made[:, 0] + made[:, 1], rtol=0.1)
+    assert np.mean([(row == measured).all(axis=1).any() for row in made]) < 0.1
+
+
+@pytest.mark.parametrize(("n_rows", "noise"), [(80, 0.0), (15, NOISE), (400, NOISE)])
+def test_an_exact_a_tiny_or_a_large_table_gets_no_guide(n_rows, noise):
+    assert len(last_task(n_rows, noise).y) == n_rows
