@@ -14,7 +14,7 @@ from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.rounding import Rounder
 from soilcli.models.symbolic.search import EXACT
 from soilcli.models.symbolic.task import Task, Units
-from soilcli.models.symbolic.tree import POW, TERM, Tree
+from soilcli.models.symbolic.tree import Tree
 from soilcli.models.symbolic.writing import in_table_units, to_expression
 
 ROUNDING_LOSS = 0.002
@@ -43,8 +43,8 @@ def finish(
     for tree, error, loss in _refitted(trees, fitted):
         share, exact = max(ROUNDING_LOSS * error, 1e-22), error <= EXACT
         # Exponents go first and without units, where they hardly disturb the weights.
-        tree = in_table_units(free_rounder.round(tree, POW, share, exact), units)
-        tree = table_rounder.round(tree, TERM, share, exact)
+        tree = in_table_units(free_rounder.round_exponents(tree, share, exact), units)
+        tree = table_rounder.round_weights(tree, share, exact)
         expression = to_expression(tree, problem.features)
         proven = is_safe(tree, task.demands, True) and np.isfinite(interval(expression, box)[0])
         if proven and size(expression) <= task.max_size:

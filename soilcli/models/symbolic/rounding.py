@@ -1,12 +1,15 @@
 """Rounding a tree's constants to the fewest digits that keep its accuracy."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from soilcli.models.symbolic.fitting import fit, make_solver
 from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.rows import evaluate_tree
 from soilcli.models.symbolic.task import Task
-from soilcli.models.symbolic.tree import ROOT, Tree
+from soilcli.models.symbolic.tidy import tidy
+from soilcli.models.symbolic.tree import POW, ROOT, TERM, Tree, blank
 
 
 class Rounder:
@@ -15,8 +18,18 @@ class Rounder:
     def __init__(self, task: Task) -> None:
         self._rows, self._solver = task.rows(), make_solver(task.capacity)
         self._demands, self._spread = task.demands, task.spread
+        self._allowed = task.allowed
 
-    def round(self, tree: Tree, kind: int, share: float, exact: bool) -> Tree:
+    def round_exponents(self, tree: Tree, share: float, exact: bool) -> Tree:
+        tree = self._round(tree, POW, share, exact)
+        tidy(tree, blank(len(tree)), self._allowed)
+        tree["free"][tree["kind"] == POW] = False
+        return tree
+
+    def round_weights(self, tree: Tree, share: float, exact: bool) -> Tree:
+        return self._round(tree, TERM, share, exact)
+
+    def _round(self, tree: Tree, kind: int, share: float, exact: bool) -> Tree:
         """Round the free constants of one kind of node: the nearly round, then inner to outer.
 
         The tree's values move by a squared error of at most `share` of the target's own.
@@ -30,14 +43,21 @@ class Rounder:
         return tree
 
     def _round_one(self, tree: Tree, i: int, allowance: float, exact: bool) -> Tree:
-        for digits in range(1, 18):
+        for value in _roundings(tree[i]):
             trial = tree.copy()
-            trial["value"][i], trial["free"][i] = float(f"{tree['value'][i]:.{digits}g}"), False
+            trial["value"][i], trial["free"][i] = value, False
             error = fit(trial, self._rows, self._solver, allowance, 6, 0.01)
             if error <= allowance and is_safe(trial, self._demands, exact):
                 return trial
         tree["free"][i] = False
         return tree
+
+
+def _roundings(node: np.void) -> Iterator[float]:
+    """Yield ever more digits. A term may vanish, unless that could leave a function of nothing."""
+    if node["kind"] == TERM and (node["parent"] == ROOT or node["first"] == node["stop"]):
+        yield 0.0
+    yield from (float(f"{node['value']:.{digits}g}") for digits in range(1, 18))
 
 
 def _is_ragged(node: np.void) -> bool:

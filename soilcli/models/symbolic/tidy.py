@@ -4,6 +4,7 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.tree import (
+    DIV,
     EXP,
     INNER,
     LEAN,
@@ -33,7 +34,8 @@ def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
                 changed = _merge_powers(tree, i, allowed)
             else:
                 _lift(tree, i)
-                changed = _merge_offsets(tree, i) or (i > 0 and _unwrap(tree, i))
+                changed = _name_power(tree, i, allowed) or _merge_offsets(tree, i)
+                changed = changed or (i > 0 and _unwrap(tree, i))
                 changed = changed or (allowed[POW] and _cancel_logarithm(tree, i))
             if changed:
                 break
@@ -47,6 +49,13 @@ def _lift(tree: Tree, factor: int) -> None:
         node.divides, node.value = False, -node.value
         for term in range(node.first, node.stop if node.kind == EXP else 0):
             tree[term].value *= -1
+
+
+@kernel(**INNER)
+def _name_power(tree: Tree, i: int, allowed: np.ndarray) -> bool:
+    """Write a power whose exponent has become round as a quotient, a square or a root."""
+    is_power = tree[i].kind == POW and tree[i].value != 0
+    return is_power and _set_power(tree, i, tree[i].value, allowed) and tree[i].kind != POW
 
 
 @kernel(**INNER)
@@ -119,11 +128,20 @@ def _merge_powers(tree: Tree, term: int, allowed: np.ndarray) -> bool:
             if node.feature == NONE or node.feature != tree[j].feature:
                 continue
             power = power_of(tree, i) + power_of(tree, j)
-            size = abs(power)
-            kind = PLAIN if size in (0.0, 1.0) else SQUARE if size == 2 else POW
-            kind = SQRT if size == 0.5 else kind
-            if kind == PLAIN or allowed[kind]:
-                node.kind, node.value, node.divides = kind, power, power < 0 and kind != POW
+            if _set_power(tree, i, power, allowed):
                 node.parent, tree[j].parent = term if power else NONE, NONE
                 return True
     return False
+
+
+@kernel(**INNER)
+def _set_power(tree: Tree, i: int, power: float, allowed: np.ndarray) -> bool:
+    """Write a signed power with the plainest operators allowed. Return whether there are any."""
+    size = abs(power)
+    kind = PLAIN if size in (0.0, 1.0) else SQUARE if size == 2 else SQRT if size == 0.5 else POW
+    if not (kind == PLAIN or allowed[kind]) or (power < 0 and not allowed[DIV]):
+        kind = POW
+    if kind == POW and not allowed[POW]:
+        return False
+    tree[i].kind, tree[i].value, tree[i].divides = kind, power, power < 0 and kind != POW
+    return True

@@ -15,6 +15,7 @@ from soilcli.models.symbolic.tree import (
     POW,
     ROOT,
     SQUARE,
+    TANH,
     Tree,
     offset_of,
     power_of,
@@ -32,6 +33,8 @@ def in_table_units(tree: Tree, units: Units) -> Tree:
             values[term] /= units.x[feature] ** power_of(tree, i)
         elif sheds_scale(tree, i):
             _shed_scale(tree, i, _leading_term(original, i))
+        elif tree["kind"][i] == TANH and (values[_children(tree, i)] < 0).all():
+            values[[term, *_children(tree, i)]] *= -1
     values[_children(tree, ROOT)] *= units.y
     if units.origin:
         values[offset_of(tree, ROOT)] += units.origin
@@ -67,11 +70,9 @@ def to_expression(tree: Tree, features: Sequence[Expression], i: int = 0) -> Exp
     """Return a factor, by default the whole tree, without the weights that are 1."""
     kind, feature, value = tree["kind"][i], tree["feature"][i], tree["value"][i]
     argument = _sum(tree, features, i) if feature == NONE else features[feature]
-    if kind == PLAIN or (kind == POW and value == 1):
+    if kind == PLAIN:
         return argument
-    if kind == POW:
-        return apply("square", argument) if value == 2 else apply("pow", argument, value)
-    return apply(COMPILED[kind].name, argument)
+    return apply("pow", argument, value) if kind == POW else apply(COMPILED[kind].name, argument)
 
 
 def _sum(tree: Tree, features: Sequence[Expression], factor: int) -> Expression:
