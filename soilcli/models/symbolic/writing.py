@@ -9,6 +9,7 @@ from soilcli.expression.compiled import COMPILED
 from soilcli.expression.graph import Expression, apply, constant
 from soilcli.models.symbolic.task import Units
 from soilcli.models.symbolic.tree import (
+    ABS,
     LOG,
     NONE,
     PLAIN,
@@ -56,14 +57,14 @@ def _leading_term(tree: Tree, factor: int) -> int:
 
 def _shed_scale(tree: Tree, factor: int, leading: int) -> None:
     values, kind, term = tree["value"], tree["kind"][factor], tree["parent"][factor]
-    scale = (values[leading] if kind in (PLAIN, SQUARE) else abs(values[leading])) or 1.0
+    scale = (values[leading] if kind in (PLAIN, SQUARE, ABS) else abs(values[leading])) or 1.0
     values[_children(tree, factor)] /= scale
     tree["free"][_children(tree, factor)] = True
     tree["free"][leading] = False
     if kind == LOG:
         values[offset_of(tree, tree["parent"][term])] += values[term] * np.log(scale)
     else:
-        values[term] *= scale ** power_of(tree, factor)
+        values[term] *= (abs(scale) if kind == ABS else scale) ** power_of(tree, factor)
 
 
 def to_expression(tree: Tree, features: Sequence[Expression], i: int = 0) -> Expression:

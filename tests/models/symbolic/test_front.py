@@ -8,7 +8,18 @@ from soilcli.models.problem import pose
 from soilcli.models.symbolic.front import finish
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.task import Units, make_task
-from soilcli.models.symbolic.tree import NONE, PLAIN, POW, ROOT, TANH, TERM, append, arrange, blank
+from soilcli.models.symbolic.tree import (
+    ABS,
+    NONE,
+    PLAIN,
+    POW,
+    ROOT,
+    TANH,
+    TERM,
+    append,
+    arrange,
+    blank,
+)
 
 RNG = np.random.default_rng(0)
 COLUMNS = {"LL": RNG.uniform(40, 90, 50), "PL": RNG.uniform(12, 28, 50)}
@@ -63,3 +74,8 @@ def test_constants_that_the_fit_leaves_at_almost_zero_vanish():
 def test_tanh_gives_up_a_minus_sign():
     formula = "7*tanh(0.02*LL) + 3"
     assert finished(function_of_sum(TANH, 0.0, [-1.2, None, None]), formula) == formula
+
+
+def test_abs_gives_up_a_minus_sign():
+    formula = "7*abs(LL - 60) + 3"
+    assert finished(function_of_sum(ABS, 0.0, [-1.0, None, 0.9]), formula) == formula
