@@ -3,6 +3,7 @@
 import numpy as np
 
 from soilcli.expression.compiled import kernel
+from soilcli.models.memory import aligned
 from soilcli.models.symbolic.tree import INNER
 
 BLOCK = 16
@@ -15,10 +16,7 @@ _SUMMING = INNER | {"fastmath": {"reassoc", "contract"}}
 
 
 def blank_lines(n_lines: int, n_rows: int) -> np.ndarray:
-    """Return lines of zeros that start at a multiple of 64 bytes, where they load fastest."""
-    n_cells = n_lines * (n_rows + -n_rows % BLOCK)
-    cells = np.zeros(n_cells + 8)
-    return cells[-cells.ctypes.data % 64 // 8 :][:n_cells].reshape(n_lines, -1)
+    return aligned(n_lines, n_rows + -n_rows % BLOCK, np.float64)
 
 
 @kernel(**INNER)
