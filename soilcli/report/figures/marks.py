@@ -37,7 +37,7 @@ def cloud(sheet: Sheet, axes: Axes, x: Any, y: Any, **style: Any) -> Line2D:
 
 
 def _thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    orders = [np.argsort(values) for values in (x, y, y - x)]
+    orders = [np.argpartition(values, [_EXTREMES, -_EXTREMES]) for values in (x, y, y - x)]
     ends = np.concatenate([order[np.r_[:_EXTREMES, -_EXTREMES:0]] for order in orders])
     sample = np.random.default_rng(0).choice(len(x), MAX_POINTS - len(ends), replace=False)
     return np.union1d(ends, sample)
