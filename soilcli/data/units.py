@@ -23,18 +23,24 @@ def check_percentages(model: FittedModel, table: Table) -> None:
 
     The sign is a column that lies wholly outside the tested range, and reaches it once converted.
     """
-    for column in (column for column in model.inputs if column.name in model.box):
-        low, high = model.box[column.name]
-        if (table.unit(column.name) or "") + (column.unit or "") != "%":
+    units = {column.name: column.unit or None for column in model.inputs}
+    for name, (low, high) in model.box.items():
+        if {table.unit(name), units[name]} != {"%", None}:
             continue
-        values = table.numbers(column.name)
+        if units[name]:
+            given, fitted, fix = "fractions", "percentages", "add (%) to its header"
+        else:
+            given, fitted, fix = "percentages", "fractions", "remove its % signs"
+        values = table.numbers(name)
         values = values[np.abs(values) > 0]
-        converted = values * 100 if column.unit else values / 100
-        inside = [np.isclose(v, v.clip(low, high), atol=0) for v in (values, converted)]
-        if inside[1].any() and not inside[0].any():
-            given, fitted = ("fractions", "percentages")[:: 1 if column.unit else -1]
+        converted = values * 100 if units[name] else values / 100
+        if _any_within(converted, low, high) and not _any_within(values, low, high):
             raise TableError(
-                f"{table.path}: {table.find(column.name)!r} seems to hold {given}, and the model "
-                f"was fitted to {fitted}, from {low:g} to {high:g}. Convert the column or, if it "
-                f"is right, {'add (%) to its header' if column.unit else 'remove its % signs'}."
+                f"{table.path}: {table.find(name)!r} seems to hold {given}, and the model was "
+                f"fitted to {fitted}, from {low:g} to {high:g}. Convert the column or, if it is "
+                f"right, {fix}."
             )
+
+
+def _any_within(values: np.ndarray, low: float, high: float) -> bool:
+    return bool(np.isclose(values, values.clip(low, high), atol=0).any())
