@@ -12,6 +12,7 @@ import numpy as np
 
 Range = tuple[float, float]
 UNDEFINED = (math.nan, math.nan)
+_ROUNDING = 1e-15  # The relative error of an angle that took a few operations to compute.
 
 
 def add(a: float, A: float, b: float, B: float) -> Range:
@@ -84,15 +85,16 @@ def atan(a: float, A: float) -> Range:
 
 
 def sin(a: float, A: float) -> Range:
-    return _wave(a, A, np.sin(a), np.sin(A), math.pi / 2)
+    return _wave(a, A, np.sin(a), np.sin(A), np.cos(a), np.cos(A))
 
 
 def cos(a: float, A: float) -> Range:
-    return _wave(a, A, np.cos(a), np.cos(A), 0.0)
+    return _wave(a, A, np.cos(a), np.cos(A), -np.sin(a), -np.sin(A))
 
 
 def tan(a: float, A: float) -> Range:
-    return UNDEFINED if _reaches(a, A, math.pi / 2, math.pi) else (np.tan(a), np.tan(A))
+    low, high = cos(a, A)
+    return UNDEFINED if low <= 0.0 <= high else (np.tan(a), np.tan(A))
 
 
 def if_le(a: float, A: float, b: float, B: float, c: float, C: float, d: float, D: float) -> Range:
@@ -144,10 +146,16 @@ def _hull(p: float, q: float, r: float, s: float) -> Range:
     return min(min(p, q), min(r, s)), max(max(p, q), max(r, s))
 
 
-def _wave(a: float, A: float, left: float, right: float, crest: float) -> Range:
-    low = -1.0 if _reaches(a, A, crest + math.pi, math.tau) else min(left, right)
-    return low, 1.0 if _reaches(a, A, crest, math.tau) else max(left, right)
+def _wave(a: float, A: float, left: float, right: float, slope_a: float, slope_A: float) -> Range:
+    """Return the range of a sine or cosine, from its values and slopes at the two ends.
 
-
-def _reaches(a: float, A: float, point: float, period: float) -> bool:
-    return point + np.ceil((a - point) / period) * period <= A
+    The slopes show a peak between the ends at any size of angle. Adding up periods would round.
+    """
+    peak, trough = slope_a > 0.0 > slope_A, slope_a < 0.0 < slope_A
+    if A - a >= math.tau or (A - a >= math.pi and peak == trough):
+        return -1.0, 1.0
+    low, high = min(left, right), max(left, right)
+    # No float is exactly a right angle, so an end within rounding of a zero counts as that zero.
+    if abs(left) <= _ROUNDING * abs(a) or abs(right) <= _ROUNDING * abs(A):
+        low, high = min(low, 0.0), max(high, 0.0)
+    return -1.0 if trough else low, 1.0 if peak else high

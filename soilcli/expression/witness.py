@@ -88,6 +88,7 @@ def _factors(node: Expression) -> Iterator[Expression]:
 def _zero(term: Expression, starts: _Points, ends: _Points) -> tuple[Point, Point] | None:
     """Return a zero of the term, and the start of the segment that it lies on."""
     first, last = evaluate(term, starts), evaluate(term, ends)
+    last[np.abs(last) < 1e-14 * np.abs(first)] = 0.0  # The cosine of a right angle is 6e-17.
     # A zero inside the box is a better witness than one in a corner, where other terms vanish.
     crossing = np.flatnonzero(np.sign(first) * np.sign(last) < 0)
     for row in [*crossing[:3], *np.flatnonzero((last == 0) & (first != 0))[:1]]:

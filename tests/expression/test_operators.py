@@ -32,14 +32,68 @@ def test_a_protected_operator_equals_its_definition(name):
     assert_array_equal(evaluate(parse(operator.definition), columns), expected)
 
 
+def has_pole(name, ends):
+    """Return whether the operator is undefined or unbounded somewhere in the ranges."""
+    (a, A), (b, B) = ends[0], ends[-1]
+    match name:
+        case "div":
+            return b <= 0 <= B
+        case "div0":
+            return b <= 0 <= B and b < B
+        case "pdiv" | "pinv" | "plog":
+            return b <= 0 <= B and max(-b, B) > 0.001
+        case "pow":
+            return (a < 0 and not (b == B == round(b))) or (a <= 0 <= A and b < 0)
+        case "sqrt":
+            return a < 0
+        case "log" | "log10":
+            return a <= 0
+        case "log0":
+            return a <= 0 <= A
+        case "tan":
+            return any(a <= (k + 0.5) * math.pi <= A for k in range(-3, 4))
+    return False
+
+
 @pytest.mark.parametrize("name", OPERATORS)
-def test_an_interval_rule_bounds_its_operator(name):
+def test_a_range_is_tight_and_is_undefined_only_at_a_pole(name):
     operator, rng = OPERATORS[name], np.random.default_rng(0)
+    n_defined = 0
     for _ in range(300):
         ends = np.sort(rng.choice(EDGES, (operator.arity, 2)))
-        args = [np.clip(rng.choice([*EDGES, *rng.uniform(*end, 20)], 200), *end) for end in ends]
+        steps = 1001 if operator.arity == 1 else 0
+        axes = [np.unique(np.clip([*EDGES, *np.linspace(*end, steps)], *end)) for end in ends]
         with np.errstate(all="ignore"):
-            (low, high), values = operator.interval(*ends.ravel()), operator.compute(*args)
-        if not np.isnan(low):
-            slack = 1e-15 * np.abs(values)  # Array and scalar functions differ by a bit.
-            assert ((low <= values + slack) & (values - slack <= high)).all(), ends
+            low, high = operator.interval(*ends.ravel())
+            values = operator.compute(*np.meshgrid(*axes))
+        assert np.isnan(low) == np.isnan(high) == has_pole(name, ends), ends
+        if np.isnan(low):
+            continue
+        n_defined += 1
+        slack = 1e-15 * np.abs(values)  # Array and scalar functions differ by a bit.
+        assert ((low <= values + slack) & (values - slack <= high)).all(), ends
+        # A guard hides the values that the rule must still allow for, since they lead to a pole.
+        if name not in ("pdiv", "pinv", "plog"):
+            assert (low, high) == pytest.approx((values.min(), values.max()), 1e-9, 1e-4), ends
+    assert n_defined > 50
+
+
+@pytest.mark.parametrize("width", [0, 0.5, 3])
+def test_an_end_on_a_pole_of_tan_is_undefined(width):
+    for degrees in range(-3690, 3700, 180):
+        for pole in (math.radians(degrees), degrees * math.pi / 180, degrees / 180 * math.pi):
+            assert np.isnan(OPERATORS["tan"].interval(pole, pole + width)).all(), degrees
+            assert np.isnan(OPERATORS["tan"].interval(pole - width, pole)).all(), degrees
+
+
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+def test_the_range_of_a_wave_holds_at_huge_angles(name):
+    operator, rng = OPERATORS[name], np.random.default_rng(0)
+    n_defined = 0
+    for start in 10 ** rng.uniform(10, 15, 500):
+        angles = np.linspace(start, start + rng.uniform(0, 7), 200)
+        low, high = operator.interval(angles[0], angles[-1])
+        values = operator.compute(angles)
+        n_defined += low <= high
+        assert np.isnan(low) or low - 1e-12 <= values.min() <= values.max() <= high + 1e-12
+    assert n_defined > 50
