@@ -10,6 +10,7 @@ from soilcli.expression.notation import Written
 from soilcli.expression.trees import Trees, packed
 from soilcli.expression.walking import sum_of_leaves, unpacked
 from soilcli.folder.model import FittedModel, Input
+from soilcli.tabular.gaps import as_level
 
 _NUMBERS = """
 def numbers(columns, name, fill=np.nan):
@@ -19,7 +20,7 @@ def numbers(columns, name, fill=np.nan):
 _TEXTS = """
 def texts(columns, name, levels, fill=""):
     values = np.atleast_1d(np.asarray(columns[name], dtype=object))
-    values = [fill if v is None or v != v or v == "" else str(v) for v in values]
+    values = [as_level(value, levels) or fill for value in values]
     unknown = set(values) - {"", *levels}
     if unknown:
         raise ValueError(f"{name!r} must be one of {levels}, not {unknown.pop()!r}.")
@@ -51,7 +52,7 @@ def to_python(model: FittedModel, program: Program) -> str:
         "\n".join([*head, "", "import numpy as np"]),
         "\n".join(predict),
         _NUMBERS if not all(column.levels for column in used) else "",
-        _TEXTS if any(column.levels for column in used) else "",
+        *([_TEXTS, inspect.getsource(as_level)] if any(column.levels for column in used) else []),
         _tree_code() if notation.sums else "",
         *(_tree_data(name, trees) for trees, name in notation.sums.items()),
     ]

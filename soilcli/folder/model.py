@@ -9,7 +9,7 @@ import numpy as np
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.expression.evaluate import Box, evaluate
 from soilcli.expression.graph import Expression, from_data
-from soilcli.tabular.gaps import as_text, is_missing
+from soilcli.tabular.gaps import as_level, as_text, is_missing
 
 Place = Callable[[int, str], str]
 
@@ -38,7 +38,8 @@ class Input:
         if self.levels is None:
             values = np.asarray(columns[self.name], dtype=np.float64)
         else:
-            values = as_text(np.asarray(columns[self.name]))
+            texts, codes = np.unique(as_text(np.asarray(columns[self.name])), return_inverse=True)
+            values = np.array([as_level(text, self.levels) for text in texts], dtype=str)[codes]
             if (unknown := np.flatnonzero(~np.isin(values, ["", *self.levels]))).size:
                 row, text = int(unknown[0]), str(values[unknown[0]])
                 raise TableError(

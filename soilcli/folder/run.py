@@ -123,10 +123,7 @@ class Run:
         columns = {name: rows.iloc[:, at].to_numpy() for at, name in enumerate(names)}
         for column in fitted.inputs:
             if len(found := matches(column.name, names)) == 1:
-                values = rows.iloc[:, found[0]]
-                # A level such as 7 must not be spelled 7.0.
-                values = values.convert_dtypes().astype(object) if column.levels else values
-                columns[column.name] = values.to_numpy()
+                columns[column.name] = rows.iloc[:, found[0]].to_numpy()
         return pd.DataFrame(fitted.predict(columns), index=rows.index)
 
     def _inside(self, *parts: str) -> Path:

@@ -25,3 +25,23 @@ def fill_value(column: np.ndarray) -> Any:
 
 def as_text(labels: np.ndarray) -> np.ndarray:
     return np.where(pd.isna(labels), "", labels).astype(str)
+
+
+def as_level(value: object, levels: list[str]) -> str:
+    """Return the level that a value stands for, "" if it is missing, or else its own text.
+
+    pandas reads TRUE as `True`. In a column with gaps it reads TRUE as 1.0, and 7 as 7.0.
+    """
+    text = str(value).strip()
+    if not isinstance(value, str) and text in ("None", "nan", "NaT", "<NA>"):
+        return ""
+    if text in levels:
+        return text
+    whole = text.removesuffix(".0")
+    if whole in levels:
+        return whole
+    same = {"true": "1", "false": "0"}
+    key = same.get(whole.casefold(), whole.casefold())
+    found = [level for level in levels if same.get(level.casefold(), level.casefold()) == key]
+    is_letter = len(text) == 1 and text.isalpha()  # The soils A and a may differ.
+    return found[0] if len(found) == 1 and not is_letter else text

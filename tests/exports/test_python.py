@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
+import soilcli
 from soilcli.expression.graph import level, variable
 from soilcli.folder.model import Input
 from tests.expression.samples import TEXT
@@ -39,3 +40,33 @@ def test_a_tree_gives_no_number_for_a_row_with_a_missing_input(trees):
     case = trees[0]
     assert np.isnan(load(case)(case.rows | {"w/c": np.full(8, np.nan)})).all()
     assert np.isnan(load(trees[1])(case.rows | {TEXT: [None] * 8})).all()
+
+
+@pytest.mark.parametrize(
+    ("levels", "values"),
+    [
+        (["FALSE", "TRUE"], [False, True, None]),
+        (["false", "true"], pd.array([False, True, None], "boolean")),
+        (["FALSE", "TRUE"], [0.0, 1.0, np.nan]),
+        (["0", "1"], [False, True, None]),
+        (["3", "7"], [3.0, 7.0, np.nan]),
+        (["3", "7"], pd.array([3, 7, None], "Int64")),
+        (["None", "Lime"], ["None", "lime ", None]),
+    ],
+)
+def test_levels_are_understood_as_pandas_reads_them(export, levels, values):
+    case = export(1 + 10 * level("kind", levels[1]), inputs=[Input("kind", levels=levels)])
+    rows = pd.DataFrame({"kind": values})
+    assert_array_equal(load(case)(rows), [1, 11, np.nan])
+    assert_array_equal(case.model.predict(rows)["predicted"], [1, 11, np.nan])
+
+
+def test_a_workbook_of_booleans_predicts_the_same_at_every_entry_point(lab, experiment, tmp_path):
+    table = lab.assign(soaked=lab.index % 2 == 0, UCS=lab["UCS"] - 100 * (lab.index % 2 == 0))
+    table.to_excel(tmp_path / "lab.xlsx", index=False)
+    config = experiment(table, data={"source": "lab.xlsx"})
+    run = soilcli.run(config, out=tmp_path / "runs", jobs=1)
+    stored = run.predictions.query("part != 'validation'").sort_values("row")["predicted"]
+    exported = runpy.run_path(str(run.model_path("UCS", "linear") / "model.py"))["predict"]
+    assert_allclose(run.predict(table)["predicted"], stored)
+    assert_allclose(exported(table), stored)
