@@ -2,11 +2,14 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, nullcontext
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import psutil
@@ -74,14 +77,44 @@ class Pool:
                 pre_dispatch="4*n_jobs",
                 max_nbytes="200K",
             )
-        results = parallel(delayed(_numbered)(function, at, pending[at]) for at in positions)
+        results = None
         try:
+            with _signals_held() if self.jobs > 1 else nullcontext():
+                results = parallel(delayed(_numbered)(function, i, pending[i]) for i in positions)
             for position, result in results:
                 del pending[position]
                 yield position, result
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib warns of cancelled tasks.
-                results.close()
+                if results is not None:
+                    results.close()
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Put off Ctrl-C while workers start, and keep it from them until `_serve` ignores it.
+
+    A worker that is interrupted in its imports, or left without its start-up data, prints a
+    traceback. Workers inherit the blocked signal.
+    """
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+    else:
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        arrived: list[int] = []
+        handlers = {
+            number: signal.signal(number, lambda number, _: arrived.append(number))
+            for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            if arrived:
+                signal.raise_signal(arrived[0])
 
 
 def _numbered(function: Callable[[T], R], position: int, item: T) -> tuple[int, R]:
