@@ -81,7 +81,7 @@ def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observ
             workspace.start_over(experiment, len(tasks))
         elif workspace.record.versions != versions():
             observer.notice("The run began with other library versions; its fits may differ.")
-        workspace.record.failures = []
+        workspace.record.failures, workspace.record.files = [], {}
         workspace.set_status("running")
         Pipeline(Pool(jobs), cluster, observer).run([Job(experiment, tasks, workspace)])
     return load_run(path)
@@ -93,6 +93,11 @@ def _working_in(workspace: Workspace, observer: Observer) -> Iterator[None]:
     status: Status = "failed"
     try:
         observer.opened(workspace.path)
+        if not workspace.is_locked:
+            observer.notice(
+                f"The file system of {workspace.path} has no locks. The run goes on, but do not "
+                "resume it while it is still working."
+            )
         for notice in workspace.record.notices:
             observer.notice(notice)
             workspace.log(notice)

@@ -31,6 +31,7 @@ def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
     from soilcli.folder.run import load_run
 
     run = load_run(folder)
+    run.check_files()
 
     from soilcli.report.build import write_report
     from soilcli.runner.pool import Pool

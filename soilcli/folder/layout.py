@@ -4,10 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-FORMAT = 1
-
-LOCK = ".lock"
-"""The file whose lock is held by the process that works in the folder."""
+FORMAT = 2
 
 TABLES = {
     "audit": ("check", "target", "columns", "message"),

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from soilcli.folder.layout import LOCK
 from soilcli.folder.record import Record, Status
 
 
@@ -15,11 +14,15 @@ def true_status(folder: Path, record: Record) -> Status:
     """Return the record's status, or `interrupted` if it says `running` and no process is."""
     if record.status != "running":
         return record.status
-    from filelock import FileLock
+    from soilcli.folder.lock import FolderLock  # filelock is slow to import.
 
+    lock = FolderLock(folder)
     try:
-        with FileLock(folder / LOCK, blocking=False):
-            status = Record.read(folder).status
+        status = Record.read(folder).status if lock.acquire(seconds=0) else None
     except OSError:  # It is held, or the folder is not ours to test.
+        status = None
+    finally:
+        lock.release()
+    if status is None:
         return "running"
     return "interrupted" if status == "running" else status

@@ -1,5 +1,6 @@
 """`run.json`: what a run is, how far it got and what it holds. Reading it imports nothing heavy."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, Literal
 
 from soilcli.errors import RunFolderError
 from soilcli.folder.layout import FORMAT
-from soilcli.folder.storage import write_json
+from soilcli.folder.storage import damaged, read_json, reading, write_json
 
 Status = Literal["running", "complete", "failed", "interrupted"]
 
@@ -60,9 +61,12 @@ class Record:
     finished: str | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     """The time of each stage."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file that results are read from, by its path in the folder."""
 
     def write(self, folder: Path) -> None:
-        write_json(folder / "run.json", {"format": FORMAT, **asdict(self)}, indent=2)
+        data = asdict(self)
+        write_json(folder / "run.json", {"format": FORMAT, **data, "checksum": _checksum(data)}, 2)
 
     @classmethod
     def read(cls, folder: Path) -> "Record":
@@ -71,15 +75,21 @@ class Record:
             raise RunFolderError(
                 f"{folder} is not a run folder: it has no run.json. `soilcli runs` lists the runs."
             )
-        try:
-            data: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-            if (version := data.pop("format")) <= FORMAT:
-                data["tables"] = [TableRecord(**table) for table in data["tables"]]
-                data["targets"] = {n: TargetRecord(**t) for n, t in data["targets"].items()}
-                return cls(**data)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise RunFolderError(f"{path} is damaged ({error}). Restore it from a copy.") from None
-        raise RunFolderError(
-            f"{folder} has format {version}, and this soilcli reads format {FORMAT}. "
-            "A newer soilcli wrote it: upgrade to open it."
-        )
+        with reading(path):
+            data: dict[str, Any] = read_json(path)
+            if (version := data.pop("format")) > FORMAT:
+                raise RunFolderError(
+                    f"{folder} has format {version}, and this soilcli reads format {FORMAT}. "
+                    "A newer soilcli wrote it: upgrade to open it."
+                )
+            if version > 1 and data.pop("checksum") != _checksum(data):
+                raise damaged(path, "its checksum is wrong")
+            data["tables"] = [TableRecord(**table) for table in data["tables"]]
+            data["targets"] = {n: TargetRecord(**t) for n, t in data["targets"].items()}
+            return cls(**data)
+
+
+def _checksum(data: dict[str, Any]) -> str:
+    """Sum up what the record says of the results. The status and versions describe the process."""
+    kept = {key: value for key, value in data.items() if key not in ("status", "versions")}
+    return hashlib.sha256(json.dumps(kept).encode()).hexdigest()

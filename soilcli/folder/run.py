@@ -15,7 +15,7 @@ from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.folder.model import FittedModel
 from soilcli.folder.record import Record
-from soilcli.folder.storage import read_json
+from soilcli.folder.storage import damaged, read_json, reading, sha256
 from soilcli.tabular.names import matches
 from soilcli.tabular.writing import read_csv
 
@@ -60,7 +60,10 @@ class Run:
     @cached_property
     def config(self) -> dict[str, Any]:
         """The resolved config, with every default written out."""
-        return yaml.safe_load(self._file("config.yaml").read_text(encoding="utf-8"))
+        path = self._file("config.yaml")
+        if sha256(path) != self.record.config_sha256:
+            raise damaged(path, "its checksum is wrong")
+        return yaml.safe_load(path.read_text(encoding="utf-8"))
 
     @property
     def findings(self) -> list[Finding]:
@@ -70,13 +73,30 @@ class Run:
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = read_csv(self._file(f"{name}.csv"))
+            path = self._file(f"{name}.csv")
+            with reading(path):
+                self._tables[name] = table = read_csv(path)
+            # Format 1 has no checksums, so its tables must at least look whole.
+            if list(table)[: len(TABLES[name])] != list(TABLES[name]):
+                raise damaged(path, "it has other columns than were written")
+            if not path.read_bytes().endswith(b"\n"):
+                raise damaged(path, "its last line is not whole")
         return self._tables[name]
 
     def rows(self, target: str | None = None) -> Rows:
         folder = self.record.targets[self.target(target)].folder
-        data = read_json(self._file("rows", f"{folder}.json"))
-        return Rows(pd.DataFrame(data["columns"], index=data["row"]), np.array(data["is_train"]))
+        path = self._file("rows", f"{folder}.json")
+        with reading(path):
+            data = read_json(path)
+            frame = pd.DataFrame(data["columns"], index=data["row"])
+            return Rows(frame, np.array(data["is_train"]))
+
+    def check_files(self) -> None:
+        """Raise a `RunFolderError` that names the first result file that is missing or damaged."""
+        for name in self.record.files:
+            self._file(*name.split("/"))
+        for name in TABLES:
+            self.table(name)
 
     def target(self, name: str | None = None) -> str:
         """Return the target of this name, or the only one."""
@@ -109,10 +129,8 @@ class Run:
         if final and point is None and (folder / "refit").is_dir():
             folder /= "refit"
         path = self._file(*folder.relative_to(self.path).parts, "model.json")
-        try:
+        with reading(path):
             fitted = FittedModel.from_data(read_json(path))
-        except (ValueError, LookupError, TypeError) as error:
-            raise RunFolderError(f"{path} is damaged ({error}). Restore it from a copy.") from None
         return fitted if point is None else fitted.at_point(point)
 
     def predict(
@@ -136,6 +154,8 @@ class Run:
         if not path.is_file():
             fix = "Restore it from a copy." if self.status == "complete" else self._unfinished()
             raise RunFolderError(f"{path} is missing. {fix}")
+        if (written := self.record.files.get("/".join(parts))) and sha256(path) != written:
+            raise damaged(path, "its checksum is wrong")
         return path
 
     def _unfinished(self) -> str:

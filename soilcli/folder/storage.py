@@ -1,6 +1,7 @@
 """Writing so that a kill or a full disk leaves the old content or the new, never a part."""
 
 import errno
+import hashlib
 import json
 import tempfile
 from collections.abc import Callable, Iterator
@@ -72,3 +73,26 @@ def write_json(path: Path, data: Any, indent: int | None = None) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name this file of a run folder as the cause of any failure to understand it."""
+    try:
+        yield
+    except RunFolderError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise damaged(path, str(error)) from None
+
+
+def damaged(path: Path, cause: str) -> RunFolderError:
+    return RunFolderError(
+        f"{path} is damaged ({cause}). It was cut short, edited or saved by another program. "
+        "Restore it from a copy, or run the experiment again."
+    )

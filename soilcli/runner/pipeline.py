@@ -102,6 +102,7 @@ class Pipeline:
             parts = [audit_table(job.findings)] if name == "audit" else []
             parts += [own.table(name) for own in results.values()]
             write_table(run.path, name, joined(name, parts))
+        workspace.record_files()
 
     def _write_report(self, job: Job) -> None:
         from soilcli.report.build import write_report

@@ -1,6 +1,5 @@
 """Finding and reading the tables that a config names."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from soilcli.data.columns import choose_inputs
 from soilcli.data.named import DATASETS, is_stand_in, locate
 from soilcli.errors import InputError, TableError, suggest
+from soilcli.folder.storage import sha256
 from soilcli.spec.document import Key
 from soilcli.spec.load import Spec
 from soilcli.spec.schema import Data
@@ -34,11 +34,6 @@ def read_sources(spec: Spec, files: Sequence[Path] = ()) -> list[Source]:
         _source(spec, position, tables.get(position) or _own_table(spec, position))
         for position in range(len(spec.config.data))
     ]
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _read(path: Path, data: Data) -> Table:

@@ -1,8 +1,11 @@
 """The outcomes of finished tasks, a file each, so that a killed run loses none."""
 
 import base64
+import json
 import shutil
+import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +20,16 @@ class Store:
 
     def put(self, task: TaskId, outcome: Outcome) -> None:
         predicted = base64.b64encode(outcome.predicted.astype("<f8").tobytes()).decode("ascii")
-        write_json(self._path(task), vars(outcome) | {"predicted": predicted})
+        data = vars(outcome) | {"predicted": predicted}
+        write_json(self._path(task), [_checksum(data), data])
 
     def get(self, task: TaskId) -> Outcome | None:
-        """Return a task's outcome, or None if it has none or a power cut has torn its file."""
+        """Return a task's outcome, or None if it has none or its file is damaged."""
         try:
-            data = read_json(self._path(task))
-        except (FileNotFoundError, ValueError):
+            checksum, data = read_json(self._path(task))
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+        if checksum != _checksum(data):
             return None
         predicted = np.frombuffer(base64.b64decode(data["predicted"]), "<f8")
         return Outcome(**data | {"predicted": predicted})
@@ -33,3 +39,7 @@ class Store:
 
     def _path(self, task: TaskId) -> Path:
         return self.folder / f"{task.digest()}.json"
+
+
+def _checksum(data: Any) -> int:
+    return zlib.crc32(json.dumps(data).encode())

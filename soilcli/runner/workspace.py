@@ -9,16 +9,14 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from soilcli import __version__
 from soilcli.data.split import describe
 from soilcli.errors import RunFolderError
-from soilcli.folder.layout import LOCK, file_names
+from soilcli.folder.layout import TABLES, file_names
+from soilcli.folder.lock import FolderLock
 from soilcli.folder.record import Record, Status, TableRecord, TargetRecord
-from soilcli.folder.storage import new_folder, unwritable, write_text
+from soilcli.folder.storage import new_folder, sha256, unwritable, write_text
 from soilcli.runner.experiment import Experiment
-from soilcli.runner.sources import sha256
 from soilcli.runner.store import Store
 from soilcli.spec.resolved import resolved_yaml
 
@@ -30,11 +28,11 @@ class Workspace:
         """Take an existing run folder, unless another process has it."""
         Record.read(path)
         self.path, self.store = path, Store(path)
-        self._lock = FileLock(path / LOCK, thread_local=False)
+        self._lock = FolderLock(path)
         try:
             # The short wait outlasts a `soilcli runs` that is testing the lock.
-            self._lock.acquire(timeout=0.3)
-        except Timeout:
+            self.is_locked = self._lock.acquire(seconds=0.3)
+        except TimeoutError:
             raise RunFolderError(
                 f"Another process is working in {path}. Wait for it, or stop it and then resume."
             ) from None
@@ -66,6 +64,12 @@ class Workspace:
         record.targets = _target_records(experiment)
         for table, source in zip(record.tables, experiment.sources, strict=True):
             table.rows = len(source.table)
+
+    def record_files(self) -> None:
+        """Keep the checksum of each file that results are read from."""
+        patterns = (*(f"{name}.csv" for name in TABLES), "rows/*.json", "models/**/model.json")
+        paths = sorted(path for pattern in patterns for path in self.path.glob(pattern))
+        self.record.files = {p.relative_to(self.path).as_posix(): sha256(p) for p in paths}
 
     def log(self, text: str) -> None:
         with (self.path / "log.txt").open("a", encoding="utf-8") as file:

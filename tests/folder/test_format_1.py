@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose
 import soilcli
 from soilcli.api import resume
 from soilcli.expression.graph import constant
-from soilcli.folder.layout import TABLES
+from soilcli.folder.layout import FORMAT, TABLES
 from soilcli.folder.record import Record
 from soilcli.runner.experiment import prepare
 from soilcli.runner.fit import Outcome
@@ -63,7 +63,7 @@ def test_every_command_takes_it(folder, command):
 
 @pytest.mark.parametrize("name", ["show", "report", "resume", "compare"])
 def test_a_newer_format_is_refused(folder, command, name):
-    (folder / "run.json").write_text(json.dumps({"format": 2, "new": 1}), encoding="utf-8")
+    (folder / "run.json").write_text(json.dumps({"format": FORMAT + 1, "new": 1}), encoding="utf-8")
     assert "upgrade to open it" in command(name, folder, status=2).stderr
 
 

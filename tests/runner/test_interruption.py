@@ -1,5 +1,6 @@
 """Runs that are stopped, killed or starved of disk. SOILCLI_KILLS=50 makes it a soak test."""
 
+import errno
 import os
 import random
 import signal
@@ -12,7 +13,10 @@ import psutil
 import pytest
 
 import soilcli
+from soilcli.api import resume
+from soilcli.folder.listing import true_status
 from soilcli.folder.storage import new_folder
+from soilcli.runner.observer import Observer
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -158,3 +162,36 @@ def test_runs_that_start_together_get_their_own_folders(tmp_path):
         made = list(threads.map(make, range(40)))
     assert [(folder / "id").read_text() for folder in made] == [str(n) for n in range(40)]
     assert len(list(tmp_path.iterdir())) == 40
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_ctrl_c_while_workers_start_prints_no_traceback(lab, experiment, launch, workers):
+    process = launch("run", experiment(lab, models=SWEEP), "--jobs", 4)
+    while sum("popen_loky" in " ".join(child.cmdline()) for child in process.children()) < workers:
+        assert process.poll() is None
+        time.sleep(0.002)
+    time.sleep(0.05)  # Python has now set its own handler in the worker.
+    os.killpg(process.pid, signal.SIGINT)
+    output = "".join(process.communicate(timeout=60))
+    assert process.returncode == 130
+    assert "Traceback" not in output
+    assert "Warning" not in output
+
+
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_works_and_says_so(
+    lab, experiment, tmp_path, monkeypatch, number
+):
+    def refuse(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    run = soilcli.run(experiment(lab), out=tmp_path, jobs=1)
+    assert run.status == "complete"
+    run.record.status = "running"
+    run.record.write(run.path)
+    assert true_status(run.path, run.record) == "running"
+    notices, observer = [], Observer()
+    observer.notice = notices.append
+    assert resume(run.path, 1, None, observer).status == "complete"
+    assert any("has no locks" in notice for notice in notices)

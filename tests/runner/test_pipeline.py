@@ -250,7 +250,7 @@ def test_the_record_says_what_was_run(lab, fitted, tmp_path):
     run = fitted(lab, seed=4)
     record = json.loads((run.path / "run.json").read_text(encoding="utf-8"))
     digest = hashlib.sha256((tmp_path / "lab.csv").read_bytes()).hexdigest()
-    assert (record["format"], record["status"], record["provenance"]) == (1, "complete", "user")
+    assert (record["format"], record["status"], record["provenance"]) == (2, "complete", "user")
     assert (record["sha256"], record["seeds"]) == (digest, {"models": 4, "split": 4})
     assert not (run.path / "tasks").exists()
 
