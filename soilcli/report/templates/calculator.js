@@ -16,6 +16,20 @@ const rounded = (value) => {
   return size >= 1000 ? value.toFixed(0) : value.toPrecision(4);
 };
 
+// A point or a comma is the decimal mark. Anything else, such as "5 kg" or "1.2.3", is no number.
+const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+const THOUSANDS_OR_DECIMAL = /^[+-]?[1-9]\d{0,2},\d{3}$/;
+
+function readNumber(name, typedText) {
+  const text = typedText.trim().replace("\u2212", "-");
+  const withPoint = text.replace(",", ".");
+  if (THOUSANDS_OR_DECIMAL.test(text)) {
+    return { problem: `${name}: ${text} can be read in two ways. Type ${text.replace(",", "")} or ${withPoint}.` };
+  }
+  const value = NUMBER.test(text) ? Number(withPoint) : NaN;
+  return Number.isFinite(value) ? { value } : { problem: `Type a number for ${name}.` };
+}
+
 function showModels() {
   const target = targets[element("target").selectedIndex];
   const options = models.map((model, index) => new Option(model.label, index));
@@ -36,8 +50,12 @@ function fieldFor(input) {
     field.value = input.levels.includes(typed.get(input.name)) ? typed.get(input.name) : input.typical;
   } else {
     const usual = Math.min(Math.max(Number(input.typical.toPrecision(4)), input.low), input.high);
-    Object.assign(field, { type: "number", step: "any", value: typed.get(input.name) ?? usual });
+    // A field of type "number" would drop a decimal comma, and change under the mouse wheel.
+    // A phone's decimal keyboard may lack the minus sign.
+    const inputMode = input.low < 0 ? "text" : "decimal";
+    Object.assign(field, { type: "text", inputMode, value: typed.get(input.name) ?? usual });
   }
+  forgetOnLeaving(field);
   field.addEventListener("input", () => {
     typed.set(input.name, field.value);
     calculate();
@@ -48,19 +66,26 @@ function fieldFor(input) {
   return field;
 }
 
+// After Back or Reload, a browser would refill the field without an event, beside another answer.
+function forgetOnLeaving(field) {
+  field.setAttribute("autocomplete", "off");
+}
+
 function calculate() {
   const model = models[chosen()];
   const row = Object.create(null);
-  const missing = [];
+  const problems = [];
   const outside = [];
   model.inputs.forEach((input, index) => {
-    const value = (row[input.name] = input.levels ? fields[index].value : fields[index].valueAsNumber);
+    const text = fields[index].value;
+    const { value, problem } = input.levels ? { value: text } : readNumber(input.name, text);
+    row[input.name] = value;
     const beyond = input.levels ? input.pooled.includes(value) : value < input.low || value > input.high;
     fields[index].classList.toggle("outside", beyond);
     if (beyond) outside.push(`${input.name} (${input.levels ? `too few rows of ${value}` : input.range})`);
-    if (Number.isNaN(value)) missing.push(input.name);
+    if (problem) problems.push(problem);
   });
-  if (missing.length) return showAnswer(model, NaN, `Type a number for ${missing.join(", ")}.`);
+  if (problems.length) return showAnswer(model, NaN, problems.join(" "));
   const predicted = functions[chosen()](row);
   const warnings = [];
   if (!Number.isFinite(predicted)) warnings.push("The model is undefined at these inputs.");
@@ -88,6 +113,7 @@ function bounds(interval, predicted) {
 
 const targets = [...new Set(models.map((model) => model.target))];
 if (targets.length) {
+  [element("target"), element("model")].forEach(forgetOnLeaving);
   element("target").append(...targets.map((target) => new Option(target)));
   element("target").addEventListener("change", showModels);
   element("model").addEventListener("change", showInputs);
