@@ -56,14 +56,14 @@ def time_commands(folder: Path) -> None:
     soilcli("`schema`", "", "schema")
     soilcli("`data list`", "", "data", "list")
     made_up(1, 6).to_csv(table, index=False)
-    soilcli("`predict`, 1 row", "1 s", "predict", run, table, "--output", result)
+    soilcli("`predict`, 1 row", "1 s", "predict", run, table, "--output", result, "--force")
     made_up(1_000_000, 6).to_csv(table, index=False)
     pandas = report(
         "pandas reads and writes 1,000,000 rows",
         typical(sys.executable, "-c", PANDAS, table, result),
     )
     for model in ("symbolic", "gbr"):
-        arguments = ("predict", run, table, "--model", model, "--output", result)
+        arguments = ("predict", run, table, "--model", model, "--output", result, "--force")
         soilcli(f"`predict`, 1,000,000 rows, `{model}`", f"{3 * pandas.seconds:.1f} s", *arguments)
 
 

@@ -97,6 +97,7 @@ def time_runs(folder: Path) -> None:
                 "gbr",
                 "--output",
                 folder / "p.csv",
+                "--force",
             ),
         ]
         print_row(

@@ -8,6 +8,7 @@ import typer
 
 from soilcli import __version__, process
 from soilcli.cli import audit, compare, data, design, init, predict, run, runs, schema, show
+from soilcli.cli.command import StrictCommand
 from soilcli.cli.console import err
 from soilcli.errors import InputError
 
@@ -31,7 +32,7 @@ for _command in (
     compare.compare,
     schema.schema,
 ):
-    app.command()(_command)
+    app.command(cls=StrictCommand)(_command)
 app.add_typer(data.app, name="data")
 
 

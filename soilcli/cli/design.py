@@ -1,6 +1,8 @@
 """`soilcli design`: the least dose that reaches a strength."""
 
+import glob
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,12 +11,14 @@ from typer import Option
 
 from soilcli.cli import options
 from soilcli.cli.console import err, out
+from soilcli.cli.output import OutputFiles, print_backups
 from soilcli.errors import InputError
 from soilcli.phrases import listed
 from soilcli.report.words import number, plain, with_unit
 
 if TYPE_CHECKING:
     from soilcli.analysis.design.search import Design
+    from soilcli.folder.run import Run
 
 _SOURCES = {
     "minimised": "minimised",
@@ -43,29 +47,31 @@ def design(
     chart: Annotated[
         Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
     ] = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Find the least dose that reaches a strength within the tested range, and chart it."""
     from soilcli.analysis.design.search import least_dose
-    from soilcli.folder.layout import file_names
+    from soilcli.analysis.design.trust import reason_not_to_design
     from soilcli.folder.run import load_run
 
     if chart and (chart.suffix.lower() not in ("", ".png", ".svg") or chart.is_dir()):
         raise InputError(f"--chart {chart}: give a file name that ends in .png or .svg.")
+    named = OutputFiles(_chart_paths(chart.with_suffix("")), "--chart", force) if chart else None
     run = load_run(folder)
     fitted, rows = run.model(target, model, point, final=True), run.rows(target)
     refitted = point is None and run.config["refit"] == "all"
     tested = rows.frame if refitted else rows.frame[rows.is_train]
     fixed = _fixed(fix or [], [column.name for column in fitted.inputs])
-    result = least_dose(fitted, tested, at_least, minimise, fixed, bound)
+    objection = reason_not_to_design(run, fitted.target, fitted.name, point)
+    result = least_dose(fitted, tested, at_least, minimise, fixed, bound, objection)
     if run.stand_in:
         notice = "STAND-IN DATA: this model was fitted to generated rows. Do not build with it."
         (err if as_json else out).print(notice, style="yellow")
     if not as_json:
         _print(result, refitted)
-    name = f"design-{run.record.targets[fitted.target].folder}-{file_names([minimise])[minimise]}"
-    stem = chart.with_suffix("") if chart else run.path / "figures" / name
-    files = _draw(result, stem, run.stand_in)
+    paths = _draw(result, named, run.stand_in) if named else _draw_in_run(result, run)
+    files = [str(path) for path in paths]
     if as_json:
         return print(
             json.dumps(_data(result) | {"stand_in": run.stand_in, "chart": files}, indent=2)
@@ -87,15 +93,30 @@ def _fixed(assignments: list[str], names: list[str]) -> dict[str, str]:
     return fixed
 
 
-def _draw(result: "Design", stem: Path, stand_in: bool) -> list[str]:
+def _chart_paths(stem: Path) -> list[Path]:
+    return [Path(f"{stem}.png"), Path(f"{stem}.svg")]
+
+
+def _draw(result: "Design", files: OutputFiles, stand_in: bool) -> Sequence[Path]:
     from soilcli.report.figures.design import draw_design
 
-    try:
-        draw_design(result, stem, stand_in)
-    except OSError as error:
-        problem = f"The chart cannot be written to {stem.parent} ({error.strerror})."
-        raise InputError(f"{problem} Give --chart another path.") from None
-    return [f"{stem}.png", f"{stem}.svg"]
+    with files.writing() as draft:
+        draw_design(result, draft / files.paths[0].stem, stand_in)
+    return files.paths
+
+
+def _draw_in_run(result: "Design", run: "Run") -> Sequence[Path]:
+    """Replace the run's last chart of this target and dose. An edited one is copied first."""
+    from soilcli.folder.layout import file_names
+    from soilcli.report.backups import keeping_edits
+
+    target = run.record.targets[result.model.target].folder
+    name = f"design-{target}-{file_names([result.minimise])[result.minimise]}"
+    files = OutputFiles(_chart_paths(run.path / "figures" / name), "--chart", force=True)
+    with keeping_edits(run.path, [f"figures/{glob.escape(name)}.*"]) as backups:
+        _draw(result, files, run.stand_in)
+    print_backups(backups)
+    return files.paths
 
 
 def _print(result: "Design", refitted: bool) -> None:

@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from soilcli.cli import options
 from soilcli.cli.console import err, out, to_paste
-from soilcli.errors import InputError, TableError
+from soilcli.cli.output import OutputFiles
+from soilcli.errors import TableError
 from soilcli.tabular.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def init(
     output: Annotated[
         Path | None, Option(metavar="CONFIG", help="By default the table's name with .yaml.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace the config if it exists.")] = False,
+    force: options.Force = False,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -34,19 +35,16 @@ def init(
     from soilcli.data.starter import starter_config
     from soilcli.tabular.reader import read_table
 
+    output = output or Path(f"{file.stem}.yaml")
+    files = OutputFiles([output], "--output", force, table=file)
     reading = ReadOptions(sheet, encoding, decimal, header_row, separator)
     table = read_table(file, reading, target)
-    output = output or Path(f"{file.stem}.yaml")
-    if output.exists() and output.samefile(file):
-        raise InputError(f"{output} is the table itself. Give --output another name.")
-    if output.exists() and not force:
-        raise InputError(f"{output} exists. Give --output another name, or --force to replace it.")
     targets = list(dict.fromkeys(map(table.find, target)))
     choice = choose_inputs(table, targets)
     _check_runnable(table, targets, choice)
     config = starter_config(output.stem, _relative(file, output), table, reading, targets, choice)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(config, encoding="utf-8")
+    with files.writing() as draft:
+        (draft / output.name).write_text(config, encoding="utf-8")
     _report(table, choice, output)
 
 

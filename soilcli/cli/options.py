@@ -20,6 +20,7 @@ Jobs = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices, errors and the folder.")]
+Force = Annotated[bool, Option("--force", help="Replace an output file that exists.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 Sheet = Annotated[str | None, Option(help="A workbook's sheet.")]

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from soilcli.cli import options
 from soilcli.cli.console import err
+from soilcli.cli.output import OutputFiles
 from soilcli.errors import InputError
 from soilcli.tabular.options import ReadOptions
 
@@ -29,6 +30,7 @@ def predict(
     point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
     refit: Annotated[bool, Option("--refit", help="Use the model fitted on all rows.")] = False,
     output: Annotated[Path | None, Option(metavar="CSV", help="By default, printed.")] = None,
+    force: options.Force = False,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -38,11 +40,13 @@ def predict(
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
     from soilcli.data.units import check_percentages, check_units
     from soilcli.folder.run import load_run
-    from soilcli.folder.storage import replacing
     from soilcli.tabular.reader import read_table
     from soilcli.tabular.workbook import SUFFIXES
     from soilcli.tabular.writing import write_csv
 
+    if output and output.suffix.lower() in SUFFIXES:
+        raise InputError(f"{output}: the result is a CSV file. Give --output a name in .csv.")
+    files = OutputFiles([output], "--output", force, table=file) if output else None
     run = load_run(folder)
     if refit and (point or run.config["refit"] != "all"):
         raise InputError("--refit needs a run made with `refit: all`, and no --point.")
@@ -54,21 +58,17 @@ def predict(
     if not own:
         check_units(fitted, table)
     check_percentages(fitted, table)
-    if output and output.exists() and output.samefile(file):
-        raise InputError(f"{output} is the table itself. Give --output another name.")
-    if output and output.suffix.lower() in SUFFIXES:
-        raise InputError(f"{output}: the result is a CSV file. Give --output a name in .csv.")
     if run.stand_in:
         err.print("STAND-IN DATA: this model was fitted to generated rows.", style="yellow")
     rows = _predicted_rows(fitted, table)
     for note in table.notes:
         err.print(note)
-    if output is None:
+    if files is None:
         if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
             sys.stdout.reconfigure(encoding="utf-8", newline="")  # As the file of --output.
         return write_csv(rows, sys.stdout)
-    with replacing(output) as partial:
-        write_csv(rows, partial)
+    with files.writing() as draft:
+        write_csv(rows, draft / files.paths[0].name)
 
 
 def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
@@ -94,12 +94,23 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
         for i in model.inputs
     }
     added = model.predict(columns, table.place)
+    undefined = ~np.isfinite(added["predicted"])
     for column in model.inputs:
         if len(gaps := np.flatnonzero(is_missing(columns[column.name]))):
             outcome = "no prediction" if column.fill is None else f"it is taken as {column.fill}"
             first = table.place(int(gaps[0]), column.name)
             err.print(f"{len(gaps):,} rows lack {column.name}, the first at {first}: {outcome}.")
-    if outside := int((~added["in_range"] & ~np.isnan(added["predicted"])).sum()):
+            if column.fill is None:
+                undefined[gaps] = False
+    if undefined.any():
+        err.print(
+            f"The model {model.name!r} is undefined or infinite in {undefined.sum():,} of "
+            f"{len(table):,} rows, the first at {table.place(int(undefined.argmax()))}: no "
+            "prediction. Check the inputs there, or choose another model with --model."
+        )
+        for name in ("predicted", "lower", "upper"):
+            added[name] = np.where(undefined, np.nan, added[name])
+    if outside := int((~added["in_range"] & (undefined | ~np.isnan(added["predicted"]))).sum()):
         err.print(f"{outside:,} of {len(table):,} rows lie outside the range of the training rows.")
     if model.interval is None:
         err.print("This model has no interval: it was not validated, or its rows are too few.")

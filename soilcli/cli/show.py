@@ -2,6 +2,7 @@
 
 from soilcli.cli import options
 from soilcli.cli.console import err, out, to_paste
+from soilcli.cli.output import print_backups
 
 
 def show(folder: options.RunFolder) -> None:
@@ -36,5 +37,5 @@ def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
     from soilcli.report.build import write_report
     from soilcli.runner.pool import Pool
 
-    write_report(run, Pool(jobs).map)
+    print_backups(write_report(run, Pool(jobs).map))
     print(folder / "report.html")

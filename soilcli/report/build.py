@@ -6,6 +6,7 @@ from operator import call
 from pathlib import Path
 
 from soilcli.folder.run import Run
+from soilcli.report.backups import keeping_edits
 from soilcli.report.methods import methods_paragraph
 from soilcli.report.page import write_page
 from soilcli.report.picture import Picture
@@ -19,15 +20,20 @@ from soilcli.report.tables.workbook import write_workbook
 Job = Callable[[], list[Picture]]
 
 
-def write_report(run: Run, map_: Callable[..., Iterable[list[Picture]]] = map) -> None:
-    """Write the report. `map_` may be a process pool's: the jobs are small and independent."""
+def write_report(run: Run, map_: Callable[..., Iterable[list[Picture]]] = map) -> list[Path]:
+    """Write the report, and return the copies that were kept of files that the user had edited.
+
+    `map_` may be a process pool's: the jobs are small and independent.
+    """
     targets = [Results(run, target) for target in run.record.targets]
     tables = all_tables(run, targets)
     methods = methods_paragraph(run, targets)
     jobs = _figure_jobs(run, targets) if run.config.get("figures", True) else []
     jobs.append(partial(_write_tables, run.record.name, methods, tables, run.path / "tables"))
-    pictures = [picture for drawn in map_(call, jobs) for picture in drawn]
-    write_page(run, targets, tables, pictures, methods)
+    with keeping_edits(run.path, ["report.html", "tables/*", "figures/*"]) as backups:
+        pictures = [picture for drawn in map_(call, jobs) for picture in drawn]
+        write_page(run, targets, tables, pictures, methods)
+    return backups
 
 
 def _figure_jobs(run: Run, targets: list[Results]) -> list[Job]:

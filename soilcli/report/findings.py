@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from soilcli.analysis.design.trust import reason_not_to_design
 from soilcli.exports.mathml import to_mathml
 from soilcli.exports.typeset import digits_needed
 from soilcli.expression.text import size
@@ -164,8 +165,8 @@ def _sentences(results: Results, model: str) -> Iterator[str]:
 
 
 def _cautions(results: Results, model: str, typeset: str) -> Iterator[str]:
-    if results.first("metrics", model=model, part="test").get("r2", 1) <= 0:
-        yield "It predicts the test rows no better than their mean does. Do not design with it."
+    if reason := reason_not_to_design(results.run, results.target, model):
+        yield f"{reason} Do not design with it."
     audit = results.table("audit")
     yield from audit.loc[audit["check"].isin(_UNDERMINING), "message"]
     for name in dict.fromkeys([model, typeset]):

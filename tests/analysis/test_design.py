@@ -7,7 +7,10 @@ from pytest import approx
 
 from soilcli.analysis.design.search import least_dose
 from soilcli.errors import InputError
+from soilcli.expression.graph import weighted_sum
+from soilcli.expression.parse import parse
 from soilcli.folder.model import Interval
+from soilcli.models.trees.estimators import CartRegressor
 
 TEN = Interval(0.9, 10.0)
 
@@ -90,3 +93,45 @@ def test_the_flank_of_a_pole_is_no_design(modelled, factorial, flyash_equations)
 def test_a_wrong_request_is_refused(minimise, fixed, interval, message, modelled, factorial):
     with pytest.raises(InputError, match=message):
         least_dose(*modelled("F", factorial, interval), 1, minimise, fixed)
+
+
+def strength(cement, days):
+    return 100 + 80 * cement + 4 * days
+
+
+@pytest.fixture
+def stepped(modelled):
+    """Return a function that gives a tree that fits its rows exactly, or a blend with one."""
+
+    def build(mixes, tree_share=1.0):
+        inputs = pd.DataFrame(mixes, columns=["cement", "days"], dtype=float)
+        tree = CartRegressor(min_samples_leaf=1, max_depth=20, ccp_alpha=0, random_state=0)
+        tree.fit(inputs, strength(**inputs))
+        members = [tree.expression_, parse("100 + 80*cement + 4*days")]
+        return modelled(weighted_sum([tree_share, 1 - tree_share], members), inputs, TEN)
+
+    return build
+
+
+@pytest.mark.parametrize("tree_share", [1.0, 0.3])
+@pytest.mark.parametrize("days", [7, 11, 14, 22, 28])
+def test_a_stepped_model_never_under_doses(stepped, tree_share, days):
+    model, rows = stepped(product((0, 2, 4, 6, 8), (7, 14, 28)), tree_share)
+    for goal in range(120, 750, 45):
+        proposal = least_dose(model, rows, goal, "cement", {"days": days}).proposal
+        tested_age = max(age for age in (7, 14, 28) if age <= days)
+        least = min(dose for dose in (0, 2, 4, 6, 8) if strength(dose, tested_age) - 10 >= goal)
+        assert proposal.inputs == {"cement": least, "days": days}
+        assert proposal.predicted == approx(strength(least, tested_age))
+
+
+def test_a_stepped_model_says_at_which_tested_value_it_was_judged(stepped):
+    design = least_dose(*stepped(product((0, 4), (7, 14, 28))), 400, "cement", {"days": 22})
+    assert "least tested dose" in design.message and "neighbour: days = 14." in design.notes[1]
+
+
+def test_a_dose_that_was_tested_only_in_another_mix_is_no_tested_level(stepped):
+    model, rows = stepped([*product((0, 2, 4, 6, 8), (7, 90)), (7.5, 90)])
+    design = least_dose(model, rows, 740, "cement", {"days": 7})
+    assert design.proposal.inputs["cement"] == 8
+    assert 7.5 not in design.curve.query("tested")["dose"].tolist()

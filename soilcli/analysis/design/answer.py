@@ -6,6 +6,29 @@ import pandas as pd
 from soilcli.analysis.design.request import Bound
 from soilcli.expression.poles import Pole
 from soilcli.folder.model import FittedModel, Input
+from soilcli.phrases import listed
+
+
+def refusal(
+    model: FittedModel, dose: Input, objection: str | None, pole: Pole | None, has_mixes: bool
+) -> str | None:
+    """Return why no dose can be given, whatever the strength, or nothing if one can."""
+    if objection:
+        return (
+            f"No dose is proposed: do not design with the model {model.name!r}. {objection} "
+            "Choose another model with --model, or test more mixes."
+        )
+    if pole:
+        return (
+            f"No dose is proposed: the model {model.name!r} runs across a pole as {dose.name} "
+            f"rises. {pole.message} Choose another model with --model."
+        )
+    if not has_mixes:
+        return (
+            f"No dose is proposed: at every {dose.name}, the mix would be unlike any tested row. "
+            "Fix fewer inputs, or give values that were tested together."
+        )
+    return None
 
 
 def answer(
@@ -14,21 +37,11 @@ def answer(
     at_least: float,
     bound: Bound,
     strength: pd.Series,
-    pole: Pole | None,
+    stepped: bool,
 ) -> str:
-    """`strength` is indexed by the doses that may be proposed."""
+    """Return the least dose, or the highest strength. `strength` is indexed by the dose."""
     goal = f"{model.target} of at least {_amount(at_least, model.unit)}"
     basis = "the lower prediction bound" if bound == "lower" else "the prediction"
-    if pole:
-        return (
-            f"No dose is proposed: the model {model.name!r} runs across a pole as {dose.name} "
-            f"rises. {pole.message} Choose another model with --model."
-        )
-    if strength.empty:
-        return (
-            f"No dose is proposed: at every {dose.name}, the mix would be unlike any tested row. "
-            "Fix fewer inputs, or give values that were tested together."
-        )
     if strength.max() < at_least:
         return (
             f"{goal} cannot be reached within the tested range: {basis} is at most "
@@ -36,7 +49,25 @@ def answer(
             f"{_amount(strength.idxmax(), dose.unit)}."
         )
     least = _amount((strength >= at_least).idxmax(), dose.unit)
-    return f"{dose.name} = {least} is the least that gives {goal} on {basis}."
+    kind = "least tested dose" if stepped else "least"
+    return f"{dose.name} = {least} is the {kind} that gives {goal} on {basis}."
+
+
+def step_remarks(dose: Input, stepped: bool, mix: pd.Series, judged: pd.Series) -> list[str]:
+    """Explain a stepped model's answer. The strength of `mix` was predicted at `judged`."""
+    notes = []
+    if stepped:
+        notes.append(
+            f"The model holds trees, so it jumps between the tested values of {dose.name}. Only "
+            "those values were tried. For a dose between them, choose an equation with --model."
+        )
+    if moved := [name for name in mix.index if mix[name] != judged[name]]:
+        values = listed([f"{name} = {judged[name]:.5g}" for name in moved])
+        notes.append(
+            "The mix lies between tested values, where the model jumps. To be safe, its strength "
+            f"is predicted at the weaker tested neighbour: {values}."
+        )
+    return notes
 
 
 def remarks(

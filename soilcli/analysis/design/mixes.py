@@ -38,20 +38,34 @@ def mixes_along(
     return mixes[tested.columns], sources
 
 
-def likeness(mixes: pd.DataFrame, tested: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def distinct_rows(tested: pd.DataFrame) -> pd.DataFrame:
+    """Return the different tested mixes, or a fixed sample of them if there are very many."""
+    rows = tested.drop_duplicates()
+    return rows.sample(min(len(rows), _MAX_ROWS), random_state=0).sort_index()
+
+
+def likeness(
+    mixes: pd.DataFrame, tested: pd.DataFrame, same: str | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Return whether each mix is like the tested rows, and the label of the nearest one.
 
     It must lie as near to a row as the rows lie to each other, and keep their correlations.
+    If `same` names an input, that row must have exactly the mix's value of it.
     """
-    rows = tested.drop_duplicates()
-    rows = rows.sample(min(len(rows), _MAX_ROWS), random_state=0).sort_index()
+    rows = distinct_rows(tested)
     span = (tested.max() - tested.min()).to_numpy()
     span = np.where(span > 0, span, 1e-9 * np.abs(tested.iloc[0].to_numpy()) + 1e-300)
     known, wanted = rows.to_numpy() / span, mixes.to_numpy() / span
     between = _distances(known[:: 1 + len(known) // 300], known, to_nearest_level=False)
     spacing = np.quantile(np.sort(between, axis=1)[:, min(1, len(known) - 1)], 0.9)
-    near = _distances(wanted, known, to_nearest_level=True).min(axis=1) <= max(spacing, _MIN_RADIUS)
-    squares = sum((wanted[:, [i]] - known[:, i]) ** 2 for i in range(len(span)))
+    distances = _distances(wanted, known, to_nearest_level=True)
+    squares = np.zeros_like(distances)
+    for i in range(len(span)):
+        squares += (wanted[:, [i]] - known[:, i]) ** 2
+    if same is not None:
+        differs = mixes[[same]].to_numpy() != rows[same].to_numpy()
+        distances[differs] = squares[differs] = np.inf
+    near = distances.min(axis=1) <= max(spacing, _MIN_RADIUS)
     nearest = rows.index.to_numpy()[np.argmin(squares, axis=1)]
     return near & _keeps_correlations(wanted, known), nearest
 

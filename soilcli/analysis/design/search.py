@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis.curves import poles_within
-from soilcli.analysis.design.answer import answer, remarks
-from soilcli.analysis.design.mixes import likeness, mixes_along
+from soilcli.analysis.design.answer import answer, refusal, remarks, step_remarks
+from soilcli.analysis.design.mixes import distinct_rows, likeness, mixes_along
 from soilcli.analysis.design.request import (
     Bound,
     checked_request,
@@ -17,6 +17,7 @@ from soilcli.analysis.design.request import (
     input_named,
     rows_of_levels,
 )
+from soilcli.analysis.design.steps import stepped_inputs, weakest_neighbours
 from soilcli.expression.poles import Pole
 from soilcli.folder.model import FittedModel
 
@@ -37,6 +38,8 @@ class Design:
     at_least: float
     minimise: str
     bound: Bound
+    stepped: bool
+    """Whether the model jumps along the dose, so that only tested doses were tried."""
     message: str
     """The answer, or why there is none."""
     notes: list[str]
@@ -58,24 +61,28 @@ def least_dose(
     minimise: str,
     fixed: Mapping[str, float | str] | None = None,
     bound: Bound = "lower",
+    objection: str | None = None,
 ) -> Design:
-    """Search the range of `minimise`. `rows` are the model's training rows, with the target."""
+    """Search the range of `minimise`. `rows` are the model's training rows, with the target.
+
+    `objection` says why the model must not be used for design. No dose is then proposed.
+    """
     dose = checked_request(model, at_least, minimise, fixed or {}, bound)
     given = {name: checked_value(input_named(model, name), v) for name, v in (fixed or {}).items()}
     texts, rows = rows_of_levels(model, rows.dropna(), given)
-    tested, doses = rows[list(model.box)], _doses(*model.box[minimise])
+    tested, stepped = rows[list(model.box)], minimise in stepped_inputs(model)
+    doses = np.unique(distinct_rows(tested)[minimise]) if stepped else _doses(*model.box[minimise])
     numbers = {name: value for name, value in given.items() if not isinstance(value, str)}
     mixes, sources = mixes_along(doses, minimise, numbers, tested)
     sources |= {name: "fixed" if name in given else "held" for name in texts}
-    like, nearest = likeness(mixes, tested)
+    like, nearest = likeness(mixes, tested, same=minimise if stepped else None)
     like &= (tested[minimise].min() <= doses) & (doses <= tested[minimise].max())
     pole = _pole_on(model, mixes[like], texts)
-    for name, text in texts.items():
-        mixes[name] = text
-    result = model.predict({name: mixes[name].to_numpy() for name in mixes.columns})
+    mixes = mixes.assign(**texts)
+    judged = weakest_neighbours(model, mixes, tested)
+    result = model.predict({name: judged[name].to_numpy() for name in judged.columns})
     curve = pd.DataFrame({"dose": doses, **result, "tested": like, "nearest": nearest})
     strength = curve[bound][like & np.isfinite(curve[bound])]
-    reaching = strength.index[strength >= at_least]
 
     def mix(at: int) -> Mix:
         lower, upper = (
@@ -85,17 +92,28 @@ def least_dose(
         predicted = float(result["predicted"][at])
         return Mix(mixes.loc[at].to_dict(), predicted, lower, upper, int(nearest[at]), measured)
 
-    usable = pole is None and len(strength) > 0
+    proposal = strongest = None
+    notes = []
+    message = refusal(model, dose, objection, pole, has_mixes=len(strength) > 0)
+    if message is None:
+        reaches = strength >= at_least
+        best = int(reaches.idxmax() if reaches.any() else strength.idxmax())
+        proposal, strongest = (mix(best), None) if reaches.any() else (None, mix(best))
+        by_dose = strength.set_axis(doses[strength.index])
+        message = answer(model, dose, at_least, bound, by_dose, stepped)
+        notes = step_remarks(dose, stepped, mixes.iloc[best], judged.iloc[best])
+        notes += remarks(curve, dose, at_least, bound, sources)
     near = rows.loc[np.unique(nearest[like])]
     return Design(
         model,
         at_least,
         minimise,
         bound,
-        answer(model, dose, at_least, bound, strength.set_axis(doses[strength.index]), pole),
-        remarks(curve, dose, at_least, bound, sources) if usable else [],
-        proposal=mix(reaching[0]) if usable and len(reaching) else None,
-        strongest=mix(strength.idxmax()) if usable and not len(reaching) else None,
+        stepped,
+        message,
+        notes,
+        proposal,
+        strongest,
         sources=sources,
         curve=curve.drop(columns="in_range"),
         measured=pd.DataFrame({"dose": near[minimise], "measured": near[model.target]}),

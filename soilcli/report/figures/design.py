@@ -17,9 +17,16 @@ def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
     unit = next(column.unit for column in model.inputs if column.name == design.minimise)
     with drawing(stem, stand_in=stand_in, width=5.0, height=2.6) as sheet:
         axes, key = sheet.axes[0], sheet.key
-        key[f"Predicted ({model.name})"] = axes.plot(dose, shown["predicted"], color=BLUE)[0]
+        # A line between the tested doses of a stepped model would show strengths it never gave.
+        line = "s" if design.stepped else "-"
+        key[f"Predicted ({model.name})"] = axes.plot(dose, shown["predicted"], line, color=BLUE)[0]
         if model.interval:
-            band = axes.fill_between(dose, shown["lower"], shown["upper"], color=PALE, lw=0)
+            ends = shown["lower"], shown["upper"]
+            band = (
+                axes.vlines(dose, *ends, color=PALE, lw=5, zorder=1)
+                if design.stepped
+                else axes.fill_between(dose, *ends, color=PALE, lw=0)
+            )
             key[f"{plain(100 * model.interval.level)} % interval"] = band
         if len(design.measured):
             points = design.measured["dose"], design.measured["measured"]
@@ -32,7 +39,7 @@ def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
             axes.axvline(least, color=ORANGE, linewidth=0.8)
             mark = axes.plot(least, getattr(design.proposal, design.bound), "D", color=ORANGE, ms=5)
             key[f"Least dose: {plain(least)}"] = mark[0]
-        margin = 0.03 * np.ptp(dose.to_numpy())
+        margin = 0.03 * (np.ptp(dose.to_numpy()) or 1)
         axes.set(
             xlabel=with_unit(design.minimise, unit),
             ylabel=with_unit(model.target, model.unit),
