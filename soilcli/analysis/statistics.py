@@ -83,7 +83,7 @@ def collinear_clusters(inputs: pd.DataFrame) -> list[list[str]]:
         scale = np.sqrt(np.diag(precision))
         linked |= np.abs(precision) >= _PARTIAL_R * np.outer(scale, scale)
     for _ in range(len(r).bit_length()):
-        linked = linked @ linked
+        linked = linked.astype(np.float32) @ linked > 0  # Far faster than a boolean product.
     members = {name: tuple(r.index[row]) for name, row in zip(r.index, linked, strict=True)}
     clusters = dict.fromkeys(members.get(name, (name,)) for name in inputs.columns)
     return [list(cluster) for cluster in clusters]

@@ -20,6 +20,7 @@ def audit(
 
     spec = checked_spec(config, assignments or [])
 
+    from soilcli.cli.progress import Terminal
     from soilcli.folder.finding import summarise
     from soilcli.folder.storage import new_folder
     from soilcli.runner.auditing import audit_experiment, audit_table
@@ -29,7 +30,8 @@ def audit(
     experiment = prepare(spec, data or [])
     for notice in experiment.notices:
         err.print(notice, style="yellow")
-    findings = audit_experiment(experiment)
+    with Terminal(quiet=False) as terminal:
+        findings = audit_experiment(experiment, terminal)
     for finding in findings:
         out.print(f"{finding.target}, {finding.check}: {finding.message}")
     out.print("\nIn short" if findings else "The audit found nothing.", style="bold")

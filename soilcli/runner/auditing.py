@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis.statistics import correlation_filter
-from soilcli.data.audit.checks import audit
+from soilcli.data.audit.checks import CHECKS, audit
 from soilcli.folder.finding import Finding
 from soilcli.folder.layout import TABLES
 from soilcli.runner.experiment import Experiment, Study
+from soilcli.runner.observer import Observer
 
 _LEVELS_SHOWN = 20
 
 
-def audit_experiment(experiment: Experiment) -> list[Finding]:
-    return [finding for study in experiment.studies for finding in _audit_study(study)]
+def audit_experiment(experiment: Experiment, observer: Observer) -> list[Finding]:
+    observer.stage("Checking the data", [1.0] * len(CHECKS) * len(experiment.studies))
+    return [finding for study in experiment.studies for finding in _audit_study(study, observer)]
 
 
 def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
@@ -23,11 +25,11 @@ def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(TABLES["audit"]))
 
 
-def _audit_study(study: Study) -> Iterator[Finding]:
+def _audit_study(study: Study, observer: Observer) -> Iterator[Finding]:
     dataset, is_train = study.dataset, study.partitions[0].is_train
     frame = dataset.frame(is_train)
     inputs = frame[list(dataset.columns)]
-    yield from audit(inputs, frame[study.target])
+    yield from audit(inputs, frame[study.target], lambda: observer.advance(1.0))
     yield from study.left_out
     for name in dataset.levels:
         if pooled := dataset.pooled(name, is_train):

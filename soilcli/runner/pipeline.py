@@ -45,7 +45,7 @@ class Pipeline:
         """Do what each job lacks. Their fits share one queue, and one's failure stops no other."""
         for job in jobs:
             with self._stage("audit", [job]), _recording_failure(job, "audit"):
-                job.findings = audit_experiment(job.experiment)
+                job.findings = audit_experiment(job.experiment, self.observer)
                 write_table(job.workspace.path, "audit", audit_table(job.findings))
                 self.observer.audited(job.findings)
         with self._stage("fit", jobs):

@@ -1,6 +1,6 @@
 """The audit: what a reader should know of a table before trusting a model fitted to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +11,7 @@ from soilcli.analysis import statistics
 from soilcli.data.audit.forms import plain_forms
 from soilcli.data.audit.identity import Identity, find_identity
 from soilcli.data.audit.rounding import Columns, input_half_steps
+from soilcli.data.audit.shortlist import Screening
 from soilcli.expression.text import name_text, to_text
 from soilcli.folder.finding import Finding, gravest_first
 from soilcli.models.problem import mix_numbers
@@ -20,6 +21,7 @@ MIN_ROWS_PER_INPUT = 5
 HIGH_VIF = 10
 _NEAR_COPY_R = 0.998
 _MIN_ROWS_FOR_R = 8
+_MAX_RELATIONS = 40  # The most inputs for which a formula in the other inputs is sought.
 
 _listed = partial(listed, most=8)
 
@@ -41,7 +43,9 @@ class _Table:
     half: Columns
 
 
-def audit(inputs: pd.DataFrame, target: pd.Series) -> list[Finding]:
+def audit(
+    inputs: pd.DataFrame, target: pd.Series, check_done: Callable[[], None] = lambda: None
+) -> list[Finding]:
     """Return the findings, gravest first. The index holds the row numbers that messages cite."""
     copies = _copies(inputs)
     numeric = statistics.varying(inputs.drop(columns=list(copies)))
@@ -49,12 +53,13 @@ def audit(inputs: pd.DataFrame, target: pd.Series) -> list[Finding]:
     half = {name: input_half_steps(values) for name, values in columns.items()}
     mixes = mix_numbers(inputs)
     table = _Table(inputs, target, str(target.name), mixes, copies, numeric, columns, half)
-    checks = _target_from_inputs, _few_rows, _replicates, _duplicates, _collinear, _constant
-    return gravest_first(
-        Finding(check, table.name, tuple(names), message)
-        for run in (*checks, _outliers)
-        for check, names, message in run(table)
-    )
+    findings = []
+    for run in CHECKS:
+        findings += [
+            Finding(check, table.name, tuple(names), text) for check, names, text in run(table)
+        ]
+        check_done()
+    return gravest_first(findings)
 
 
 def _target_from_inputs(table: _Table) -> Iterator[_Found]:
@@ -147,9 +152,12 @@ def _exact_relations(table: _Table) -> Iterator[_Found]:
     vif = pd.concat(map(statistics.variance_inflation, (table.numeric, logs)))
     suspects = [name for name in table.columns if vif[[name]].max() > HIGH_VIF]
     sources: dict[str, np.ndarray] = {}
+    searched = _best_explained(table.numeric[suspects])
     for name in suspects:
         values = {name: table.columns[name]}
-        identity = find_identity(name, sources | values, table.half, [plain_forms])
+        identity = None
+        if name in searched:
+            identity = find_identity(name, sources | values, table.half, [plain_forms])
         if identity is None:
             sources |= values
             continue
@@ -159,6 +167,15 @@ def _exact_relations(table: _Table) -> Iterator[_Found]:
             f"{_statement(name, identity, table)}. One of these inputs adds nothing, and neither "
             "a coefficient nor an importance can be read for any of them alone.",
         )
+
+
+def _best_explained(inputs: pd.DataFrame) -> list[str]:
+    """Return the `_MAX_RELATIONS` inputs that a few of the earlier inputs explain best."""
+    if len(inputs.columns) <= _MAX_RELATIONS:
+        return list(inputs.columns)
+    screening = Screening(inputs.to_numpy())
+    left = {name: screening.explain(i, range(i), 6)[1] for i, name in enumerate(inputs.columns)}
+    return sorted(left, key=left.__getitem__)[:_MAX_RELATIONS]
 
 
 def _collinear(table: _Table) -> Iterator[_Found]:
@@ -232,6 +249,9 @@ def _outliers(table: _Table) -> Iterator[_Found]:
             f"{_listed(names)} lie{'s' * (len(names) == 1)} over 3 IQR outside the quartiles in "
             f"{_rows(frame.index[far.any(axis=1)])}. That end of the range rests on few tests.",
         )
+
+
+CHECKS = _target_from_inputs, _few_rows, _replicates, _duplicates, _collinear, _constant, _outliers
 
 
 def _statement(name: str, identity: Identity, table: _Table) -> str:

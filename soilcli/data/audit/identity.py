@@ -9,6 +9,7 @@ import numpy as np
 from soilcli.data.audit.coefficients import count_fitted, least_squares, rounded_fit
 from soilcli.data.audit.forms import Form, plain_forms, product_forms, sum_forms
 from soilcli.data.audit.rounding import Columns, half_steps, propagated
+from soilcli.data.audit.shortlist import Screening
 from soilcli.data.audit.subsets import best_subsets
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression
@@ -18,6 +19,7 @@ Family = Callable[[str, Columns], list[Form]]
 ALL_FAMILIES = (plain_forms, product_forms, sum_forms)
 
 _SEARCH_ROWS = 64
+_MAX_INPUTS = 24  # The work grows with the cube of the inputs, so more than these are screened.
 _TRIED_SUMS, _TRIED_PRODUCTS = 4, 12  # Of each size. Factors such as x and 1 + x fit almost alike.
 _MAX_UNEXPLAINED = 0.05  # A subset that leaves more of the variance is not looked at.
 _MISSES = 0.02  # The share of rows that may break an identity, as mistyped ones do.
@@ -50,6 +52,7 @@ def find_identity(
     if len(columns) < 2:
         return None
     with np.errstate(all="ignore"):
+        columns = _shortlisted(target, columns)
         search = _Search(target, columns, {**half, target: half_steps(columns[target])})
         found: list[Identity] = []
         for family in families if search.is_possible else ():
@@ -58,6 +61,16 @@ def find_identity(
             if any(identity.fitted <= 1 and not len(identity.misses) for identity in found):
                 break
     return min(found, key=lambda identity: (len(identity.misses), identity.cost), default=None)
+
+
+def _shortlisted(target: str, columns: Columns) -> Columns:
+    """Return the target and at most `_MAX_INPUTS` inputs: those that explain it best."""
+    inputs = [name for name in columns if name != target]
+    if len(inputs) <= _MAX_INPUTS:
+        return columns
+    screening = Screening(np.column_stack([columns[name] for name in [*inputs, target]]))
+    chosen, _ = screening.explain(len(inputs), range(len(inputs)), _MAX_INPUTS // 2)
+    return {name: columns[name] for name in [*(inputs[i] for i in chosen or [0]), target]}
 
 
 class _Search:
@@ -71,7 +84,7 @@ class _Search:
         table = np.column_stack([values[order] for values in columns.values()])
         sample = order[np.sort(np.unique(table, axis=0, return_index=True)[1])[:_SEARCH_ROWS]]
         self.rows = {name: values[sample] for name, values in columns.items()}
-        self.rows_half = {name: values[sample] for name, values in half.items()}
+        self.rows_half = {name: values[sample] for name, values in half.items() if name in columns}
         self.y = y[sample]
         levels = np.unique(y)
         self.is_possible = len(np.unique(self.y)) >= 5

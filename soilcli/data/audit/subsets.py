@@ -9,11 +9,12 @@ _MIN_WIDTH = 12
 
 
 def best_subsets(
-    terms: np.ndarray, response: np.ndarray, weights: np.ndarray, max_size: int
+    terms: np.ndarray, response: np.ndarray, weights: np.ndarray, max_size: int, width: int = 0
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each size from 1, yield subsets of columns and the share of variance that they leave.
 
-    The best come first. `terms` is (rows, terms), and every fit has an intercept.
+    The best come first. `terms` is (rows, terms), and every fit has an intercept. `width` is
+    the number of subsets kept at each size; by default it shrinks as the terms grow.
     """
     columns = _standardised(terms, weights)
     residuals = _standardised(response[:, None], weights).T
@@ -22,7 +23,7 @@ def best_subsets(
     bases = np.empty((1, 0, n_rows))  # Orthonormal, spanning each subset.
     lengths = (columns**2).sum(axis=0)[None]  # Squared, of each column outside each subset's span.
     labels = np.random.default_rng(0).integers(2**56, size=n_terms)
-    width = max(_MIN_WIDTH, min(_WORK // n_terms, 600))
+    width = width or max(_MIN_WIDTH, min(_WORK // n_terms, 600))
     for size in range(1, max_size + 1):
         gains = (residuals @ columns) ** 2 / np.where(lengths > 1e-11, lengths, np.inf)
         left = ((residuals**2).sum(axis=1)[:, None] - gains).ravel()

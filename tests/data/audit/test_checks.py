@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from soilcli.data.audit.checks import audit
+from soilcli.data.audit.checks import CHECKS, audit
 from soilcli.folder.finding import Finding, summarise
 
 PRINTED = Path(__file__).parents[3] / "datasets" / "printed"
@@ -89,3 +89,15 @@ def test_the_summary_puts_the_gravest_first_and_says_a_shared_finding_once():
 def test_the_summary_points_to_what_it_leaves_out():
     lines = summarise(Finding("pole", "UCS", (), f"Pole {i}.") for i in range(9))
     assert len(lines) == 5 and "audit.csv" in lines[-1]
+
+
+def test_identities_are_found_among_500_inputs():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(10, 40, (150, 499)).round(2)).add_prefix("x")
+    table["total"] = table["x7"] + table["x300"]
+    strength = (table["x450"] / (1 + table["x20"] / 100)).round(3).rename("UCS")
+    steps = []
+    findings = audit(table, strength, lambda: steps.append(1))
+    found = {(finding.check, *sorted(finding.columns)) for finding in findings}
+    assert {("identity", "x20", "x450"), ("collinear", "total", "x300", "x7")} <= found
+    assert len(steps) == len(CHECKS)
