@@ -1,7 +1,6 @@
-"""The methods paragraph of a manuscript, made from the run's own settings and versions."""
+"""The methods paragraph of a manuscript, which states what ran, not what the config asked for."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from soilcli.folder.run import Run
 from soilcli.phrases import counted, listed
@@ -20,10 +19,6 @@ KINDS = {
     "mep": "multi expression programming",
     "symbolic": "symbolic regression",
 }
-_REFIT = (
-    "Each model was finally fitted again on all rows, for use in design; the errors are those of "
-    "the models fitted on the training rows."
-)
 _TOLD_APART = ("type", "validation", "transform", "expression", "limits")
 
 
@@ -31,12 +26,12 @@ def methods_paragraph(run: Run, targets: list[Results]) -> str:
     sentences = [
         *["The data are a generated stand-in, not measurements."] * run.stand_in,
         *(sentence for group in data_sets(targets) for sentence in _data(group)),
-        *_preparation(run.config),
+        *_preparation(run, targets),
         *_splits(run, targets),
         _models(run, targets),
-        *_validation(run, targets),
+        *_validation(targets),
         *_sensitivity(run),
-        *[_REFIT] * (run.config.get("refit") == "all"),
+        *_refit(run, targets),
         _software(run),
     ]
     return one_line(" ".join(sentences))
@@ -50,15 +45,28 @@ def _data(group: list[Results]) -> Iterator[str]:
         f"{listed(map(first.label, first.about.inputs))} on {counted(train + test, 'row')}, "
         f"of which {train:,} were used for training and {test:,} for testing."
     )
-    if logged := [results.target for results in group if results.log]:
+    tables = zip(first.run.config["data"], first.run.record.tables, strict=False)
+    for entry, table in tables:
+        if first.target in entry["targets"] and (left_out := table.rows - train - test) > 0:
+            yield f"The table has {table.rows:,} rows; {left_out:,} with a gap were left out."
+    if logged := [r.target for r in group if _all_logged(r)]:
         yield f"The logarithm of {listed(logged)} was fitted; errors are in the original units."
 
 
-def _preparation(config: dict[str, Any]) -> Iterator[str]:
-    if any(table.get("missing") == "fill" for table in config["data"]):
-        yield "Missing inputs were filled from the training rows."
-    if limits := {table.get("correlation_filter") for table in config["data"]} - {None}:
-        yield f"Of two inputs whose |r| passed {listed(sorted(limits))}, one was dropped."
+def _all_logged(results: Results) -> bool:
+    return results.log and all(map(results.is_log, results.models))
+
+
+def _preparation(run: Run, targets: list[Results]) -> Iterator[str]:
+    for entry in run.config["data"]:
+        findings = [found for found in run.findings if found.target in entry["targets"]]
+        inputs = {name for r in targets if r.target in entry["targets"] for name in r.about.inputs}
+        gaps = inputs & {name for f in findings if f.check == "missing" for name in f.columns}
+        if gaps and entry.get("missing") == "fill":
+            yield f"Missing values of {listed(sorted(gaps))} were filled from the training rows."
+        if dropped := dict.fromkeys(f.columns[0] for f in findings if f.check == "filtered"):
+            limit = entry["correlation_filter"]
+            yield f"A correlation filter (|r| above {limit}) dropped {listed(dropped)}."
 
 
 def _splits(run: Run, targets: list[Results]) -> Iterator[str]:
@@ -79,10 +87,18 @@ def _splits(run: Run, targets: list[Results]) -> Iterator[str]:
         )
     if "column" in owners:
         return
-    if split.get("folds"):
-        yield f"Each of {split['folds']} folds served in turn as the test rows."
-    if split.get("repeats", 1) > 1:
-        yield f"The split was made {split['repeats']} times, with the models fitted anew for each."
+    # A split has fewer folds than asked if there are few groups, and no split is made twice.
+    sentences: dict[str, list[str]] = {}
+    for results in targets:
+        tested = results.table("repeats", split=next(iter(results.about.splits)), part="test")
+        if (folds := tested["fold"].nunique()) > 1:
+            text = f"Each of {folds} folds served in turn as the test rows"
+            sentences.setdefault(text, []).append(results.target)
+        if (repeats := tested["repeat"].nunique()) > 1:
+            text = f"The split was made {repeats} times, with the models fitted anew for each"
+            sentences.setdefault(text, []).append(results.target)
+    for text, names in sentences.items():
+        yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
     if others := dict.fromkeys(m for r in targets for m in list(r.about.splits.values())[1:]):
         yield f"The models were also scored on {listed(others)}."
 
@@ -110,7 +126,7 @@ def _settings(model: str, targets: list[Results]) -> Iterator[str]:
             for name, value in results.chosen_settings(model).items()
             if name not in _TOLD_APART and setting_text(value) not in ("none", "0", "false")
         ]
-        + ["fitted to the logarithm"] * (results.is_log(model) and not results.log)
+        + ["fitted to the logarithm"] * (results.is_log(model) and not _all_logged(results))
         for results in targets
     }
     shared = [item for item in used[targets[0].target] if all(item in own for own in used.values())]
@@ -126,28 +142,50 @@ def _settings(model: str, targets: list[Results]) -> Iterator[str]:
             break
 
 
-def _validation(run: Run, targets: list[Results]) -> Iterator[str]:
-    schemes: dict[tuple[int, float] | None, dict[str, None]] = {}
+def _validation(targets: list[Results]) -> Iterator[str]:
+    schemes: dict[tuple[int, float | None], dict[str, list[str]]] = {}
     for results in targets:
         for model in results.models:
-            own = results.settings(model).get("validation", run.config["validation"])
-            scheme = None if own == "none" else (own["folds"], own["level"])
-            schemes.setdefault(scheme, {})[model] = None
-    for scheme, models in schemes.items():
-        if scheme is None:
-            yield f"No cross-validation or prediction interval was used for {listed(models)}."
-        else:
-            yield (
-                f"For {listed(models)}, {scheme[0]}-fold cross-validation within the training rows "
-                f"gave the validation error and {100 * scheme[1]:g} % conformal prediction "
-                "intervals."
-            )
+            folds = results.table("repeats", model=model, part="validation")["fold"].nunique()
+            interval = results.fitted(model).interval
+            scheme = schemes.setdefault((folds, interval.level if interval else None), {})
+            scheme.setdefault(model, []).append(results.target)
+    for (folds, level), models in schemes.items():
+        # A model's targets are named only where the scheme does not hold for all of them.
+        names = listed(
+            model + f" ({listed(used)})" * (len(used) < sum(model in r.models for r in targets))
+            for model, used in models.items()
+        )
+        if not folds:
+            yield f"No cross-validation or prediction interval was used for {names}."
+            continue
+        intervals = "; no prediction interval could be given"
+        if level:
+            intervals = f" and {100 * level:g} % conformal prediction intervals"
+        yield (
+            f"For {names}, {folds}-fold cross-validation within the training rows gave the "
+            f"validation error{intervals}."
+        )
     yield "Nothing was fitted or chosen on the test rows. R² is 1 − SSE/SST."
 
 
 def _sensitivity(run: Run) -> Iterator[str]:
-    if methods := list(run.table("sensitivity")["method"].unique()):
+    if methods := list(run.table("sensitivity").dropna(subset="rank")["method"].unique()):
         yield f"Inputs were ranked {listed(f'by {SENSITIVITY[name][1]}' for name in methods)}."
+
+
+def _refit(run: Run, targets: list[Results]) -> Iterator[str]:
+    refitted = dict.fromkeys(
+        model
+        for results in targets
+        for model in results.models
+        if (run.model_path(results.target, model) / "refit").is_dir()
+    )
+    if refitted:
+        yield (
+            f"For use in design, {listed(refitted)} {'were' if len(refitted) > 1 else 'was'} "
+            "fitted again on all rows; the errors are those of the fit on the training rows."
+        )
 
 
 def _software(run: Run) -> str:

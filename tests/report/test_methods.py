@@ -25,3 +25,24 @@ def test_methods_state_the_runs_own_settings_and_versions(run):
 def test_a_sweep_over_runs_is_described(lab, fitted):
     run = fitted(lab, models={"gp": {"generations": 1, "population": 10, "grid": {"runs": [1, 2]}}})
     assert "runs chosen among 2 trials" in (run.path / "tables" / "methods.md").read_text("utf-8")
+
+
+def test_methods_state_what_ran_where_the_config_asked_for_more(lab, fitted):
+    table = lab.assign(site=["a", "b", "c"] * 20)
+    table.loc[:4, "UCS"] = None
+    data = {"missing": "fill", "correlation_filter": 0.95}
+    run = fitted(table, data=data, split={"group": "site", "folds": 10, "compare": False})
+    text = (run.path / "tables" / "methods.md").read_text("utf-8")
+    for words in (
+        "on 55 rows",
+        "has 60 rows; 5 with",
+        "Each of 3 folds",
+        "2-fold cross-validation",
+    ):
+        assert words in text
+    assert "filled" not in text and "filter" not in text
+
+
+def test_no_interval_is_claimed_for_a_table_too_small_for_one(lab, fitted):
+    text = (fitted(lab[:9]).path / "tables" / "methods.md").read_text("utf-8")
+    assert "no prediction interval" in text and "conformal" not in text
