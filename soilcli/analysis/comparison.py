@@ -9,8 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
+from soilcli.analysis.metrics import score
+
 CONFIDENCE = 0.95
 _ROUND_OFF = 1e-9  # Errors that agree to this share are those of one model.
+MIN_SOURCES = 5
+"""The fewest groups of test rows that get a verdict, counted as groups of equal size."""
+
+Verdict = Literal["better", "worse", "no clear difference", "too few sources to tell"]
 
 
 @dataclass(frozen=True)
@@ -24,9 +30,13 @@ class Comparison:
     p_value: float
     n: int
     """The number of pairs: splits, or groups of rows."""
+    too_few: bool = False
+    """Whether there are too few groups for a test, or a few of them hold most of the rows."""
 
     @property
-    def verdict(self) -> Literal["better", "worse", "no clear difference"]:
+    def verdict(self) -> Verdict:
+        if self.too_few:
+            return "too few sources to tell"
         if self.high < 0:
             return "better"
         return "worse" if self.low > 0 else "no clear difference"
@@ -52,7 +62,12 @@ def paired_rows(
     predicted_b: ArrayLike,
     groups: ArrayLike | None = None,
 ) -> Comparison:
-    """Compare the squared errors on one split's test rows. A group is one piece of evidence."""
+    """Compare the squared errors on one split's test rows. A group is one piece of evidence.
+
+    The t-test is on each group's total difference. Large groups have totals of larger variance,
+    which only makes a t-test at 5 % more cautious (Ibragimov and Müller, 2010). The usual
+    cluster-robust variance is not used: it is far too small when one group is large.
+    """
     y = np.asarray(measured, dtype=float)
     labels = np.arange(len(y)) if groups is None else np.asarray(groups)
     codes, distinct = pd.factorize(labels, use_na_sentinel=False)
@@ -61,8 +76,31 @@ def paired_rows(
         # MSE a - MSE b = (RMSE a - RMSE b)(RMSE a + RMSE b), so these average to the difference.
         differences = _differences(a, b) / (np.sqrt(a.mean()) + np.sqrt(b.mean()) or 1.0)
         mean, n = differences.mean(), len(distinct)
-        sums = np.bincount(codes, differences - mean)
-        return _t_test(mean, np.sqrt(np.sum(sums**2) * n / np.float64(n - 1)) / len(y), n)
+        # Kish's effective count, N² / Σ size², is n for equal groups and less for unequal ones.
+        if len(y) ** 2 < MIN_SOURCES * np.sum(np.bincount(codes) ** 2):
+            return Comparison(float(mean), math.nan, math.nan, math.nan, n, too_few=True)
+        totals = np.bincount(codes, differences)
+        return _t_test(mean, totals.std(ddof=1) * np.sqrt(n) / len(y), n)
+
+
+def beats_the_mean(
+    measured: np.ndarray, predicted: np.ndarray, out_of_fold: np.ndarray, is_train: np.ndarray
+) -> bool:
+    """Return whether a model predicts unseen rows better than their mean does (R² above 0).
+
+    A few test rows can be matched by luck. So a model that fails in cross-validation must win
+    on the test rows by a significant margin. `out_of_fold` is NaN without cross-validation.
+    """
+    y, tested = measured[~is_train], predicted[~is_train]
+    if _loses_to_the_mean(y, tested):
+        return False
+    if _loses_to_the_mean(measured[is_train], out_of_fold[is_train]):
+        return paired_rows(y, tested, np.full(len(y), y.mean())).verdict == "better"
+    return True
+
+
+def _loses_to_the_mean(measured: np.ndarray, predicted: np.ndarray) -> bool:
+    return score(measured, predicted).values["r2"] <= 0
 
 
 def _differences(a: np.ndarray, b: np.ndarray) -> np.ndarray:

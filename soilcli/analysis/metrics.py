@@ -89,7 +89,7 @@ def _values(y: np.ndarray, p: np.ndarray) -> dict[str, float]:
         "slope": covariance / variance,
         "mape": 100 * relative.mean(),
         "bias": error.mean(),
-        "a20": np.mean(np.abs(error) <= 0.2 * np.abs(y)),
+        "a20": np.mean((y == p) | (np.abs(y / p - 1) <= 0.2 + 1e-12)),
     }
 
 

@@ -1,7 +1,9 @@
 """How much each input matters to a fitted model, by five methods, and the ranks that follow."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,32 +20,91 @@ _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows ha
 _MAX_LEVELS = 20
 _BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
+_NO_SKILL = "Not ranked: the model predicts unseen rows no better than their mean does."
+_CONSTANT = "Not ranked: the model uses no input."
+_NO_EFFECT = "Not ranked: it has no measurable effect."
+
 _Moves = dict[tuple[str, ...], list[Rows]]  # Each group of inputs, and its new values.
-_Result = tuple[str, float, str]  # The input, its value and a note.
 
 
-def sensitivity(
-    method: str, model: FittedModel, train: pd.DataFrame, test: pd.DataFrame, seed: int
-) -> pd.DataFrame:
-    """Return `input`, `value`, `rank` and `note`; `sobol` adds `first_order`.
+@dataclass(frozen=True)
+class ModelAndRows:
+    """What a sensitivity method works on. `train` and `test` hold the inputs and the target."""
 
-    `train` and `test` hold the inputs and the target. Where a pole would decide a value, the
-    value and its rank are NaN and the note says why.
-    """
-    rng = np.random.default_rng(seed)
-    names = [column.name for column in model.inputs]
-    unseen = test if len(test) >= 5 else train
+    model: FittedModel
+    train: pd.DataFrame
+    test: pd.DataFrame
+    seed: int
+    impurity: Mapping[str, float] = field(default_factory=dict)
+    """For trees, each input's share of the squared error that the splits removed."""
+    beats_the_mean: bool = True
+
+    @cached_property
+    def all_rows(self) -> pd.DataFrame:
+        return pd.concat([self.train, self.test])
+
+    @cached_property
+    def rounding_noise(self) -> float:
+        """The largest change in a prediction that rounding alone can explain."""
+        measured = self.all_rows[self.model.target].to_numpy()
+        return float(1e-9 * measured.std() + 1e-12 * np.abs(measured).max())
+
+
+@dataclass(frozen=True)
+class Importance:
+    """How much one input matters by one method. The note says why a value or a rank is NaN."""
+
+    input: str
+    value: float
+    note: str = ""
+    first_order: float = math.nan
+    """The first-order Sobol index."""
+    rank: float = math.nan
+
+
+def rank_inputs(asked: Iterable[str], subject: ModelAndRows) -> dict[str, list[Importance]]:
+    """Return the importances by each method that was asked for and applies to this model."""
+    methods = list(dict.fromkeys(asked))
+    inputs = subject.train[[column.name for column in subject.model.inputs]]
+    if "permutation" in methods and any(len(c) > 1 for c in collinear_clusters(inputs)):
+        methods.append("cluster")
+    found = {method: sensitivity(method, subject) for method in methods}
+    return {method: importances for method, importances in found.items() if importances}
+
+
+def sensitivity(method: str, subject: ModelAndRows) -> list[Importance]:
+    """Return each input's importance, with a rank only where there is ground for one."""
+    found = _measure(method, subject)
+    (predicted,) = predict_cases(subject.model, [_sample(subject.all_rows, subject.seed)])
+    if np.isfinite(predicted).all() and np.ptp(predicted) <= subject.rounding_noise:
+        return [replace(importance, note=_CONSTANT) for importance in found]
+    if not subject.beats_the_mean:
+        return [replace(importance, note=_NO_SKILL) for importance in found]
+    places = ranks([importance.value for importance in found])
+    # The perturbation of an unused input is the model's own RMSE, which ties for the last rank.
+    return [
+        replace(importance, note=_NO_EFFECT)
+        if importance.value <= 0 and method != "perturbation"
+        else replace(importance, rank=rank)
+        for importance, rank in zip(found, places, strict=True)
+    ]
+
+
+def _measure(method: str, subject: ModelAndRows) -> list[Importance]:
+    names = [column.name for column in subject.model.inputs]
     match method:
         case "perturbation":
-            return _table(_perturbation(model, _sample(pd.concat([train, test]), rng)))
+            return _perturbation(subject)
         case "range":
-            return _table(_range(model))
-        case "permutation" | "cluster":
-            groups = collinear_clusters(train[names]) if method == "cluster" else None
-            groups = groups or [[name] for name in names]
-            return _table(_permutation(model, _sample(unseen, rng), groups, rng))
+            return _range(subject)
+        case "permutation":
+            return _permutation(subject, [[name] for name in names])
+        case "cluster":
+            return _permutation(subject, collinear_clusters(subject.train[names]))
         case "sobol":
-            return _sobol(model, seed)
+            return _sobol(subject.model, subject.seed)
+        case "impurity":
+            return [Importance(name, _share(share)) for name, share in subject.impurity.items()]
     raise ValueError(f"There is no sensitivity method {method!r}.")
 
 
@@ -65,23 +126,23 @@ def rank_sum(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"input": totals.index, "total": totals.array, "rank": ranks(-totals)})
 
 
-def _table(results: list[_Result]) -> pd.DataFrame:
-    table = pd.DataFrame(results, columns=["input", "value", "note"])
-    table.insert(2, "rank", ranks(table["value"]))
-    return table
+def _share(value: float) -> float:
+    """Return a share of a variance, or zero if it is rounding noise."""
+    return 0.0 if abs(value) < 1e-14 else value
 
 
-def _sample(frame: pd.DataFrame, rng: np.random.Generator) -> Rows:
+def _sample(frame: pd.DataFrame, seed: int) -> Rows:
     if len(frame) > _MAX_ROWS:
-        frame = frame.sample(_MAX_ROWS, random_state=rng)
+        frame = frame.sample(_MAX_ROWS, random_state=np.random.default_rng(seed))
     return {name: frame[name].to_numpy() for name in frame.columns}
 
 
-def _perturbation(model: FittedModel, rows: Rows) -> list[_Result]:
+def _perturbation(subject: ModelAndRows) -> list[Importance]:
     """Return the mean RMSE with each min-max scaled input doubled, and set to zero."""
+    model, rows = subject.model, _sample(subject.all_rows, subject.seed)
     moves: _Moves = {(i.name,): _perturbed(i, rows[i.name]) for i in model.inputs}
     reach = {name: (low, 2 * high - low) for name, (low, high) in model.box.items()}
-    return _moved_errors(model, rows, moves, reach, as_increase=False)
+    return _moved_errors(subject, rows, moves, reach, as_increase=False)
 
 
 def _perturbed(column: Input, values: np.ndarray) -> list[Rows]:
@@ -91,27 +152,28 @@ def _perturbed(column: Input, values: np.ndarray) -> list[Rows]:
     return [{column.name: 2 * values - column.low}, {column.name: np.full(len(values), column.low)}]
 
 
-def _permutation(
-    model: FittedModel, rows: Rows, groups: list[list[str]], rng: np.random.Generator
-) -> list[_Result]:
-    """Return the mean rise in RMSE when the inputs of each group are shuffled together."""
-    n = len(rows[model.target])
-    orders = [rng.permutation(n) for _ in range(min(30, _SHUFFLED_ROWS // n))]
+def _permutation(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:
+    """Return the mean rise in test RMSE when a group of inputs takes another row's values.
+
+    That row is drawn from the whole table. The test rows may all be of one soil, and shuffling
+    among them alone would leave that soil's properties unchanged.
+    """
+    rows = _sample(subject.test if len(subject.test) >= 5 else subject.train, subject.seed)
+    donors, n = subject.all_rows, len(rows[subject.model.target])
+    rng = np.random.default_rng(subject.seed)
+    draws = [rng.permutation(len(donors))[:n] for _ in range(min(30, _SHUFFLED_ROWS // n))]
     moves: _Moves = {
-        tuple(group): [{name: rows[name][order] for name in group} for order in orders]
+        tuple(group): [{name: donors[name].to_numpy()[draw] for name in group} for draw in draws]
         for group in groups
     }
-    return _moved_errors(model, rows, moves, model.box, as_increase=True)
+    return _moved_errors(subject, rows, moves, subject.model.box, as_increase=True)
 
 
 def _moved_errors(
-    model: FittedModel,
-    rows: Rows,
-    moves: _Moves,
-    reach: Box,
-    as_increase: bool,
-) -> list[_Result]:
+    subject: ModelAndRows, rows: Rows, moves: _Moves, reach: Box, as_increase: bool
+) -> list[Importance]:
     """Return the mean RMSE over each group's moves, unless a moved row lands on a pole."""
+    model = subject.model
     measured, read = rows[model.target], set(model.expression.columns)
     live = {group: cases for group, cases in moves.items() if read.intersection(group)}
     cases = [{**rows, **case} for group_cases in live.values() for case in group_cases]
@@ -123,6 +185,7 @@ def _moved_errors(
     for group in moves:
         predicted = [next(outcomes) for _ in live.get(group, [])] or [unmoved]
         value, note = _rmse(measured, predicted) - baseline, ""
+        value = 0.0 if abs(value) <= subject.rounding_noise else value
         pole = next((pole for pole in poles if set(pole.columns) & set(group)), None)
         if pole and not _stays_near(measured, predicted):
             value, note = math.nan, _crossing(pole)
@@ -130,7 +193,7 @@ def _moved_errors(
             value, note = math.nan, "Not ranked: some rows land on a pole, and have no prediction."
         elif pole:
             note = f"No moved row lands on the pole. {pole.message}"
-        results.append((" + ".join(group), value, note))
+        results.append(Importance(" + ".join(group), value, note))
     return results
 
 
@@ -144,13 +207,14 @@ def _stays_near(measured: np.ndarray, predicted: Sequence[np.ndarray]) -> bool:
     return bool((distance <= (_BLOW_UP + 0.5) * np.ptp(measured)).all())
 
 
-def _range(model: FittedModel) -> list[_Result]:
+def _range(subject: ModelAndRows) -> list[Importance]:
     """Return each input's share, in percent, of the summed swings of the parametric curves."""
-    swings, notes = {}, {}
+    model, swings, notes = subject.model, {}, {}
     for column, predicted in zip(model.inputs, along(model, model.inputs, 201), strict=True):
         poles = poles_along(model, column)
         crossed = (poles and poles[0].certain) or not np.isfinite(predicted).all()
-        swings[column.name] = math.nan if crossed else float(np.ptp(predicted))
+        swing = math.nan if crossed else float(np.ptp(predicted))
+        swings[column.name] = 0.0 if swing <= subject.rounding_noise else swing
         notes[column.name] = poles[0].message if poles else ""
         if crossed:
             notes[column.name] = _crossing(poles[0] if poles else None)
@@ -161,10 +225,12 @@ def _range(model: FittedModel) -> list[_Result]:
                 f"Not ranked: it moves the prediction by {swing:.4g}, but has no share of the "
                 "total, because another input runs across a pole."
             )
-    return [(name, 100 * swing / (total or 1), notes[name]) for name, swing in swings.items()]
+    return [
+        Importance(name, 100 * swing / (total or 1), notes[name]) for name, swing in swings.items()
+    ]
 
 
-def _sobol(model: FittedModel, seed: int) -> pd.DataFrame:
+def _sobol(model: FittedModel, seed: int) -> list[Importance]:
     """Return the total indices. A pole anywhere in the box makes the variance infinite."""
     poles = find_poles(model.expression, model.box)
     if poles and poles[0].certain:
@@ -176,8 +242,10 @@ def _sobol(model: FittedModel, seed: int) -> pd.DataFrame:
     note = poles[0].message if poles else ""
     if any(math.isnan(total) for _, total in indices.values()):
         note = _crossing(poles[0] if poles else None)
-    table = _table([(name, total, note) for name, (_, total) in indices.items()])
-    return table.assign(first_order=[first for first, _ in indices.values()])
+    return [
+        Importance(name, _share(total), note, _share(first))
+        for name, (first, total) in indices.items()
+    ]
 
 
 def _crossing(pole: Pole | None) -> str:

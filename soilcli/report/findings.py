@@ -156,7 +156,10 @@ def _sentences(results: Results, model: str) -> Iterator[str]:
     for method in ("cluster", *ranked["method"].unique()):
         rows = ranked[ranked["method"] == method]
         first = rows.loc[(rows["rank"] == 1) & (rows["value"] > 0), "input"]
-        if len(first) and len(results.about.inputs) > 1 and rows["rank"].notna().all():
+        # A folder of an earlier release may hold ranks for a model that has no skill.
+        if results.first("metrics", model=model, part="test").get("r2", 1) <= 0:
+            break
+        if len(first) and len(results.about.inputs) > 1 and rows["value"].notna().all():
             together = " (inputs joined by + move together)" * (
                 first.iloc[0] not in results.about.inputs
             )

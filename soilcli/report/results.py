@@ -12,7 +12,7 @@ from soilcli.report.words import with_unit
 PARTS = {"train": "Training", "validation": "Validation", "test": "Test", "all": "All"}
 
 SENSITIVITY = {
-    "permutation": ("Rise in RMSE", "the rise in RMSE when an input is shuffled"),
+    "permutation": ("Rise in RMSE", "the rise in RMSE when an input takes another row's value"),
     "cluster": ("Rise in RMSE", "the rise in RMSE when collinear inputs are shuffled together"),
     "perturbation": ("RMSE", "the RMSE with a scaled input changed by ±100 %"),
     "range": (

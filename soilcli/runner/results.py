@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from soilcli.analysis.comparison import beats_the_mean
 from soilcli.analysis.paper import compare
-from soilcli.analysis.sensitivity import rank_sum
-from soilcli.analysis.statistics import collinear_clusters, correlations, describe
+from soilcli.analysis.sensitivity import ModelAndRows, rank_sum
+from soilcli.analysis.statistics import correlations, describe
 from soilcli.data.split import Partition
 from soilcli.folder.record import TargetRecord
 from soilcli.folder.run import Rows
@@ -59,10 +60,7 @@ class Results:
     def requests(self, folders: dict[str, Path]) -> list[Request]:
         """Score each model, and return the slower work that is left to do on it."""
         refits = self._refits()
-        methods: list[str] = list(dict.fromkeys(self.config.sensitivity))
-        inputs = self.rows.frame.loc[self.rows.is_train, list(self.study.dataset.columns)]
-        if "permutation" in methods and any(len(c) > 1 for c in collinear_clusters(inputs)):
-            methods.append("cluster")
+        frame, is_train, y = self.rows.frame, self.rows.is_train, self.study.dataset.y
         requests = []
         for name, fit in self.fits.items():
             model = fitted_model(self.study, name, self.fits)
@@ -77,15 +75,21 @@ class Results:
                 ranges = describe_inputs(self.study.dataset, self.everything.is_train)
                 expression = expression_of(name, refits)
                 refit = replace(model, expression=expression, inputs=ranges, front=[])
-            importances = fit.outcome.importances if fit.outcome else {}
-            own = [method for method in methods if method != "impurity" or importances]
-            seed = self.study.seed
-            requests.append(Request(model, refit, folders[name], self.rows, own, importances, seed))
+            subject = ModelAndRows(
+                model,
+                frame[is_train],
+                frame[~is_train],
+                self.study.seed,
+                fit.outcome.importances if fit.outcome else {},
+                beats_the_mean(y, fit.predicted, fit.out_of_fold, is_train),
+            )
+            requests.append(Request(subject, refit, folders[name], list(self.config.sensitivity)))
         return requests
 
     def explained(self, name: str, explanation: Explanation) -> None:
-        for table in explanation.sensitivity:
-            self.add("sensitivity", table, model=name)
+        for method, importances in explanation.sensitivity.items():
+            table = pd.DataFrame(importances).dropna(axis="columns", how="all")
+            self.add("sensitivity", table, model=name, method=method)
         self.add("curves", explanation.curves, model=name)
         poles = ({"message": f"{name}: {pole.message}"} for pole in explanation.poles)
         self.add("audit", poles, check="pole", columns="")

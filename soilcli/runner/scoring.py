@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.comparison import paired_rows, paired_splits
+from soilcli.analysis.comparison import MIN_SOURCES, paired_rows, paired_splits
 from soilcli.analysis.metrics import METRICS, obf, score
 from soilcli.data.split import Partition
 from soilcli.expression.evaluate import evaluate
@@ -119,8 +119,17 @@ def comparisons(
             ours, theirs = (fits[name].predicted[is_test] for name in (best, other))
             found = paired_rows(study.dataset.y[is_test], ours, theirs, first.groups[is_test])
             basis = f"on the {is_test.sum()} test rows"
-        words = {"better": f"{best} beats {other}", "worse": f"{best} does worse than {other}"}
-        message = words.get(found.verdict, f"No clear difference between {best} and {other}")
+        words = {
+            "better": f"{best} beats {other} {basis}",
+            "worse": f"{best} does worse than {other} {basis}",
+            "no clear difference": f"No clear difference between {best} and {other} {basis}",
+            "too few sources to tell": (
+                f"There are too few sources to tell whether {best} or {other} is better: the test "
+                f"needs {MIN_SOURCES} independent groups of similar size, and the test rows form "
+                f"{found.n}{' of very unequal size' * (found.n >= MIN_SOURCES)}"
+            ),
+        }
         p_value = "" if np.isnan(found.p_value) else f" (p = {found.p_value:.2g})"
-        row = {"model": best, "other": other, **vars(found), "verdict": found.verdict}
-        yield row | {"message": f"{message} {basis}{p_value}."}
+        figures = ("difference", "low", "high", "p_value", "verdict", "n")
+        row = {"model": best, "other": other, **{name: getattr(found, name) for name in figures}}
+        yield row | {"message": f"{words[found.verdict]}{p_value}."}

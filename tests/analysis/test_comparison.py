@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from soilcli.analysis.comparison import paired_rows, paired_splits
+from soilcli.analysis.comparison import beats_the_mean, paired_rows, paired_splits
 
 
 @pytest.fixture
@@ -39,7 +39,46 @@ def test_no_verdict_without_evidence(rows):
         paired_splits([1.0], [9.0], 0.2),
         paired_splits([1, 2, 3], np.array([1, 2, 3]) * (1 + 1e-13), 0.2),
         paired_rows(y, a, a),
-        paired_rows(y, a, b, np.zeros(30)),
         paired_rows(y, a, b * np.nan),
     ]
     assert {result.verdict for result in results} == {"no clear difference"}
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        [60, 4, 3, 3, 2, 2, 1, 1],
+        [40, 30, 20, 10, 10, 10, 5, 5, 5, 3, 2, 1],
+        [30, 30, 30] + [2] * 20,
+        [30, 25, 20, 15, 12, 10, 8],
+        [3, 1, 6, 2] * 5,
+    ],
+)
+def test_equally_good_models_get_at_most_5_percent_false_verdicts(sizes):
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    by_source = rng.normal(0, 1, (1000, 2, len(sizes)))[:, :, groups]
+    errors = by_source + rng.normal(0, 0.5, by_source.shape)
+    verdicts = [paired_rows(np.zeros(len(groups)), a, b, groups).verdict for a, b in errors]
+    assert np.isin(verdicts, ["better", "worse"]).mean() <= 0.05
+
+
+def test_a_clear_win_on_unequal_groups_is_found():
+    groups = np.repeat(np.arange(20), [3, 1, 6, 2] * 5)
+    a, b = np.random.default_rng(0).normal(0, [[1], [3]], (2, len(groups)))
+    assert paired_rows(np.zeros(len(groups)), a, b, groups).verdict == "better"
+
+
+@pytest.mark.parametrize("sizes", [[30], [10, 10, 10], [23, 1, 1, 1, 1, 1, 1, 1]])
+def test_few_sources_or_one_large_one_give_no_verdict(sizes, rows):
+    result = paired_rows(*rows, np.repeat(np.arange(len(sizes)), sizes))
+    assert result.verdict == "too few sources to tell" and np.isnan(result.p_value)
+
+
+def test_a_lucky_test_score_does_not_outweigh_cross_validation(rows):
+    y, close, _ = rows
+    is_train, useless = np.arange(30) < 15, y[::-1]
+    lucky = y[15:].mean() + np.where(np.arange(30) == 20, y - y[15:].mean(), 0)
+    assert not beats_the_mean(y, lucky, useless, is_train)
+    assert not beats_the_mean(y, useless, close, is_train)
+    assert beats_the_mean(y, close, useless, is_train)
+    assert beats_the_mean(y, lucky, y * np.nan, is_train)

@@ -30,7 +30,7 @@ def test_metrics_match_scikit_learn_and_scipy(unit):
         "slope": line.slope,
         "mape": 100 * metrics.mean_absolute_percentage_error(y, p),
         "bias": p.mean() - y.mean(),
-        "a20": np.mean((p / y >= 0.8) & (p / y <= 1.2)),
+        "a20": np.mean((y / p >= 0.8) & (y / p <= 1.2)),
     }
     scores = score(y, p)
     assert scores.values == pytest.approx(expected, rel=1e-9, abs=0)
@@ -56,6 +56,15 @@ def test_an_undefined_metric_is_empty_and_has_a_reason(y, p, undefined, reason):
     empty = {name for name, value in scores.values.items() if math.isnan(value)}
     assert empty == set(scores.reasons) == set(undefined.split())
     assert all(reason in text for text in scores.reasons.values())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("y", "p", "a20"),
+    [(100, 124, 1), (100, 82, 0), (0.08, 0.1, 1), (3.6, 3, 1), (1, 0, 0), (0, 0, 1), (1, -1, 0)],
+)
+def test_a20_is_measured_over_predicted_with_its_limits_included(y, p, a20):
+    assert score([y], [p]).values["a20"] == a20
 
 
 def test_overflow_is_undefined_rather_than_infinite():

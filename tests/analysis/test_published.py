@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from soilcli.analysis.metrics import obf, score
-from soilcli.analysis.sensitivity import rank_sum, sensitivity
+from soilcli.analysis.sensitivity import ModelAndRows, rank_sum, sensitivity
 from soilcli.analysis.statistics import collinear_clusters, describe
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.poles import find_poles
@@ -46,7 +46,7 @@ def test_u95(sd, n, u95):
 def test_perturbation_puts_the_dose_first(target, harha, harha_equations, modelled):
     model, rows = modelled(harha_equations[target], harha[HARHA_INPUTS])
     rows["y"] = harha.get(target, rows["y"])
-    table = sensitivity("perturbation", model, rows[:97], rows[97:], 0)
+    table = pd.DataFrame(sensitivity("perturbation", ModelAndRows(model, rows[:97], rows[97:], 0)))
     assert table.loc[table["rank"] == 1, "input"].tolist() == ["HARHA"]
 
 

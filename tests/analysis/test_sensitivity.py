@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from soilcli.analysis.curves import curves
-from soilcli.analysis.sensitivity import rank_sum, ranks, sensitivity
+from soilcli.analysis.sensitivity import ModelAndRows, rank_sum, ranks, sensitivity
 
 METHODS = ["perturbation", "range", "permutation", "cluster", "sobol"]
 
@@ -15,7 +15,7 @@ def cube():
 
 
 def run(method, model, rows, seed=0):
-    return sensitivity(method, model, rows[::2], rows[1::2], seed)
+    return pd.DataFrame(sensitivity(method, ModelAndRows(model, rows[::2], rows[1::2], seed)))
 
 
 def test_perturbation_of_a_line(modelled, cube):
@@ -38,7 +38,7 @@ def test_permutation_of_a_line(modelled, cube):
 def test_collinear_inputs_are_shuffled_together(modelled, cube):
     table = run("cluster", *modelled("9*a - 9*twin + b", cube.assign(twin=cube["a"])))
     assert table["input"].tolist() == ["a + twin", "b", "c"]
-    assert table["rank"].tolist() == [2, 1, 2]
+    assert table["rank"].fillna(0).tolist() == [0, 1, 0]
 
 
 def test_sobol_indices_of_the_ishigami_function(modelled):
@@ -52,13 +52,39 @@ def test_sobol_indices_of_the_ishigami_function(modelled):
 def test_text_inputs_are_ranked_and_a_seed_repeats(method, modelled, cube):
     inputs = cube.assign(soil=["clay", "silt", "peat"] * 200)
     model, rows = modelled('a + 9*(soil == "peat")', inputs)
-    assert run(method, model, rows)["rank"].tolist() == [2, 3, 3, 1]
+    unused = 3 if method == "perturbation" else 0
+    assert run(method, model, rows)["rank"].fillna(0).tolist() == [2, unused, unused, 1]
     assert run(method, model, rows).equals(run(method, model, rows))
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_constant_model_ties_every_input(method, modelled, cube):
-    assert run(method, *modelled("5", cube))["rank"].tolist() == [1, 1, 1]
+@pytest.mark.parametrize("equation", ["5", "5 + 1e-15*a", "(5 + a) - a"])
+def test_a_constant_model_ranks_no_input(method, equation, modelled, cube):
+    assert run(method, *modelled(equation, cube))["rank"].isna().all()
+
+
+@pytest.mark.parametrize("method", ["range", "permutation", "cluster", "sobol"])
+def test_rounding_noise_gets_no_rank(method, modelled, cube):
+    table = run(method, *modelled("(a + b) - b + 1e-4*c", cube))
+    assert table["rank"].fillna(0).tolist() == [1, 0, 2]
+    assert table["value"][1] == 0
+
+
+def test_a_property_of_the_one_held_out_soil_is_ranked(fitted):
+    mixes = [(c, d) for c in (2.0, 4.0, 6.0, 8.0) for d in (7.0, 14.0, 28.0)]
+    rows = [(f"S{ll}", float(ll), *mix) for ll in range(30, 80, 10) for mix in mixes]
+    table = pd.DataFrame(rows, columns=["site", "LL", "cement", "days"])
+    table["UCS"] = 2000 - 20 * table["LL"] + 20 * table["cement"] + 2 * table["days"]
+    ranked = fitted(table, split={"group": "site"}).sensitivity.sort_values("rank")
+    assert ranked["input"].tolist() == ["LL", "cement", "days"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_model_of_noise_ranks_nothing(seed, fitted, lab):
+    noise = lab.assign(UCS=np.random.default_rng(seed).normal(100, 5, len(lab)))
+    run = fitted(noise, models={"cart": {}}, sensitivity=["permutation", "impurity"])
+    assert len(run.sensitivity) == 6 and run.sensitivity["rank"].isna().all()
+    assert "leans most" not in (run.path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("method", ["range", "sobol"])

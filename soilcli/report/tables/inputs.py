@@ -38,7 +38,7 @@ def ranks(results: Results) -> Table:
     key, title = f"ranks/{results.target}", f"Sensitivity ranks of the inputs to {results.target}"
     notes = ["Ranks by the perturbation method. Rank 1 matters most, and ties share a rank."]
     if totals["rank"].isna().any():
-        notes.append("An input has no rank where changing it drives an equation onto a pole.")
+        notes.append("An input has no total where a model leaves it unranked: see sensitivity.csv.")
     header = ["Model", *totals.index]
     return Table(
         key, "sensitivity", title, header, rows if len(totals) else [], notes, results.target
