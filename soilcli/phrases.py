@@ -14,3 +14,15 @@ def listed(items: Iterable[object], most: int | None = None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def numbered_rows(rows: Iterable[int]) -> str:
+    """Return `rows 3, 7-9` for 3, 7, 8 and 9."""
+    runs: list[list[int]] = []
+    for row in map(int, rows):
+        if runs and row == runs[-1][-1] + 1:
+            runs[-1][1:] = [row]
+        else:
+            runs.append([row])
+    noun = "row" if [len(run) for run in runs] == [1] else "rows"
+    return f"{noun} {', '.join('-'.join(map(str, run)) for run in runs)}"

@@ -29,6 +29,8 @@ def init(
     decimal: options.Decimal = None,
     header_row: options.HeaderRow = None,
     separator: options.Separator = None,
+    last_row: options.LastRow = None,
+    missing_value: options.MissingValue = None,
 ) -> None:
     """Write a commented config for a table, ready for `soilcli run`."""
     from soilcli.data.columns import choose_inputs
@@ -37,7 +39,7 @@ def init(
 
     output = output or Path(f"{file.stem}.yaml")
     files = OutputFiles([output], "--output", force, table=file)
-    reading = ReadOptions(sheet, encoding, decimal, header_row, separator)
+    reading = ReadOptions(sheet, encoding, decimal, header_row, separator, last_row, missing_value)
     table = read_table(file, reading, target)
     targets = list(dict.fromkeys(map(table.find, target)))
     choice = choose_inputs(table, targets)

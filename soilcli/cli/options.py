@@ -28,3 +28,7 @@ Encoding = Annotated[str | None, Option(help="The file's encoding, if not UTF-8.
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")]
 HeaderRow = Annotated[int | None, Option(min=1, help="The row of the column names.")]
 Separator = Annotated[str | None, Option(help="The column separator.")]
+LastRow = Annotated[int | None, Option(min=1, help="The last row of data.")]
+MissingValue = Annotated[
+    list[str] | None, Option(metavar="CODE", help="A code for a gap, such as -999; repeatable.")
+]

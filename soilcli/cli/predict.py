@@ -2,7 +2,7 @@
 
 import io
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -36,13 +36,15 @@ def predict(
     decimal: options.Decimal = None,
     header_row: options.HeaderRow = None,
     separator: options.Separator = None,
+    last_row: options.LastRow = None,
+    missing_value: options.MissingValue = None,
 ) -> None:
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
     from soilcli.data.units import check_percentages, check_units
     from soilcli.folder.run import load_run
     from soilcli.tabular.reader import read_table
     from soilcli.tabular.workbook import SUFFIXES
-    from soilcli.tabular.writing import write_csv
+    from soilcli.tabular.writing import is_ascii, write_csv
 
     if output and output.suffix.lower() in SUFFIXES:
         raise InputError(f"{output}: the result is a CSV file. Give --output a name in .csv.")
@@ -52,8 +54,11 @@ def predict(
         raise InputError("--refit needs a run made with `refit: all`, and no --point.")
     fitted = run.model(target, model, point, final=refit)
     own = _own_section(run, file, fitted.target)
-    given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator))
+    codes = run.missing_values(fitted.target)
+    codes = [*(codes or []), *missing_value] if missing_value else codes
+    given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator, last_row))
     reading = ReadOptions(**{name: value or own.get(name) for name, value in given.items()})
+    reading = replace(reading, missing_values=codes)
     table = read_table(file, reading, [column.name for column in fitted.inputs])
     if not own:
         check_units(fitted, table)
@@ -68,7 +73,7 @@ def predict(
             sys.stdout.reconfigure(encoding="utf-8", newline="")  # As the file of --output.
         return write_csv(rows, sys.stdout)
     with files.writing() as draft:
-        write_csv(rows, draft / files.paths[0].name)
+        write_csv(rows, draft / files.paths[0].name, byte_order_mark=not is_ascii(rows))
 
 
 def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:

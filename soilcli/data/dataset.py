@@ -9,7 +9,7 @@ import pandas as pd
 from soilcli.errors import TableError
 from soilcli.folder.finding import Finding
 from soilcli.models.problem import frequent_levels
-from soilcli.phrases import counted
+from soilcli.phrases import counted, numbered_rows
 from soilcli.spec.schema import Data, Split
 from soilcli.tabular.gaps import as_text, fill_value, is_missing, is_text
 from soilcli.tabular.table import Table
@@ -98,7 +98,7 @@ def take(
 
     def note(check_columns: Sequence[str], mask: np.ndarray, text: str) -> None:
         if mask.any():
-            message = f"{counted(mask.sum(), 'row')} {text}: {_listed(rows[mask])}."
+            message = f"{counted(mask.sum(), 'row')} {text}: {numbered_rows(rows[mask])}."
             findings.append(Finding("missing", target, tuple(check_columns), message))
 
     keep = ~np.isnan(y)
@@ -171,10 +171,3 @@ def _read_parts(table: Table, column: str, keep: np.ndarray) -> np.ndarray:
             "test. Correct the cell."
         )
     return parts[keep].to_numpy(dtype=bool)
-
-
-def _listed(rows: np.ndarray) -> str:
-    """Return `rows 3, 7-9` for 3, 7, 8 and 9."""
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
-    spans = [f"{run[0]}" if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
-    return f"row{'' if len(rows) == 1 else 's'} {', '.join(spans)}"

@@ -56,14 +56,14 @@ def _scalar(value: object) -> str:
     return listed.removeprefix("- ").removesuffix("\n")
 
 
-def _flow(keys: dict[str, object]) -> str:
-    return yaml.safe_dump(keys, default_flow_style=True, sort_keys=False).strip()
+def _flow(keys: object) -> str:
+    return yaml.safe_dump(keys, default_flow_style=True, sort_keys=False, width=math.inf).strip()
 
 
 def _reading(table: Table, options: ReadOptions) -> Iterator[str]:
     for key, value in (asdict(options) | {"sheet": table.sheet}).items():
         if value is not None:
-            yield f"  {key}: {_scalar(value)}"
+            yield f"  {key}: {_flow(value) if isinstance(value, list) else _scalar(value)}"
 
 
 def _units(table: Table, columns: Sequence[str]) -> list[str]:

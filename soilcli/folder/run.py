@@ -16,6 +16,7 @@ from soilcli.folder.layout import TABLES
 from soilcli.folder.model import FittedModel
 from soilcli.folder.record import Record
 from soilcli.folder.storage import damaged, read_json, reading, sha256
+from soilcli.tabular.codes import declared
 from soilcli.tabular.names import matches
 from soilcli.tabular.writing import read_csv
 
@@ -141,8 +142,16 @@ class Run:
         columns = {name: rows.iloc[:, at].to_numpy() for at, name in enumerate(names)}
         for column in fitted.inputs:
             if len(found := matches(column.name, names)) == 1:
-                columns[column.name] = rows.iloc[:, found[0]].to_numpy()
+                values = rows.iloc[:, found[0]]
+                if codes := self.missing_values(fitted.target):
+                    values = values.mask(declared(map(str, values), codes))
+                columns[column.name] = values.to_numpy()
         return pd.DataFrame(fitted.predict(columns), index=rows.index)
+
+    def missing_values(self, target: str) -> list[str] | None:
+        """Return the codes for a gap that the config declares for this target's table."""
+        sections = (data for data in self.config["data"] if target in data["targets"])
+        return next((data.get("missing_values") for data in sections), None)
 
     def _inside(self, *parts: str) -> Path:
         if any(Path(part).name != part or part == ".." for part in parts):

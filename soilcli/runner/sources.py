@@ -37,7 +37,7 @@ def read_sources(spec: Spec, files: Sequence[Path] = ()) -> list[Source]:
 
 
 def _read(path: Path, data: Data) -> Table:
-    options = ReadOptions(data.sheet, data.encoding, data.decimal, data.header_row, data.separator)
+    options = ReadOptions.from_keys(dict(data))
     required = [target for target in data.targets if target not in data.optional_targets]
     return read_table(path, options, [*required, *(data.inputs or [])])
 

@@ -29,6 +29,9 @@ def _none_word(value: Any) -> Any:
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+Codes = Annotated[
+    list[str], BeforeValidator(_listed, json_schema_input_type=list[str | float] | str | float)
+]
 Printed = Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")]
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 
@@ -61,6 +64,8 @@ class Data(Section):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     separator: str | None = Field(None, description="A text file's column separator.")
     header_row: Whole | None = Field(None, ge=1, description="The row of the column names.")
+    last_row: Whole | None = Field(None, ge=1, description="The last row of data.")
+    missing_values: Codes | None = Field(None, description="Codes for a gap, such as -999.")
 
 
 class Split(Section):
@@ -167,7 +172,7 @@ def is_text(key: Key) -> bool:
         case ["data", "source" | "inputs" | "targets" | "optional_targets" | "categories"]:
             return True
         case (
-            ["data", "sheet"]
+            ["data", "sheet" | "missing_values"]
             | ["data", "units", _]
             | ["models", _, *_, "members" | "targets" | "expression"]
         ):

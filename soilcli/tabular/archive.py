@@ -7,19 +7,18 @@ take gigabytes. Only a look at the XML beforehand can tell.
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
 from zipfile import ZipFile
 
 from soilcli.errors import TableError
-from soilcli.tabular.grid import check_size, letters
-from soilcli.tabular.opendocument import CONTENT, filled_runs
+from soilcli.tabular.grid import check_size, column_number, letters
+from soilcli.tabular.ods import CONTENT, filled_ranges
+from soilcli.tabular.xlsx import xml_blocks
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_PACKING = 100  # Spreadsheets pack 5 to 50 times.
 MAX_UNWRITTEN_CELLS = 10_000_000
 
 _HARMLESS_BYTES = 32 * 2**20
-_BLOCK_BYTES = 2**20
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,10})"[^<>/]*>(?!</)')
 
 Extent = tuple[int, int, int]  # Rows and columns so far, and the cells written since the last.
@@ -40,7 +39,7 @@ def check_archive(path: Path) -> None:
                 _check_extents(path, _ods_extents(path))
             elif "worksheets/" in name:
                 with archive.open(name) as file:
-                    _check_extents(path, _xlsx_extents(_blocks(file)))
+                    _check_extents(path, _xlsx_extents(xml_blocks(file)))
 
 
 def _check_extents(path: Path, extents: Iterable[Extent]) -> None:
@@ -56,31 +55,18 @@ def _check_extents(path: Path, extents: Iterable[Extent]) -> None:
         check_size(path, rows, columns, rows * columns)
 
 
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Yield the XML in pieces that cut no tag in two."""
-    rest = b""
-    while block := file.read(_BLOCK_BYTES):
-        whole, _, rest = (rest + block).rpartition(b">")
-        rest = rest[-_BLOCK_BYTES:]
-        yield whole + b">"
-
-
 def _xlsx_extents(blocks: Iterable[bytes]) -> Iterator[Extent]:
     rows = columns = 0
     for block in blocks:
         if cells := _XLSX_CELL.findall(block):
             names, numbers = map(set, zip(*cells, strict=True))
             rows = max(rows, *map(int, numbers))
-            columns = max(columns, *map(_column_number, names))
+            columns = max(columns, *(column_number(name.decode()) + 1 for name in names))
             yield rows, columns, len(cells)
-
-
-def _column_number(name: bytes) -> int:
-    return sum(26**power * (code - 64) for power, code in enumerate(reversed(name)))
 
 
 def _ods_extents(path: Path) -> Iterator[Extent]:
     widths: dict[str, int] = {}
-    for run in filled_runs(path):
-        widths[run.sheet] = max(widths.get(run.sheet, 0), run.columns.stop)
-        yield run.rows.stop, widths[run.sheet], 1
+    for cells in filled_ranges(path):
+        widths[cells.sheet] = max(widths.get(cells.sheet, 0), cells.columns.stop)
+        yield cells.rows.stop, widths[cells.sheet], 1

@@ -1,11 +1,14 @@
 """Read one cell: a number as people write it, a mark for a missing value, or a word."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
 from soilcli.tabular.names import fold, is_unit, plain
 from soilcli.tabular.options import Decimal
+
+UNCALCULATED = "#NOT_CALCULATED"  # Stands for a formula that a workbook has no value for.
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "null", "nd", "n.d.", "n/d", "missing"]
@@ -13,6 +16,10 @@ _MISSING = frozenset(
 _DASHES = "-‐‑‒–—―−?./"
 _MINUS = str.maketrans(dict.fromkeys("‐‑‒–−", "-"))
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)")
+_POWER_OF_TEN = re.compile(
+    r"(?:(?<=\d) ?[×x*·] ?|^(?=10[⁻^]))10(?:\^([-+−]?\d+)|([⁻⁺]?[⁰¹²³⁴-⁹]+))"
+)
+_DURATION = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -41,16 +48,32 @@ def is_missing(text: str) -> bool:
 
 def parse(text: str, decimal: Decimal) -> Number | None:
     """Return the cell's number under that decimal mark, or None if it holds none."""
-    # Normalising would turn 10³ into 103, and a footnote's mark into one more digit.
-    if not text.isascii() and re.search(r"\d[⁰¹²³⁴-⁹⁻]", text):
+    text = _POWER_OF_TEN.sub(_as_exponent, text)
+    if not text.isascii() and _has_mark(text):
         return None
     text = plain(text).translate(_MINUS)
-    if match := _NUMBER[decimal].fullmatch(text):
-        if match[2] is None or is_unit(match[2]):
-            return Number(float(match[1].translate(_TO_PYTHON[decimal])), match[2] or "")
-    elif _INFINITY.fullmatch(text.lower()):
+    if (match := _NUMBER[decimal].fullmatch(text)) and (match[2] is None or is_unit(match[2])):
+        return Number(float(match[1].translate(_TO_PYTHON[decimal])), match[2] or "")
+    if _INFINITY.fullmatch(text.lower()):
         return Number(float("inf"))
+    if match := _DURATION.fullmatch(text):
+        return Number((3600 * int(match[1]) + 60 * int(match[2]) + float(match[3])) / 3600, "h")
     return None
+
+
+def _as_exponent(power: re.Match[str]) -> str:
+    """Spell `×10⁻⁹` as `e-9`. A lone `10³` is not matched: it may be 10 with a footnote."""
+    return f"{'e' if power.start() else '1e'}{plain(power[1] or power[2])}"
+
+
+def _has_mark(text: str) -> bool:
+    """Say whether a raised or circled character stands outside a unit: `412¹`, but not `2 m³`.
+
+    Normalising would turn it into one more digit.
+    """
+    marks = ("<super>", "<sub>", "<circle>")
+    outside_units = re.sub(r"(?<=[a-zA-Z])⁻?[¹²³]", "", text)
+    return any(unicodedata.decomposition(letter).startswith(marks) for letter in outside_units)
 
 
 @lru_cache(maxsize=2**14)

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, zip_longest
 
 import numpy as np
@@ -53,6 +54,7 @@ class Grid:
     widths: np.ndarray  # The number of cells that each row was written with.
     columns: list[Column]
     stored: list[np.ndarray]  # True where the text is `Stored`.
+    hidden_lines: Sequence[int] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -67,6 +69,12 @@ def letters(column: int) -> str:
     """Return a spreadsheet's name for a column counted from 0."""
     quotient, remainder = divmod(column, 26)
     return (letters(quotient - 1) if quotient else "") + chr(ord("A") + remainder)
+
+
+@cache
+def column_number(name: str) -> int:
+    """Undo `letters`."""
+    return sum(26**power * (ord(letter) - 64) for power, letter in enumerate(reversed(name))) - 1
 
 
 def check_size(where: object, rows: int, columns: int, cells: int) -> None:

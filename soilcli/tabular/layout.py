@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from soilcli.errors import TableError
+from soilcli.phrases import numbered_rows
 from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import is_number, is_word, numeric_columns
 from soilcli.tabular.column import Column
@@ -15,7 +16,7 @@ from soilcli.tabular.names import count_found, is_unit
 from soilcli.tabular.notes import end_of_data, passed_over
 from soilcli.tabular.numbers import Conventions, conventions_of
 from soilcli.tabular.options import ReadOptions
-from soilcli.tabular.totals import check_no_averages_inside, end_of_specimens
+from soilcli.tabular.totals import check_last_rows, check_no_averages_inside
 
 HEAD_ROWS = 60  # The header is looked for in this many rows.
 
@@ -40,14 +41,19 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
         raise TableError(f"{grid.origin} is empty. It needs a header row and rows of data.")
     header = _header(grid, options.header_row, expect)
     names, units, start = _headings(grid, header)
-    stop = end_of_data(grid, start, sum(map(bool, names)))
-    if stop == start:
+    if options.last_row is None:
+        stop = end_of_data(grid, start, sum(map(bool, names)))
+    else:
+        stop = int(np.searchsorted(grid.lines, options.last_row, side="right"))
+    if stop <= start:
         raise TableError(
             f"{grid.origin.place(grid.lines[header])}: there are no rows of data under the header."
-            " Add them or, if this is not the header, set `header_row`."
+            " Add them or, if this is not the header, set `header_row` or `last_row`."
         )
-    conventions = conventions_of(grid, slice(start, stop), options.decimal)
-    body = slice(start, end_of_specimens(grid, slice(start, stop), conventions))
+    body = slice(start, stop)
+    conventions = conventions_of(grid, body, options.decimal)
+    if options.last_row is None:
+        check_last_rows(grid, body, conventions)
     check_no_averages_inside(grid, body, conventions)
     if grid.origin.sheet is None:
         _check_widths(grid, header, body)
@@ -56,8 +62,12 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
         for at, name in enumerate(names)
         if name or grid.columns[at][body].filled().any()
     }
-    notes = passed_over(grid, body.stop, stop, "statistics of the rows above")
-    notes += passed_over(grid, stop, len(grid), "a note")
+    notes = passed_over(grid, stop) if options.last_row is None else []
+    if len(hidden := np.intersect1d(grid.hidden_lines, grid.lines[body])):
+        notes.append(
+            f"{grid.origin}: hidden rows are read like any other ({numbered_rows(hidden)}). "
+            "Delete them if they are not to be used."
+        )
     return Layout(header, body, named, units, notes, conventions)
 
 

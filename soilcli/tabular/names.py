@@ -17,6 +17,7 @@ _SUFFIX = re.compile(r"(?:\s*(%)|[_ ,/]+(pct|[km]pa|kgm3|gcm3|mm|um|days))$", re
 _SPELLING = {
     "pct": "%", "kpa": "kPa", "mpa": "MPa", "kgm3": "kg/m³", "gcm3": "g/cm³", "um": "µm",
 }  # fmt: skip
+_SHORT_UNITS = {"hour": "h", "hr": "h", "hrs": "h", "day": "d"}
 
 
 @lru_cache(maxsize=2**14)
@@ -86,7 +87,7 @@ def _stem(name: str) -> str:
 def same_unit(first: str, second: str) -> bool:
     """Say whether two texts spell one unit, as `Days` and `day` or `g/cm³` and `g/cm^3` do."""
     one, other = (re.sub(r"\^|(?<=[a-z]{3})s$", "", _squeezed(unit)) for unit in (first, second))
-    return one == other
+    return _SHORT_UNITS.get(one, one) == _SHORT_UNITS.get(other, other)
 
 
 def _squeezed(text: str) -> str:

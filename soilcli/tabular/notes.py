@@ -66,10 +66,10 @@ def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> boo
     return apart or misplaced or words > 2 or _is_remark(row)
 
 
-def passed_over(grid: Grid, start: int, stop: int, reading: str) -> list[str]:
-    """Return a sentence for each of these rows, which are read as something else than data."""
+def passed_over(grid: Grid, start: int) -> list[str]:
+    """Return a sentence for each row from `start` on, which is not read as data."""
     return [
-        f"{grid.origin.place(line)} is read as {reading}, not as data: "
+        f"{grid.origin.place(line)} is read as a note, not as data: "
         f"{' '.join(filter(None, row))[:60]!r}."
-        for line, row in zip(grid.lines[start:stop], grid.rows(start, stop), strict=True)
+        for line, row in zip(grid.lines[start:], grid.rows(start, len(grid)), strict=True)
     ]

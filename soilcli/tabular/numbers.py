@@ -1,5 +1,6 @@
 """Turn a column's cells into numbers, and find those that cannot be trusted as numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ _EVIDENCE_CELLS = 500  # The cells of a column that are asked for its decimal ma
 _PROOFS = 25
 _BLOCK = 50_000
 _FAR_FROM_THE_REST = 1000**0.5  # Halfway, in ratio, between the two readings of `1,234`.
+_CLOCK = re.compile(r"\d+:[0-5]\d")
+_UNCLEAR = re.compile(rf"{_CLOCK.pattern}|[\d.,]+(?:[⁰¹²³⁴-⁹]+|\^\w+)")
 _CORRECT = "Correct the cell, or empty it if the value is missing."
 _TWO_READINGS = (
     'may have a decimal mark or a thousands separator. Set `decimal` to "." or "," to say which '
@@ -173,13 +176,20 @@ def _units(column: Column, rows: np.ndarray) -> dict[int, str]:
 def _is_text(values: np.ndarray, words: Counter[str]) -> bool:
     """Say whether names outweigh numbers, both in rows and in different values."""
     numbers = values[~np.isnan(values)]
-    bounds = [word for word in words if is_quantity(word)]
+    bounds = [word for word in words if is_quantity(word) or _UNCLEAR.fullmatch(word)]
     bound_rows = sum(words[bound] for bound in bounds)
     more_rows = words.total() - bound_rows > len(numbers) + bound_rows
     return more_rows and len(words) - len(bounds) >= len(np.unique(numbers)) + len(bounds)
 
 
 def _why_no_number(word: str, decimal: Decimal) -> str:
+    if _CLOCK.fullmatch(word):
+        return (
+            "may be hours and minutes, or minutes and seconds. Write it as a number, or as "
+            "h:mm:ss. If the column holds names, `data.categories` declares it as text."
+        )
+    if re.search(r"\d[⁰¹²³⁴-⁹^]", word):
+        return "has a power or a footnote mark. Write the plain number, such as 1000 or 1e3."
     if decimal_shown(word):
         return (
             f"is not a number with the decimal mark {decimal!r}. "

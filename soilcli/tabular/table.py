@@ -8,12 +8,15 @@ import pandas as pd
 
 from soilcli.errors import TableError, suggest
 from soilcli.tabular.apostrophes import restore
+from soilcli.tabular.cells import UNCALCULATED
+from soilcli.tabular.codes import declared, likely_codes
 from soilcli.tabular.column import Column
 from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.labels import read_labels
 from soilcli.tabular.layout import Layout
 from soilcli.tabular.names import is_unit, matches, same_unit, split_brackets, unit_in
 from soilcli.tabular.numbers import Parsed, parse_column
+from soilcli.tabular.options import ReadOptions
 
 
 class Table:
@@ -24,7 +27,10 @@ class Table:
     spellings that `labels` has merged.
     """
 
-    def __init__(self, path: Path, grid: Grid, layout: Layout, expect: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path, grid: Grid, layout: Layout, options: ReadOptions, expect: Sequence[str]
+    ) -> None:
+        self.options = options
         self.path = path
         self.sheet = grid.origin.sheet
         self.names = list(layout.names.values())
@@ -58,10 +64,12 @@ class Table:
     def numbers(self, name: str) -> np.ndarray:
         """Return the column as float64, with NaN where a value is missing."""
         at = self._position(name)
+        self._check_calculated(name)
         parsed = self._parse(at)
         if fault := parsed.fault:
             cell = restore(self._text(at).cell(fault.row))[:60]
             raise TableError(f"{self.place(fault.row, name)}: {cell!r} {fault.cause}")
+        self._check_codes(name, parsed.values)
         return parsed.values.copy()
 
     def labels(self, name: str, known: Iterable[str] = ()) -> np.ndarray:
@@ -70,12 +78,12 @@ class Table:
         Spellings that differ only in spaces, Unicode form or case become one: the `known` one, or
         else the commonest.
         """
-        labels, merged = read_labels(self._text(self._position(name)), known)
+        self._check_calculated(name)
+        labels, merged = read_labels(self._values(self._position(name)), known)
         if merged:
             shown = ", ".join(merged[:5])
             more = f", and {len(merged) - 5} more" if len(merged) > 5 else ""
-            note = f"{self._grid.origin}, column {self.find(name)!r}: read {shown}{more}."
-            self.notes += [] if note in self.notes else [note]
+            self._note(f"{self._grid.origin}, column {self.find(name)!r}: read {shown}{more}.")
         return labels
 
     def column(self, name: str) -> np.ndarray:
@@ -93,6 +101,33 @@ class Table:
         """Return every column: as numbers where that loses nothing, and otherwise as typed."""
         frame = pd.DataFrame({at: self._kept(at) for at in self._positions}, copy=False)
         return frame.set_axis(self.names, axis="columns")
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def _check_calculated(self, name: str) -> None:
+        column = self._text(self._position(name))
+        if UNCALCULATED.encode() in column.packed():
+            row = next(at for at, cell in enumerate(column.tolist()) if UNCALCULATED in cell)
+            raise TableError(
+                f"{self.place(row, name)}: the formula was never calculated. Open the workbook in "
+                "a spreadsheet, recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it."
+            )
+
+    def _check_codes(self, name: str, values: np.ndarray) -> None:
+        """Refuse -999 and its like. A positive one may be a true value, so it gets a note."""
+        if not len(rows := np.flatnonzero(likely_codes(values))):
+            return
+        row = int(rows[values[rows].argmin()])
+        found = f"{self.place(row, name)}: {values[row]:g} looks like a code for a missing value."
+        fix = f"If it is one, set `missing_values: [{values[row]:g}]`"
+        if values[row] < 0 and self.options.missing_values is None:
+            raise TableError(
+                f"{found} {fix} (the option is --missing-value={values[row]:g}). If it is a true "
+                "value, set `missing_values: []` (--missing-value='')."
+            )
+        self._note(f"{found} It is read as a number. {fix}.")
 
     def _candidates(self, name: str) -> list[int]:
         # A column that is asked for as `E` cannot also stand in for a missing `e`.
@@ -128,11 +163,20 @@ class Table:
     def _text(self, at: int) -> Column:
         return self._grid.columns[at][self._layout.body]
 
+    def _values(self, at: int) -> Column:
+        """Return the column with the declared codes for a missing value emptied."""
+        column = self._text(at)
+        if not self.options.missing_values:
+            return column
+        positions, cells = column.distinct()
+        return column.only(~declared(cells, self.options.missing_values)[positions])
+
     def _parse(self, at: int) -> Parsed:
         if at not in self._parsed:
             unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
             stored = self._grid.stored[at][self._layout.body]
-            self._parsed[at] = parse_column(self._text(at), stored, unit, self._layout.conventions)
+            column, conventions = self._values(at), self._layout.conventions
+            self._parsed[at] = parse_column(column, stored, unit, conventions)
         return self._parsed[at]
 
     def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:

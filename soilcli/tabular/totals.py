@@ -1,7 +1,7 @@
-"""Recognise, by their arithmetic, rows that sum up the rows above them."""
+"""Refuse rows that may be totals or means of the rows above them, and not specimens."""
 
 import decimal
-import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,41 +13,38 @@ from soilcli.tabular.names import fold
 from soilcli.tabular.notes import AVERAGE
 from soilcli.tabular.numbers import Conventions, parse_column
 
-MAX_CHANCE = 1e-4  # That a specimen would agree so closely with the totals or means above it.
-
 _MOST_ROWS = 6  # Of statistics under one table.
 _FEWEST_SPECIMENS = 3
-_MANY_VALUES = 20  # More than a design gives a factor.
 _ROUNDING = 0.005  # Of a typed average that is called one, relative to it.
 
 
-def end_of_specimens(grid: Grid, body: slice, conventions: Conventions) -> int:
-    """Return the row at which totals or means begin under the table, whatever their label.
-
-    Every number from there on must be a statistic of its column, and the totals and means of one
-    row must agree too closely for chance.
-    """
+def check_last_rows(grid: Grid, body: slice, conventions: Conventions) -> None:
+    """Ask about last rows that hold only statistics of the rows above, and no specimen's label."""
     count = body.stop - body.start
+    # For each place where the statistics could begin: which rows below it are totals or means.
     cuts = range(max(_FEWEST_SPECIMENS, count // 2 + 1, count - _MOST_ROWS), count)
-    chances = {cut: np.ones(count - cut) for cut in cuts}
-    telling: set[int] = set()
+    summing = {cut: np.ones(count - cut, bool) for cut in cuts}
+    telling = {cut: np.zeros(count - cut, bool) for cut in cuts}
     for values in _columns(grid, body, conventions):
-        for cut in list(chances):
-            above = values[:cut][np.isfinite(values[:cut])]
-            own = _chances(above, values[cut:])
-            if own is None:
-                del chances[cut]
-            else:
-                chances[cut] *= own
-                if own.min() < 1 and _is_telling(above, values[cut:]):
-                    telling.add(cut)
-        if not chances:
-            break
-    for cut, chance in chances.items():
-        rows = slice(body.start + cut, body.stop)
-        if cut in telling and chance.min() < MAX_CHANCE and not _has_a_level(grid, body, rows):
-            return rows.start
-    return body.stop
+        for cut in list(summing):
+            above, below = values[:cut][np.isfinite(values[:cut])], values[cut:]
+            agrees = _agreement(above, below)
+            if not agrees.any(axis=0).all():
+                del summing[cut]
+                continue
+            summing[cut] &= agrees[:2].any(axis=0)
+            telling[cut] |= _is_new(above, below)
+        if not summing:
+            return
+    for cut, rows in summing.items():
+        first = body.start + cut
+        if (rows & telling[cut]).any() and not _has_specimen_label(grid, body, first):
+            raise TableError(
+                f"{grid.origin.place(grid.lines[first])} may be a specimen, or a statistic of the "
+                "rows above it, such as their total or mean. Set `last_row` to the last row of "
+                f"data: {grid.lines[first - 1]} to leave it out, or {grid.lines[body.stop - 1]} to "
+                "keep it."
+            )
 
 
 def _columns(grid: Grid, rows: slice, conventions: Conventions) -> Iterator[np.ndarray]:
@@ -57,64 +54,39 @@ def _columns(grid: Grid, rows: slice, conventions: Conventions) -> Iterator[np.n
             yield parse_column(column[rows], stored[rows], None, conventions).values
 
 
-def _chances(above: np.ndarray, below: np.ndarray) -> np.ndarray | None:
-    """Return `_chance` for each value below, or None if one of them is no statistic."""
-    chances = []
-    for value in below.tolist():
-        if (chance := 1.0 if math.isnan(value) else _chance(above, value)) is None:
-            return None
-        chances.append(chance)
-    return np.array(chances)
-
-
 @np.errstate(all="ignore")
-def _chance(above: np.ndarray, value: float) -> float | None:
-    """Return about how likely a specimen is to lie as near to the total or mean as `value` does.
-
-    That is 1 where the agreement proves nothing, and None for a value that is no statistic.
-    """
-    if len(above) < 2 or math.isinf(value):
-        return None
-    half, root = _half_step(value), math.sqrt(len(above))
-    # The rows may be rounded as much as the statistic, and their errors add up.
-    if abs(above.sum() - value) <= (slack := half * (1 + root)):
-        by_design = abs(value) <= 2 * np.abs(above).max()  # As in a series that doubles.
-    elif abs(above.mean() - value) <= (slack := slack / root):
-        by_design = abs((above.min() + above.max()) / 2 - value) <= half  # A centre point.
-    else:
-        return 1.0 if _is_other_statistic(above, value, half) else None
-    if by_design or not value:
-        return 1.0
-    median = np.median(above)
-    spread = max(np.median(np.abs(above - median)), abs(value - median), slack)
-    return float(max(slack / spread, np.mean(np.abs(above - value) <= slack)))
+def _agreement(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Say which statistics (rows; total and mean first) each value equals, to its last digit."""
+    if len(above) < 2:
+        return np.isnan(below)[None]
+    statistics = [above.sum(), above.mean(), np.median(above), above.min(), above.max()]
+    statistics += [above.std(), above.std(ddof=1), len(above)]
+    rounding = [_rounding(value) if np.isfinite(value) else 0 for value in below.tolist()]
+    return np.isnan(below) | (np.abs(np.array(statistics)[:, None] - below) <= rounding)
 
 
-def _is_other_statistic(above: np.ndarray, value: float, half: float) -> bool:
-    count, sd = len(above), above.std()
-    others = np.array([above.min(), above.max(), sd, sd * math.sqrt(count / (count - 1)), count])
-    is_median = 2 * max(np.sum(above < value - half), np.sum(above > value + half)) <= count
-    return bool(is_median or (np.abs(others - value) <= half).any())
+def _is_new(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Say which values neither repeat one above nor continue a series, as a specimen's would."""
+    following = 2 * above[-1:] - above[-2:-1] if len(above) > 1 else []
+    return ~np.isnan(below) & ~np.isin(below, above) & ~np.isin(below, following)
 
 
-def _half_step(value: float) -> float:
-    """Return half a unit of the last digit that is not a trailing zero, or the error of floats."""
+def _rounding(value: float) -> float:
+    """Return half a unit of the number's last digit, or the error of floats if that is more."""
     exponent = int(decimal.Decimal(repr(value)).normalize().as_tuple().exponent)
-    return max(10.0**exponent / 2, 1e-11 * abs(value))
+    return max(10.0 ** min(exponent, 0) / 2, 1e-11 * abs(value))
 
 
-def _is_telling(above: np.ndarray, below: np.ndarray) -> bool:
-    """Say whether a match in this column is more than the centroid of a design's few levels."""
-    measured = len(np.unique(above)) > min(len(above) / 2, _MANY_VALUES)
-    return bool(measured or (below / 2 > above.max()).any())
+def _has_specimen_label(grid: Grid, body: slice, row: int) -> bool:
+    """Say whether the row has a label like those above it: `M9` under `M8`, or a soil's name."""
 
+    def shape(label: str) -> str:
+        return re.sub(r"\d+|\b[A-Z]\b", "#", label)
 
-def _has_a_level(grid: Grid, body: slice, rows: slice) -> bool:
-    """Say whether the rows hold a word, such as a soil's name, that the specimens hold too."""
     return any(
-        not words.isdisjoint(column[body.start : rows.start].tolist())
+        is_word(label := column.cell(row))
+        and shape(label) in map(shape, set(column[body.start : row].tolist()))
         for column in grid.columns
-        if (words := set(filter(is_word, column[rows].tolist())))
     )
 
 

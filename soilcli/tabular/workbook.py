@@ -3,7 +3,7 @@
 import datetime
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from xml.parsers.expat import ExpatError
@@ -19,14 +19,14 @@ from python_calamine import (
 )
 
 from soilcli.errors import TableError, suggest
+from soilcli.tabular import ods, xls, xlsx
 from soilcli.tabular.archive import check_archive
 from soilcli.tabular.cells import is_number
-from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, Stored, collect
+from soilcli.tabular.formats import Formatting, number_text
+from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, collect
 from soilcli.tabular.layout import HEAD_ROWS
 from soilcli.tabular.names import count_found, matches
-from soilcli.tabular.opendocument import filled_runs
 from soilcli.tabular.options import ReadOptions
-from soilcli.tabular.percentages import percent_cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -44,8 +44,10 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
             else:
                 name = _given_sheet(path, book.sheet_names, options.sheet)
             sheet, merged = _with_merges(path, book, name)
-            rows = _rows(sheet, merged, percent_cells(path, name))
-            return collect(Origin(str(path), sheet=name), _blocks(rows))
+            formatting = _formatting(path, name)
+            rows = _rows(sheet, merged, formatting.texts)
+            grid = collect(Origin(str(path), sheet=name), _blocks(rows))
+            return replace(grid, hidden_lines=[row + 1 for row in formatting.hidden_rows])
     except (CalamineError, BadZipFile, ExpatError, zlib.error) as error:
         raise TableError(
             f"{path} cannot be opened as a workbook ({error}). Save it again from the spreadsheet "
@@ -53,10 +55,21 @@ def read_workbook(path: Path, options: ReadOptions, expect: Sequence[str]) -> Gr
         ) from None
 
 
+def _formatting(path: Path, sheet: str) -> Formatting:
+    readers = {".xls": xls.read_formatting, ".ods": ods.read_formatting}
+    try:
+        return readers.get(path.suffix.lower(), xlsx.read_formatting)(path, sheet)
+    except Exception as error:  # On a damaged file the libraries raise errors of any class.
+        raise TableError(
+            f"{path}: its number formats cannot be read ({error}), so 5% cannot be told from 0.05. "
+            "Save it again from the spreadsheet, or as a CSV file."
+        ) from None
+
+
 def _with_merges(path: Path, book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
     if path.suffix.lower() == ".ods":  # The workbook library does not tell its merged cells.
-        runs = (run for run in filled_runs(path) if run.sheet == name and run.merged_rows)
-        merged = [(run.merged_rows, run.columns.start) for run in runs]
+        ranges = (cells for cells in ods.filled_ranges(path) if cells.sheet == name)
+        merged = [(cells.merged_rows, cells.columns.start) for cells in ranges if cells.merged_rows]
         return book.get_sheet_by_name(name, load_merged_cells=False), merged
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     corners = sheet.merged_cell_ranges or []
@@ -97,7 +110,7 @@ def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
 
 def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
     """Return how many expected names share a row, if numbers are under them, and if any cell is."""
-    rows = list(islice(filter(any, _rows(sheet, merged=[], percent={})), HEAD_ROWS))
+    rows = list(islice(filter(any, _rows(sheet, merged=[], texts={})), HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))
     for at, row in enumerate(rows):
         if count_found(expect, row):
@@ -115,7 +128,7 @@ def _blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
 
 
 def _rows(
-    sheet: CalamineSheet, merged: Merges, percent: Mapping[int, list[int]]
+    sheet: CalamineSheet, merged: Merges, texts: Mapping[int, Mapping[int, str]]
 ) -> Iterator[list[str]]:
     """Yield the rows from A1 on. A cell merged down a column stands in each of its rows."""
     if sheet.start is None:
@@ -129,9 +142,9 @@ def _rows(
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for row, values in enumerate(rows):
         cells = margin + [value if type(value) is str else _text(value) for value in values]
-        for column in percent.get(row, []):
-            if column < len(cells) and type(cells[column]) is Stored:
-                cells[column] = _percentage(cells[column])
+        for column, text in texts.get(row, {}).items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
         for column in merged_down.get(row, []):
             if column < len(above):
                 cells[column] = above[column]
@@ -139,16 +152,13 @@ def _rows(
         above = cells
 
 
-def _percentage(fraction: str) -> Stored:
-    """Spell the cell as a CSV file would. In binary, 0.07 * 100 is not 7."""
-    return Stored(f"{_text(float(Decimal(fraction).scaleb(2)))}%")
-
-
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return Stored(repr(value).removesuffix(".0"))
+        return number_text(value)
+    if isinstance(value, datetime.timedelta):
+        return number_text(value / datetime.timedelta(hours=1), " h")
     if isinstance(value, CellError):
         return value.value
     if isinstance(value, datetime.datetime):

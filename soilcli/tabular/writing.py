@@ -2,6 +2,7 @@
 
 import re
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -27,18 +28,25 @@ _BLOCK_ROWS = 50_000
 _QUOTED = re.compile(r'[",;\t\r\n]')  # Some spreadsheets split at semicolons or tabs.
 
 
-def write_csv(frame: pd.DataFrame, path: Path | TextIO) -> None:
+def write_csv(frame: pd.DataFrame, path: Path | TextIO, byte_order_mark: bool = False) -> None:
     """Write UTF-8 with every digit of each float, and no text that a spreadsheet would run.
 
-    Spelling each different value once makes this much faster than `to_csv`.
+    Excel on Windows needs the byte-order mark to show anything but ASCII. Spelling each
+    different value once makes this much faster than `to_csv`.
     """
     with _opened(path) as file:
+        file.write("\ufeff" * byte_order_mark)
         file.write(",".join(_field(str(name)) for name in frame.columns) + "\n")
         for start in range(0, len(frame), _BLOCK_ROWS):
             block = frame.iloc[start : start + _BLOCK_ROWS]
             rows = zip(*(_fields(column) for _, column in block.items()), strict=True)
             # A row of one empty cell must not look like a blank line.
             file.write("\n".join([",".join(row) or '""' for row in rows]) + "\n")
+
+
+def is_ascii(frame: pd.DataFrame) -> bool:
+    texts = (column.unique() for _, column in frame.items() if column.dtype.kind == "O")
+    return all(str(text).isascii() for text in chain(frame.columns, *texts))
 
 
 def _opened(path: Path | TextIO) -> AbstractContextManager[TextIO]:

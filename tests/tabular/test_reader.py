@@ -96,7 +96,12 @@ def test_floats_are_read_exactly(tmp_path_factory, decimal, values):
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     text = saved([["x", "y"], *([value, 1] for value in values)], ";")
     path.write_text(text.replace(".", decimal), encoding="utf-8")
-    assert read_table(path, ReadOptions(decimal=decimal)).numbers("x").tolist() == values
+    assert (
+        read_table(path, ReadOptions(decimal=decimal, last_row=99, missing_values=[]))
+        .numbers("x")
+        .tolist()
+        == values
+    )
 
 
 @settings(max_examples=300)

@@ -37,6 +37,9 @@ def with_cells(read):
         (["7 days", "1 day", "28 Days"], [7, 1, 28], "days"),
         (["850.5", "1,020"], [850.5, 1020], None),
         (["1,23,456.5", "1,000,000"], [123456.5, 1e6], None),
+        (["2×10⁻⁹", "3.5 x 10^4", "10⁻³"], [2e-9, 35000, 0.001], None),
+        (["28:00:00", "0:30:00"], [28, 0.5], "h"),
+        (["1.5 g/cm³", "2 g/cm³"], [1.5, 2], "g/cm3"),
         (["1,5", "1,250"], [1.5, 1.25], None),
         (["1.686", "1.250"], [1.686, 1.25], None),
         (["1", "", "NA", "n/a", "-", "—", "#N/A", "NaN", "?", "'-"], [1, *[np.nan] * 9], None),
@@ -59,6 +62,10 @@ def test_numbers_as_people_write_them(with_cells, cells, values, unit):
         "#DIV/0!",
         "1_000",
         "10³",
+        "412₁",
+        "412①",
+        "412ᵈ",
+        "²412",
         "1,5",
         "2-3",
         "1e",
@@ -74,7 +81,9 @@ def test_a_stray_cell_is_an_error_that_names_it(with_cells, stray):
     assert table.numbers("n").tolist() == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("cells", [["NP"] * 6 + ["12", "15"], ["<0.1"] * 5 + ["0.3"], ["1", "2b"]])
+@pytest.mark.parametrize(
+    "cells", [["NP"] * 6 + ["12", "15"], ["<0.1"] * 5 + ["0.3"], ["1", "2b"], ["28:00", "7:30"]]
+)
 def test_many_stray_words_still_make_no_categories(with_cells, cells):
     with pytest.raises(TableError, match=r"data\.categories"):
         with_cells(cells).column("x")
@@ -119,6 +128,26 @@ def test_another_column_shows_the_decimal_mark(read):
 def test_a_cell_on_another_scale_is_not_misread(with_cells, cells, name, message):
     with pytest.raises(TableError, match=f"line 3.*{message}"):
         with_cells(cells, name=name).numbers("x")
+
+
+@pytest.mark.parametrize("code", ["-999", "-99.0", "-9999"])
+def test_a_code_for_a_gap_is_refused_until_it_is_declared(with_cells, code):
+    cells = ["12", code, "30.5", "not tested"]
+    with pytest.raises(TableError, match=r"line 3.*`missing_values: \[-99"):
+        with_cells(cells[:3]).numbers("x")
+    table = with_cells(cells, missing_values=[f"{float(code):g}", "Not tested"])
+    assert_array_equal(table.numbers("x"), [12, np.nan, 30.5, np.nan])
+    assert table.labels("x").tolist() == ["12", None, "30.5", None]
+    assert with_cells(cells[:3], missing_values=[]).numbers("x")[1] == float(code)
+
+
+@pytest.mark.parametrize(
+    ("cells", "notes"), [(["-99", "-150"], 0), (["999", "850"], 0), (["9999", "35"], 1)]
+)
+def test_a_number_that_may_be_measured_is_kept(with_cells, cells, notes):
+    table = with_cells(cells)
+    assert table.numbers("x").tolist() == list(map(float, cells))
+    assert len(table.notes) == notes
 
 
 def test_labels_keep_their_text(with_cells):

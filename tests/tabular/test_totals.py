@@ -1,12 +1,12 @@
-"""Rows of totals and means are told from specimens by their arithmetic."""
+"""Rows of totals and means are never read as specimens, and no specimen is dropped as one."""
 
 from itertools import product
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from soilcli.errors import TableError
+from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.reader import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -25,26 +25,37 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "statistics", [["sum"], ["mean"], ["sum", "mean"], ["min", "max", "mean", "median", "std"]]
 )
-def test_statistics_without_a_label_are_listed_and_not_read(read, lab, statistics, digits):
-    table = read(lab, lab.agg(statistics).round(digits))
-    assert table.numbers("UCS").tolist() == lab["UCS"].tolist()
-    assert len(table.notes) == len(statistics)
-    assert "line 62 is read as statistics of the rows above" in table.notes[0]
+def test_statistics_without_a_label_are_asked_about(read, lab, tmp_path, statistics, digits):
+    last = 61 + len(statistics)
+    with pytest.raises(
+        TableError, match=f"line 62 may be a specimen.*61 to leave it out, or {last}"
+    ):
+        read(lab, lab.agg(statistics).round(digits))
+    for last_row in (61, last):
+        assert len(read_table(tmp_path / "lab.csv", ReadOptions(last_row=last_row))) == last_row - 1
 
 
 @pytest.mark.parametrize("factor", [1e-9, 1e9])
 def test_units_do_not_matter(read, lab, factor):
-    assert len(read(lab * factor, (lab * factor).agg(["mean"]))) == 60
+    with pytest.raises(TableError, match="`last_row`"):
+        read(lab * factor, (lab * factor).agg(["mean"]))
 
 
 def test_a_label_in_another_language_with_decimal_commas(read, lab):
     specimens = lab.assign(Probe=[f"P{row}" for row in range(60)])
     means = lab.agg(["mean"]).round(2).assign(Probe="Mittelwert")
-    assert len(read(specimens, means, sep=";", decimal=",")) == 60
+    with pytest.raises(TableError, match="`last_row`"):
+        read(specimens, means, sep=";", decimal=",")
 
 
 def test_a_total_under_one_column_alone(read, lab):
-    assert len(read(lab, lab[["UCS"]].agg(["sum"]).round(1))) == 60
+    with pytest.raises(TableError, match="`last_row`"):
+        read(lab, lab[["UCS"]].agg(["sum"]).round(1))
+
+
+def test_a_row_labelled_like_the_specimens_is_a_specimen(read, lab):
+    specimens = lab.assign(mix=[f"M{row}" for row in range(60)])
+    assert len(read(specimens, lab.agg(["mean"]).assign(mix="M60"))) == 61
 
 
 def test_one_number_that_is_no_statistic_makes_the_row_a_specimen(read, lab):
@@ -56,18 +67,10 @@ def test_a_row_that_names_one_of_the_soils_is_a_specimen(read, lab):
     assert len(read(soils, lab.agg(["mean"]).assign(soil="clay"))) == 61
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        [*product([1205, 1817], [0.351, 0.455], [21.5, 35.7]), (1511, 0.403, 28.6)],
-        [*np.eye(3), *(1 - np.eye(3)) / 2, [1 / 3] * 3],
-        [(2**power, 20, 5) for power in range(21)],
-        [(4.25, 28, 17.5)] * 9,
-    ],
-    ids=["centre point", "centroid", "doubling", "replicates"],
-)
-def test_the_last_point_of_a_design_is_kept(read, rows):
-    assert len(read(pd.DataFrame(rows, columns=list("abc")))) == len(rows)
+def test_a_centre_point_with_a_result_of_its_own_and_replicates_are_kept(read):
+    corners = [(*x, 90 + x[0] * x[1]) for x in product([2, 6], [7, 21])]
+    for rows in [*corners, (4, 14, 171)], [(4.25, 28, 17.5)] * 9:
+        assert len(read(pd.DataFrame(rows, columns=list("abc")))) == len(rows)
 
 
 @pytest.mark.parametrize("name", ["cement_soil", "kaolin_rha", "slump", "stabilised"])

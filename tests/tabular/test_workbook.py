@@ -1,6 +1,7 @@
 """Workbooks: sheets, cells that only a spreadsheet has, and files that would exhaust memory."""
 
 import datetime
+import re
 import shutil
 import subprocess
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -9,6 +10,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.comments import Comment
 
 from soilcli.errors import TableError
 from soilcli.tabular.options import ReadOptions
@@ -39,11 +43,14 @@ def untidy():
 
 def saved_as(workbook, path, suffix):
     workbook.save(path)
-    if suffix != "xlsx":
-        office = shutil.which("soffice") or pytest.skip("needs LibreOffice to write the file")
-        profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
-        command = [office, profile, "--headless", "--convert-to", suffix, path.name]
-        subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
+    return path if suffix == "xlsx" else converted(path, suffix)
+
+
+def converted(path, suffix):
+    office = shutil.which("soffice") or pytest.skip("needs LibreOffice to write the file")
+    profile = f"-env:UserInstallation={(path.parent.parent / 'profile').as_uri()}"
+    command = [office, profile, "--headless", "--convert-to", suffix, path.name]
+    subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
     return path.with_suffix(f".{suffix}")
 
 
@@ -116,13 +123,84 @@ def test_a_percentage_is_read_as_it_is_shown_cell_by_cell(path, suffix):
         table.numbers("doubtful")
 
 
+def raised(text, mark):
+    return CellRichText(text, TextBlock(InlineFont(vertAlign="superscript"), mark))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_what_only_the_formatting_shows_is_not_misread(path, suffix):
+    hours = [datetime.timedelta(hours=h) for h in (28, 14, 0.5, 672)]
+    columns = {
+        "cycles": [raised("10", "3"), raised("10", "4"), raised("10", "5"), raised("10", "6")],
+        "UCS": [338, 546, raised("412", "1"), 228],
+        "age": [7, raised("14", "d"), 28, 56],
+        "k": [raised("1.5×10", "-9"), raised("2 x 10", "−10"), raised("10", "-7"), 1e-8],
+        "sections": [8.4, 0.5, 12, 3],
+        "reversed": [8.4, 0.5, 12, 3],
+        "signs": [0.08, -2, 0, 0.1],
+        "time (hours)": hours,
+    }
+    formats = {"E": "[<1]0%;0.0", "F": "[>=1]0.0;0%", "G": '0%;-0.0;"-"', "H": "[h]:mm"}
+    workbook = book(Data=[list(columns), *zip(*columns.values(), strict=True)])
+    sheet = workbook["Data"]
+    for letter, number_format in formats.items():
+        for cell in sheet[letter][1:]:
+            cell.number_format = number_format
+    sheet["E2"].comment = Comment("about 5% too high", "lab")
+    sheet.row_dimensions[3].hidden = sheet.row_dimensions[4].hidden = True
+    table = read_table(saved_as(workbook, path, suffix))
+    for name, cell in [("cycles", "A2"), ("UCS", "B4"), ("age", "C3")]:
+        with pytest.raises(TableError, match=f"cell {cell}.*a power or a footnote"):
+            table.column(name)
+    assert table.numbers("k").tolist() == [1.5e-9, 2e-10, 1e-7, 1e-8]
+    assert table.numbers("sections").tolist() == [8.4, 50, 12, 3]
+    assert table.numbers("reversed").tolist() == [8.4, 50, 12, 3]
+    assert table.numbers("signs").tolist() == [8, -2, 0, 10]
+    assert table.numbers("time").tolist() == [28, 14, 0.5, 672]
+    assert "hidden rows are read like any other (rows 3-4)" in table.notes[0]
+
+
+def rewritten(path, old, new):
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, re.sub(old, new, content))
+
+
+FORMULAS = [["lime", "UCS", "water"], *([n, 90 * n, f"=A{n}+10"] for n in range(2, 6))]
+
+
+@pytest.mark.parametrize("saved", [b"", b"<v></v>", b"<v>0</v>"])
+def test_a_formula_that_was_never_calculated_is_refused(path, saved):
+    book(Data=FORMULAS).save(path)
+    rewritten(path, rb"</f><v ?/>|</f><v></v>", b"</f>" + saved)
+    table = read_table(path)
+    with pytest.raises(TableError, match=r"cell C2.*never calculated"):
+        table.column("water")
+    assert table.numbers("lime").tolist() == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_a_calculated_formula_may_be_zero_or_empty(path, suffix):
+    rows = [["lime", "water"], [1, "=A2-1"], [2, '=IF(A3=2,"",1)'], [5, "=A4-5"]]
+    calculated = saved_as(book(Data=rows), path, "ods")
+    if suffix == "xlsx":
+        calculated = converted(calculated, "xlsx")
+    assert_array_equal(read_table(calculated).numbers("water"), [0, float("nan"), 0])
+    if suffix == "ods":
+        rewritten(calculated, rb'(table:formula="[^"]*A2[^"]*")[^>]*><text:p>0</text:p>', rb"\1>")
+        with pytest.raises(TableError, match=r"cell B2.*never calculated"):
+            read_table(calculated).numbers("water")
+
+
 def test_number_formats_that_cannot_be_read_are_named_as_the_cause(path, tmp_path):
     workbook = book(Data=ROWS)
     workbook["Data"]["A2"].number_format = "0%"
     workbook.save(tmp_path / "sound.xlsx")
     with ZipFile(tmp_path / "sound.xlsx") as sound, ZipFile(path, "w") as damaged:
         for name in sound.namelist():
-            damaged.writestr(name, sound.read(name).replace(b'"gray125"', b'"plaid"'))
+            damaged.writestr(name, sound.read(name).replace(b's="1"', b's="one"'))
     with pytest.raises(TableError, match=r"5% cannot be told from 0\.05"):
         read_table(path)
 

@@ -24,7 +24,7 @@ def write_texts(table: Table, folder: Path) -> None:
     if STAND_IN in table.notes:
         frame.insert(len(table.header), "Note", STAND_IN, allow_duplicates=True)
     with replacing(folder / f"{table.stem}.csv") as path:
-        write_csv(frame, path)
+        write_csv(frame, path, byte_order_mark=True)
     write_text(folder / f"{table.stem}.md", to_markdown(table))
     write_text(folder / f"{table.stem}.tex", to_latex(table))
 

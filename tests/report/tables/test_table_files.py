@@ -15,7 +15,7 @@ AWKWARD = ["=1+1", "a_b% $x^$", "<script>", "_a_ *b* `c`", "x | y", "[1]", "\\in
 
 
 def read_rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
 
 
