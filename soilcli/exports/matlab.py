@@ -8,7 +8,14 @@ from soilcli.folder.model import FittedModel
 _HELPERS = {
     "real_or_nan": """function y = real_or_nan(z)
     y = real(z);
-    y(abs(imag(z)) > 1e-12*abs(y)) = NaN;
+    y(imag(z) ~= 0) = NaN;
+end""",
+    # One complex result makes the whole array complex, and 0^0 is then NaN in Octave.
+    "real_power": """function y = real_power(a, b)
+    y = power(abs(a), b);
+    odd = a < 0 & mod(b, 2) == 1;
+    y(odd) = -y(odd);
+    y(a < 0 & isfinite(a) & b ~= fix(b)) = NaN;
 end""",
     "minimum": """function y = minimum(a, b)
     y = min(a, b);

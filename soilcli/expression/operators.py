@@ -42,7 +42,10 @@ OPERATORS = {
             rules.power,
             spellings={
                 "python": "np.power($a, $b)",
-                "matlab": "real_or_nan(power($a, $b))",
+                "matlab": "real_power($a, $b)",
+                # Math.pow alone gives NaN for 1^NaN and for (-1)^Infinity.
+                "javascript": "((a, b) => a === 1 || (a === -1 && Math.abs(b) === Infinity) "
+                "? 1 : Math.pow(a, b))($a, $b)",
                 "excel": "POWER($a,$b)",
             },
         ),
@@ -147,7 +150,7 @@ OPERATORS = {
                 "python": "np.where($a <= $b, $c, $d)",
                 "c": "($a <= $b ? $c : $d)",
                 "javascript": "($a <= $b ? $c : $d)",
-                "excel": "IF($a<=$b,$c,$d)",
+                "excel": "IF(GESTEP($b,$a),$c,$d)",  # Exact, while <= compares only 15 digits.
                 "latex": r"\begin{cases}$c & \text{if } $a \le $b \\ "
                 r"$d & \text{otherwise}\end{cases}",
                 "mathml": "<mrow><mo>(</mo>$c<mtext>&#160;if&#160;</mtext>$a<mo>≤</mo>$b"

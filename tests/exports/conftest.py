@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from soilcli.expression.operators import OPERATORS
 from soilcli.folder.model import FittedModel, Input, Interval
 from soilcli.models.linear import LinearRegressor
 from soilcli.models.trees.estimators import BoostingRegressor, CartRegressor, ForestRegressor
+from tests import tools
 from tests.expression.samples import LEVELS, NAMES, TEXT, doubling, random_expression, random_rows
 
 INPUTS = [
@@ -104,8 +104,7 @@ def run(tmp_path):
     """Run a program in the test's folder and return its output, or skip if it is not installed."""
 
     def run(program, *arguments):
-        found = shutil.which(program) or pytest.skip(f"needs {program}")
-        command = [found, *map(str, arguments)]
+        command = [tools.program(program), *map(str, arguments)]
         done = subprocess.run(
             command, cwd=tmp_path, capture_output=True, encoding="utf-8", errors="replace"
         )

@@ -1,13 +1,14 @@
 import pytest
 
 from soilcli.exports.latex import escape
+from tests import tools
 from tests.expression.samples import LEVELS, NAMES
 
 
-def compiled(source, run, folder):
+def compiled(source, run, folder, *packages):
     """Return pdflatex's log."""
     (folder / "all.tex").write_text(source, "ascii")
-    return run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex")
+    return run(tools.pdflatex(*packages), "-interaction=nonstopmode", "-halt-on-error", "all.tex")
 
 
 def test_every_model_compiles_and_stays_on_the_page(equations, trees, run, tmp_path):
@@ -17,7 +18,7 @@ def test_every_model_compiles_and_stays_on_the_page(equations, trees, run, tmp_p
         s.removeprefix(head + r"\begin{document}").split("\\noindent Units")[0] for s in sources
     ]
     document = [head, r"\begin{document}", *bodies, sources[0].partition(bodies[0])[2]]
-    assert "Overfull \\hbox" not in compiled("\n".join(document), run, tmp_path)
+    assert "Overfull \\hbox" not in compiled("\n".join(document), run, tmp_path, "amsmath")
 
 
 def test_any_text_compiles_without_a_package(run, tmp_path):

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import shutil
 import subprocess
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -17,6 +16,7 @@ from openpyxl.comments import Comment
 from soilcli.errors import TableError
 from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.reader import read_table
+from tests import tools
 
 ROWS = [["lime", "MDD", "UCS"], [2, 1.686, 120.5], [4, 1.702, 180], [6, 1.755, 1250]]
 
@@ -47,7 +47,7 @@ def saved_as(workbook, path, suffix):
 
 
 def converted(path, suffix):
-    office = shutil.which("soffice") or pytest.skip("needs LibreOffice to write the file")
+    office = tools.program("soffice")
     profile = f"-env:UserInstallation={(path.parent.parent / 'profile').as_uri()}"
     command = [office, profile, "--headless", "--convert-to", suffix, path.name]
     subprocess.run(command, cwd=path.parent, check=True, capture_output=True)

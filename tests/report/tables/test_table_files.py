@@ -1,6 +1,5 @@
 import csv
 import re
-import shutil
 import subprocess
 
 import openpyxl
@@ -10,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from soilcli.report.tables.table import Table
 from soilcli.report.tables.text import to_latex, to_markdown
+from tests import tools
 
 AWKWARD = ["=1+1", "a_b% $x^$", "<script>", "_a_ *b* `c`", "x | y", "[1]", "\\input{x}", "γd & #2"]
 
@@ -80,15 +80,15 @@ def test_pieces_hold_every_cell_once_beside_its_row_name():
     assert all(sum(piece.widths) <= 80 and len(piece.rows) <= 40 for piece in pieces)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_with_booktabs_alone_and_fits_the_page(run, tmp_path):
+    pdflatex = tools.pdflatex("booktabs")
     rows = [[name, *[-1234.5] * 20] for name in AWKWARD * 8]
     large = Table("t", "data", "50 % of $x", ["Name", *["a_b"] * 20], rows, number="S1")
     texts = [path.read_text(encoding="utf-8") for path in sorted(run.path.glob("tables/*.tex"))]
     body = "\\clearpage\n".join([to_latex(large), *texts])
     source = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n%s\\end{document}"
     (tmp_path / "all.tex").write_text(source % body, encoding="utf-8")
-    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "-no-shell-escape", "all"]
+    command = [pdflatex, "-halt-on-error", "-interaction=batchmode", "-no-shell-escape", "all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True)
     log = (tmp_path / "all.log").read_text(encoding="latin-1")
     assert done.returncode == 0, log[-1500:]
