@@ -1,55 +1,82 @@
 """The operator table for numba kernels, and the decorator that compiles and caches a kernel."""
 
-import hashlib
 import inspect
+import pickle
+import zlib
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler
+from numba.core import caching, cgutils, compiler, serialize
 from numba.extending import intrinsic, overload, register_jitable
 
 from soilcli.expression import interval_rules
+from soilcli.expression.kernel_cache import cache_folder, fingerprint
 from soilcli.expression.operators import OPERATORS, if_le
-from soilcli.locations import cache_dir
 
 COMPILED = [operator for operator in OPERATORS.values() if operator.arity <= 2]
 CODES = {operator.name: code for code, operator in enumerate(COMPILED)}
 """The number by which a kernel knows each operator."""
 
-_SHARED_SOURCES = [Path(__file__).with_name(n) for n in ("operators.py", "interval_rules.py")]
 _intrinsic: Any = intrinsic  # Its own annotations count the typing context as an argument.
 _config: Any = numba.config  # Its attributes are made at run time.
 
 
 def kernel(function: Any = None, **options: Any) -> Any:
-    """Compile like `njit`, with IEEE division, and cache the result in the user's cache folder.
-
-    numba alone would keep stale code when a callee in another file changes, so the folder is
-    named after every source that the kernel can call.
-    """
+    """Compile like `njit`, with IEEE division, and cache the result in the user's cache folder."""
     if function is None:
         return partial(kernel, **options)
-    compile_ = partial(numba.njit, function, error_model="numpy", nogil=True, **options)
-    previous = _config.CACHE_DIR
-    fingerprint = _fingerprint(Path(inspect.getfile(function)).parent)
-    _config.CACHE_DIR = str(Path(previous or cache_dir() / "kernels") / fingerprint)
-    try:
-        return compile_(cache=True)
-    except RuntimeError:  # No folder is writable.
-        return compile_()
-    finally:
-        _config.CACHE_DIR = previous
+    compiled: Any = numba.njit(function, error_model="numpy", nogil=True, **options)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        compiled._cache = _KernelCache(function)
+    return compiled
 
 
-@cache
-def _fingerprint(folder: Path) -> str:
-    sources = [*sorted(folder.glob("*.py")), Path(__file__), *_SHARED_SOURCES]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+class _ChecksummedCode(caching.CompileResultCacheImpl):
+    """Stores machine code with zlib's checksum, because damaged code would crash the process."""
+
+    def reduce(self, cres: Any) -> bytes:
+        return zlib.compress(serialize.dumps(super().reduce(cres)), level=0)
+
+    def rebuild(self, target_context: Any, payload: bytes) -> Any:
+        code = pickle.loads(zlib.decompress(payload))  # noqa: S301  numba's own cache format.
+        return super().rebuild(target_context, code)
+
+
+class _KernelCache(caching.FunctionCache):
+    """What `njit(cache=True)` installs, except that a damaged or full cache only costs time."""
+
+    _impl_class: Any = _ChecksummedCode
+
+    def __init__(self, function: Any) -> None:
+        self._package = Path(inspect.getfile(function)).parent
+        previous, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder(self._package))
+        try:
+            super().__init__(function)
+        finally:
+            _config.CACHE_DIR = previous
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # numba does not notice an edit to a callee in another file. The fingerprint does, also in
+        # the folders that numba falls back on when ours cannot be written.
+        return super()._index_key(sig, codegen), fingerprint(self._package)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # The disk is full, or the damaged index could not be replaced.
+            super().save_overload(sig, data)
 
 
 @overload(if_le, strict=False)

@@ -1,15 +1,13 @@
 """Compiling each engine once, before the workers would all do it side by side."""
 
-import hashlib
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
-from soilcli.locations import PACKAGE, cache_dir
+from soilcli.expression.kernel_cache import cache_folder
+from soilcli.locations import PACKAGE
 from soilcli.models.registry import SMALLEST_SEARCH, estimator_class
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.observer import Observer
@@ -20,7 +18,7 @@ from soilcli.runner.pool import Pool
 def compile_kernels(tasks: Sequence[Task], cluster: Cluster | None, observer: Observer) -> None:
     engines = sorted({task.type for task in tasks} & SMALLEST_SEARCH.keys())
     if not cluster:  # A cluster's cache cannot be seen from here.
-        engines = [engine for engine in engines if not _marker(engine).exists()]
+        engines = [engine for engine in engines if not _is_compiled(engine)]
     if engines:
         observer.stage(f"Compiling {', '.join(engines)} (only once; up to half a minute)", [])
         # Always in workers: the compiler cannot be interrupted, and a worker can be killed.
@@ -36,9 +34,12 @@ def _compile(engine: str) -> None:
         _marker(engine).touch()
 
 
+def _is_compiled(engine: str) -> bool:
+    with suppress(OSError):  # The cache folder may be unreadable.
+        return _marker(engine).exists()
+    return False
+
+
 def _marker(engine: str) -> Path:
-    """Return the file that says that this code is compiled. It is found without importing numba."""
-    sources = [*(PACKAGE / "models" / engine).glob("*.py"), *(PACKAGE / "expression").glob("*.py")]
-    stamps = sorted((str(source), source.stat().st_mtime) for source in sources)
-    digest = hashlib.sha256(repr((sys.version, version("numba"), stamps)).encode()).hexdigest()
-    return cache_dir() / "kernels" / f"{engine}-{digest[:16]}.ready"
+    """Return the file whose presence says that the engine's present code is compiled."""
+    return cache_folder(PACKAGE / "models" / engine) / "ready"

@@ -1,3 +1,4 @@
+import errno
 import importlib.util
 import itertools
 import sys
@@ -7,8 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from soilcli.expression import compiled
 from soilcli.expression.compiled import CODES, COMPILED, apply_interval, apply_rows, kernel
+from soilcli.expression.kernel_cache import fingerprint
 
 each_operator = pytest.mark.parametrize("operator", COMPILED, ids=lambda operator: operator.name)
 POINTS = [-800, -3, -1, -0.001, -0.0, 0, 1e-300, 0.0005, 0.001, 0.5, 1, 2, 7.25, 800, 1e200]
@@ -68,6 +69,7 @@ def start_afresh(tmp_path, monkeypatch):
     # A file in a folder's place cannot be written into, even by an administrator.
     (install / "__pycache__").touch()
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("SOILCLI_CACHE_DIR", str(tmp_path / "cache"))
 
     def start(answer):
@@ -80,7 +82,7 @@ def start_afresh(tmp_path, monkeypatch):
             path = install / f"{name}.py"
             if not path.exists() or path.read_text(encoding="utf-8") != head + body:
                 path.write_text(head + body, encoding="utf-8")
-        compiled._fingerprint.cache_clear()
+        fingerprint.cache_clear()
         for name in bodies:
             spec = importlib.util.spec_from_file_location(name, install / f"{name}.py")
             monkeypatch.setitem(sys.modules, name, importlib.util.module_from_spec(spec))
@@ -111,3 +113,42 @@ def test_kernels_work_with_no_writable_folder(start_afresh, tmp_path, monkeypatc
     outer = start_afresh(3)
     assert outer() == 3
     assert outer.stats.cache_path is None
+
+
+def test_an_edited_callee_is_not_stale_in_the_folder_that_numba_falls_back_on(
+    start_afresh, tmp_path
+):
+    (tmp_path / "cache").touch()
+    (tmp_path / "install" / "__pycache__").unlink()
+    assert start_afresh(1)() == 1
+    assert start_afresh(22)() == 22
+    assert list((tmp_path / "install").rglob("*.nbc"))
+
+
+ANSWER = 0x1234_5678_9ABC
+
+
+@pytest.mark.parametrize(
+    ("files", "damage"),
+    [
+        ("*.nbi", lambda data: b""),
+        ("*.nbi", lambda data: data[:-20]),
+        ("*.nbc", lambda data: data[: len(data) // 2]),
+        ("*.nbc", lambda data: data.replace(ANSWER.to_bytes(8, "little"), bytes(8))),
+    ],
+)
+def test_a_damaged_cache_is_rebuilt(start_afresh, tmp_path, files, damage):
+    start_afresh(ANSWER)()
+    for path in (tmp_path / "cache").rglob(files):
+        path.write_bytes(damage(path.read_bytes()))
+    assert start_afresh(ANSWER)() == ANSWER
+    rebuilt = start_afresh(ANSWER)
+    assert (rebuilt(), sum(rebuilt.stats.cache_hits.values())) == (ANSWER, 1)
+
+
+def test_a_full_cache_is_bypassed(start_afresh, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "_open_for_write", full)
+    assert start_afresh(4)() == 4
