@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple, NoReturn
 
 from soilcli.errors import FormulaError, suggest
@@ -33,16 +33,20 @@ class _Token(NamedTuple):
     position: int
 
 
-def parse(text: str) -> Expression:
-    """Read an equation. Lines of the form `name = ...` name terms; the last line is the result."""
+def parse(text: str, names: Collection[str] = ()) -> Expression:
+    """Read an equation. Lines of the form `name = ...` name terms; the last line is the result.
+
+    `names` are the columns and constants that it may use. If one is `pi`, a bare `pi` is refused.
+    """
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"The equation is longer than the limit of {MAX_LENGTH:,} characters.")
-    return _Parser(text).equation()
+    return _Parser(text, names).equation()
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, names: Collection[str]) -> None:
         self.source = text
+        self.names = names
         found = (_Token(str(m.lastgroup), m.group(), m.start()) for m in _TOKEN.finditer(text))
         self.tokens = [token for token in found if token.kind != "space"]
         self.tokens.append(_Token("stop", "", len(text)))
@@ -120,7 +124,15 @@ class _Parser:
                 self.fail('expected a level in double quotes, as in (soil == "CL")')
             self.at += 1
             return level(name, json.loads(self.tokens[self.at - 1].text))
-        return self.terms.get(name) or (constant(math.pi) if token.text == "pi" else variable(name))
+        if name in self.terms or token.text != "pi":
+            return self.terms.get(name) or variable(name)
+        if name in self.names:
+            self.fail(
+                "pi can mean the number 3.14159..., or your own column or constant of that name. "
+                "Write `pi` in backticks for yours, or 3.141592653589793 for the number",
+                token,
+            )
+        return constant(math.pi)
 
     def call(self) -> Expression:
         token = self.next

@@ -3,7 +3,6 @@
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
-import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
@@ -12,6 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression
 from soilcli.expression.text import size, to_text
+from soilcli.models.categories import find_categories, match_levels, split_categories
 from soilcli.models.problem import Problem, Solution, pose
 from soilcli.models.ranking import Standing, standing
 from soilcli.models.settings import SearchSettings, Settings
@@ -38,7 +38,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         """Fit to an array, or to a DataFrame whose text columns are categories."""
         settings = self._settings.checked(cast(Settings, self).parameters())
         target = str(getattr(y, "name", None) or "y")
-        numbers, texts = _split_text(X)
+        self._levels = find_categories(X)
+        numbers, texts = split_categories(X, self._levels)
         numbers, y = check_X_y(numbers, y, dtype=np.float64, y_numeric=True, estimator=self)
         validate_data(self, X, skip_check_array=True)
         columns = self._columns(numbers, texts)
@@ -64,7 +65,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         self.history_ = [error * problem.y_span for error in best.history]
         self.n_evaluations_ = sum(solution.n_evaluations for solution in solutions)
         if best.importances is not None:
-            owners = [list(columns).index(feature.columns[0]) for feature in problem.features]
+            position = {name: i for i, name in enumerate(columns)}
+            owners = [position[f.columns[0]] if f.columns else 0 for f in problem.features]
             self.feature_importances_ = np.bincount(owners, best.importances, len(columns))
         return self
 
@@ -83,28 +85,18 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        numbers, texts = _split_text(X)
+        if self._levels:  # Categories are taken by position, so check the columns first.
+            validate_data(self, X, skip_check_array=True, reset=False)
+        numbers, texts = split_categories(X, self._levels)
         numbers = check_array(numbers, dtype=np.float64, estimator=self, input_name="X")
-        validate_data(self, X, skip_check_array=True, reset=False)
-        return evaluate(self.expression_, self._columns(numbers, texts))
+        if not self._levels:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        columns = self._columns(numbers, texts)
+        for i, name in enumerate(columns):
+            if i in texts:
+                columns[name] = match_levels(name, texts[i], self._levels[i])
+        return evaluate(self.expression_, columns)
 
     def _columns(self, numbers: np.ndarray, texts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(numbers.shape[1])])
         return {name: texts.get(i, numbers[:, i]) for i, name in enumerate(names)}
-
-
-def _split_text(X: Any) -> tuple[Any, dict[int, np.ndarray]]:
-    """Return X with zeros in place of its text columns, and those columns by position."""
-    if not isinstance(X, pd.DataFrame):
-        return X, {}
-    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in X.dtypes):
-        return X.to_numpy(), {}  # scikit-learn takes a millisecond to check a frame.
-    texts = {
-        i: column.to_numpy(dtype=object).astype(str)
-        for i, (_, column) in enumerate(X.items())
-        if pd.api.types.infer_dtype(column) in ("string", "categorical")
-    }
-    numbers = X.copy(deep=False)
-    for i in texts:
-        numbers.isetitem(i, np.where(X.iloc[:, i].isna(), np.nan, 0.0))
-    return numbers, texts

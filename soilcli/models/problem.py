@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.expression.evaluate import Box, evaluate
-from soilcli.expression.graph import Expression, apply, level, variable, weighted_sum
+from soilcli.expression.graph import Expression, apply, constant, level, variable, weighted_sum
 from soilcli.expression.interval_rules import Range
 from soilcli.tabular.gaps import is_text
 
@@ -100,10 +100,10 @@ def pose(
     features: list[Expression] = []
     for name, column in columns.items():
         if is_text(column):
-            levels = frequent_levels(column) or [min(column)]
-            features.extend(level(name, text) for text in levels)
+            features.extend(level(name, text) for text in frequent_levels(column))
         else:
             features.append(scaled(variable(name), *box[name]) if scaling else variable(name))
+    features = features or [constant(0)]  # Every level is pooled, and a model needs a column.
     y_low, y_span = (y_range[0], span(*y_range)) if scaling else (0.0, 1.0)
     X = np.empty((len(y), len(features)), order="F")
     for i, feature in enumerate(features):

@@ -44,8 +44,8 @@ def test_the_equation_has_plain_coefficients_even_if_scaling_is_asked_for(table)
     assert_allclose(evaluate(parse(model.equation_), {"dose": [0.0, 1.0]}), [7, 10])
 
 
-def test_each_level_gets_its_own_offset_and_a_new_one_lies_between_them(table):
-    X = table[0].assign(soil=np.resize(["CL", "CH"], 80))
+def test_each_level_gets_its_own_offset_and_a_pooled_one_lies_between_them(table):
+    X = table[0].assign(soil=pd.Categorical(np.resize(["CL", "CH"], 80), ["CH", "CL", "ML"]))
     y = X.dose + 10 * (X.soil == "CH")
     model = LinearRegressor().fit(X, y)
     assert_allclose(model.predict(X), y)

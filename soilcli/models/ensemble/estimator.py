@@ -43,6 +43,8 @@ class EnsembleRegressor(BlendSettings, Regressor):
         self, settings: BlendSettings, problem: Problem, rng: np.random.Generator
     ) -> Solution:
         X, y = pd.DataFrame(problem.columns), pd.Series(problem.y, name=problem.target)
+        # A fold may hold out every row of a level, so the members are told all the levels.
+        X = X.astype({name: "category" for name in X if name not in problem.box})
         seed = int(rng.integers(2**31 - 1))
         members = [_seeded(member, seed) for member in settings.members]
         mixes = mix_numbers(X)

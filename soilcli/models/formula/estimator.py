@@ -8,6 +8,7 @@ from soilcli.expression.graph import Expression, apply, constant, variable, weig
 from soilcli.expression.parse import parse
 from soilcli.models.base import Regressor
 from soilcli.models.formula.fitting import fit_constants
+from soilcli.models.formula.levels import check_spelling, without_pooled_terms
 from soilcli.models.formula.settings import FormulaSettings
 from soilcli.models.problem import Problem, Solution, scaled, span
 
@@ -33,9 +34,12 @@ class FormulaRegressor(FormulaSettings, Regressor):
         self, settings: FormulaSettings, problem: Problem, rng: np.random.Generator
     ) -> Solution:
         expression = parse(settings.expression)
+        check_spelling(expression, problem.columns)
+        given = settings.constants
+        expression = without_pooled_terms(expression, given, problem.columns)
         expression = _with_scaling(expression, settings, problem)
-        if given := settings.constants:
-            starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
+        starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
+        if starts := {name: value for name, value in starts.items() if name in expression.columns}:
             fitted = fit_constants(expression, starts, problem, rng)
             numbers = {variable(name): constant(value) for name, value in fitted.items()}
             expression = expression.substitute(numbers)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices
 
 from soilcli.errors import FormulaError, SettingError, suggest
+from soilcli.expression.graph import Expression
 from soilcli.expression.parse import parse
 from soilcli.expression.text import to_text
 from soilcli.models.settings import Number, Settings, about
@@ -51,10 +52,7 @@ class FormulaSettings(Settings):
             raise SettingError(str(error).replace("constants:", "fit:", 1), "fit") from None
 
     def check(self) -> None:
-        try:
-            names = parse(self.expression).columns
-        except FormulaError as error:
-            raise SettingError(f"expression: {error}", "expression") from None
+        names = self._parsed(self.constants).columns
         if len(self.constants) > MAX_CONSTANTS:
             raise SettingError(f"fit: the limit is {MAX_CONSTANTS} constants.", "fit")
         for name in self.constants:
@@ -65,10 +63,17 @@ class FormulaSettings(Settings):
             if low >= high:
                 raise SettingError(f"limits: give {name!r} as [low, high], low first.", "limits")
 
+    def _parsed(self, names: Collection[str]) -> Expression:
+        try:
+            return parse(self.expression, names)
+        except FormulaError as error:
+            raise SettingError(f"expression: {error}", "expression") from None
+
     def named_inputs(self) -> list[str]:
         return [name for name in parse(self.expression).columns if name not in self.constants]
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
+        self._parsed(inputs)
         for name in self.constants:
             if name in inputs:
                 raise SettingError(f"fit: {name!r} is an input. Rename the constant.", "fit")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from gplearn.genetic import SymbolicRegressor
 
+from soilcli.errors import SettingError
 from soilcli.expression.graph import Expression, apply, constant
 from soilcli.expression.simplify import simplify
 from soilcli.models.base import Regressor
@@ -24,6 +25,12 @@ class GplearnRegressor(GplearnSettings, Regressor):
     def _solve(
         self, settings: GplearnSettings, problem: Problem, rng: np.random.Generator
     ) -> Solution:
+        if settings.max_samples * len(problem.y) < 1:
+            raise SettingError(
+                f"max_samples: {settings.max_samples:g} of {len(problem.y)} training rows is less "
+                "than one row. It is a share of the rows: raise it, or remove it to use them all.",
+                "max_samples",
+            )
         search = library_estimator(settings, int(rng.integers(2**31 - 1)))
         history = []
         # A warm start continues the very same search, and shows each generation's best program.

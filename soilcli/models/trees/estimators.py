@@ -1,5 +1,6 @@
 """scikit-learn's tree models as our estimators."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,10 @@ class BoostingRegressor(BoostingSettings, Regressor):
     ) -> Solution:
         if settings.subsample < 1 and len(problem.y) == 1:
             raise SettingError("subsample: 1 sample is too few to draw from.", "subsample")
+        n_rows = len(problem.y)
+        if settings.n_iter_no_change and math.ceil(settings.validation_fraction * n_rows) >= n_rows:
+            cause = f"validation_fraction: it holds back all {n_rows} training rows. Lower it."
+            raise SettingError(cause, "validation_fraction")
         table = Table.of(problem)
         squared = settings.loss in ("squared_error", "huber")
         # The trees of the other losses are fitted to signs, which have no unit.

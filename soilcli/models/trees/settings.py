@@ -3,14 +3,27 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from numbers import Integral
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from soilcli.errors import SettingError, suggest
 from soilcli.models.settings import Count, Number, Settings, Whole, about
 
 MAX_TREES = 100_000
+
+
+def _refuse(one: float, advice: str) -> BeforeValidator:
+    """Refuse `1` (one row) or `1.0` (all rows), where the user cannot mean that."""
+
+    def check(value: Any) -> Any:
+        if value == one and isinstance(value, Integral) == isinstance(one, int):
+            raise ValueError(advice)
+        return value
+
+    return BeforeValidator(check)
+
 
 _Share = Annotated[Number, Field(gt=0, le=1)]
 _Rows = Annotated[Whole, Field(ge=1, strict=True)]  # Strict, because 1.0 means all and 1 means one.
@@ -39,10 +52,12 @@ class TreeSettings(Settings):
     ] = None
     min_samples_split: Annotated[
         Annotated[Whole, Field(ge=2)] | _Share,
+        _refuse(1, "A split needs two rows. Write 2 for no limit, or a share such as 0.1"),
         about("The rows, or share of rows, that a node needs in order to split."),
     ] = 2
     min_samples_leaf: Annotated[
         Count | Annotated[Number, Field(gt=0, lt=1)],
+        _refuse(1.0, "Write 1 for one row, or a share below 1"),
         about("The rows, or share of rows, that a leaf needs."),
     ] = 1
     min_weight_fraction_leaf: Annotated[
@@ -96,7 +111,9 @@ class ForestSettings(TargetTreeSettings):
     max_features: _Features = 1.0
     bootstrap: Annotated[bool, about("Grow each tree on rows drawn with replacement.")] = True
     max_samples: Annotated[
-        _Rows | _Share | None, about("The rows, or share of rows, drawn for each tree.")
+        _Rows | _Share | None,
+        _refuse(1, "A tree needs more than one row. Write 1.0 for all rows"),
+        about("The rows, or share of rows, drawn for each tree."),
     ] = None
 
     def check(self) -> None:

@@ -117,6 +117,8 @@ def test_the_config_calls_the_constants_fit():
         ({"expression": "days", "constants": ["days"]}, "'days' is an input"),
         ({"expression": "days", "limits": {"Days": [0, 1]}}, "Did you mean 'days'"),
         ({"expression": "days", "limits": {"days": [1, 1]}}, "low first"),
+        ({"expression": "pi*days", "constants": ["pi"]}, "`pi` in backticks"),
+        ({"expression": '(soil == "cl ")'}, "Did you mean 'CL'"),
         ({"expression": "2*soil"}, "holds text"),
         ({"expression": '(days == "7")'}, "not a text input"),
         ({"expression": "a*log(-days)", "constants": ["a"]}, "undefined on some rows"),
@@ -130,3 +132,30 @@ def test_a_wrong_formula_is_refused_with_its_cause(X, settings, message):
 def test_the_inputs_that_it_reads_are_named_for_the_filter():
     settings = FormulaSettings.checked({"expression": "a*days + cement", "fit": ["a"]})
     assert settings.named_inputs() == ["days", "cement"]
+
+
+def test_a_column_called_pi_is_not_taken_for_the_number(X):
+    with pytest.raises(SettingError, match=r"number 3\.14159.*`pi` in backticks"):
+        FormulaRegressor(expression="2*pi").fit(X.assign(pi=X.days), X.days)
+    assert_allclose(FormulaRegressor(expression="2*pi").fit(X, X.days).predict(X), 2 * np.pi)
+
+
+@pytest.mark.parametrize("name", ["pi", "PI", "e", "log", "ln", "min", "inf", "nan", "t1", "1e3"])
+def test_a_name_like_a_built_in_one_is_fitted_printed_and_read_back(X, name):
+    table, y = X.rename(columns={"days": name}), 3 * X.days + np.pi * np.log(X.cement)
+    text = f"exp*`{name}` + sqrt*log(cement)"
+    model = FormulaRegressor(expression=text, constants=["exp", "sqrt"]).fit(table, y)
+    assert_allclose(FormulaRegressor(expression=model.equation_).fit(table, y).predict(table), y)
+
+
+def test_no_constant_is_fitted_to_a_pooled_level_alone(X):
+    X = X.assign(soil=["peat", "peat", "silt", *["CL"] * 57])
+    y = X.days + 50 * (X.soil != "CL")
+
+    def predict(text, constants):
+        return FormulaRegressor(expression=text, constants=[*constants]).fit(X, y).predict(X)
+
+    slope = X.days @ y / (X.days @ X.days)
+    assert_allclose(predict('a*days + b*(soil == "peat")*log(cement)', "ab"), slope * X.days)
+    assert_allclose(predict('a*days + 50*(soil == "peat") + 50*(soil == "silt")', "a"), y)
+    assert_allclose(predict('a*days + b*((soil == "peat") + (soil == "silt"))', "ab"), y)

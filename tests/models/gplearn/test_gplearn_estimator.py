@@ -82,3 +82,9 @@ def test_a_wrong_setting_is_named(given, setting, message):
     with pytest.raises(SettingError, match=message) as caught:
         GplearnSettings.checked(given)
     assert caught.value.setting == setting
+
+
+def test_a_share_of_less_than_one_row_is_refused():
+    with pytest.raises(SettingError, match=r"0\.01 of 60 training rows is less than one row"):
+        GplearnRegressor(**SMALL, max_samples=0.01).fit(X, Y)
+    assert len(GplearnRegressor(**SMALL, max_samples=0.02, random_state=0).fit(X, Y).history_) > 0

@@ -200,3 +200,28 @@ def test_decimal_and_computed_columns_side_by_side_part_the_rows_as_fitted(decim
     model = CartRegressor(splitter=splitter, random_state=0).fit(X, y)
     means = pd.Series(y).groupby(list(X.T)).transform("mean")
     assert_allclose(model.predict(X), means)
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (CartRegressor(min_samples_split=1), "Write 2 for no limit"),
+        (BoostingRegressor(min_samples_split=np.int64(1)), "Write 2 for no limit"),
+        (CartRegressor(min_samples_leaf=1.0), "Write 1 for one row"),
+        (ForestRegressor(max_samples=1), r"Write 1\.0 for all rows"),
+        (BoostingRegressor(n_iter_no_change=2, validation_fraction=0.9999), "holds back all"),
+    ],
+)
+def test_a_count_is_not_taken_for_a_share(model, message):
+    with pytest.raises(SettingError, match=message):
+        model.fit(*table())
+
+
+@pytest.mark.parametrize(
+    "given", [{"min_samples_split": 1.0}, {"max_features": 1}, {"max_features": 1.0}]
+)
+def test_one_and_all_mean_what_they_do_in_scikit_learn(given):
+    X, y = table()
+    expected = DecisionTreeRegressor(**given, max_depth=3, random_state=0).fit(X, y).predict(X)
+    model = CartRegressor(**given, max_depth=3, random_state=0)
+    assert_allclose(model.fit(X, y).predict(X), expected)
