@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from soilcli.analysis.design.search import Design
     from soilcli.folder.run import Run
 
-_SOURCES = {
+_SOURCE_LABELS = {
     "minimised": "minimised",
     "fixed": "fixed by --fix",
     "held": "not fixed: held at a middle tested value",
@@ -57,34 +57,36 @@ def design(
 
     if chart and (chart.suffix.lower() not in ("", ".png", ".svg") or chart.is_dir()):
         raise InputError(f"--chart {chart}: give a file name that ends in .png or .svg.")
-    named = OutputFiles(_chart_paths(chart.with_suffix("")), "--chart", force) if chart else None
+    chart_files = (
+        OutputFiles(_chart_paths(chart.with_suffix("")), "--chart", force) if chart else None
+    )
     run = load_run(folder)
     fitted, rows = run.model(target, model, point, final=True), run.rows(target)
     refitted = point is None and run.config["refit"] == "all"
     tested = rows.frame if refitted else rows.frame[rows.is_train]
-    fixed = _fixed(fix or [], [column.name for column in fitted.inputs])
+    fixed = _fixed_values(fix or [], [column.name for column in fitted.inputs])
     objection = reason_not_to_design(run, fitted.target, fitted.name, point)
     result = least_dose(fitted, tested, at_least, minimise, fixed, bound, objection)
     if run.stand_in:
         notice = "STAND-IN DATA: this model was fitted to generated rows. Do not build with it."
         (err if as_json else out).print(notice, style="yellow")
     if not as_json:
-        _print(result, refitted)
-    paths = _draw(result, named, run.stand_in) if named else _draw_in_run(result, run)
+        _print_design(result, refitted)
+    paths = _draw(result, chart_files, run.stand_in) if chart_files else _draw_in_run(result, run)
     files = [str(path) for path in paths]
     if as_json:
         return print(
-            json.dumps(_data(result) | {"stand_in": run.stand_in, "chart": files}, indent=2)
+            json.dumps(_json_data(result) | {"stand_in": run.stand_in, "chart": files}, indent=2)
         )
     out.print(f"Chart: {listed(files)}")
 
 
-def _fixed(assignments: list[str], names: list[str]) -> dict[str, str]:
+def _fixed_values(assignments: list[str], names: list[str]) -> dict[str, str]:
     fixed = {}
     for text in assignments:
         if "=" not in text:
             raise InputError(f"--fix {text}: write it as INPUT=VALUE.")
-        # A name may hold an equals sign of its own.
+        # A column's name may contain "=", so look for the known names first.
         known = [name for name in names if text.startswith(f"{name}=")]
         name = max(known, key=len, default=text.partition("=")[0])
         if name.strip() in fixed:
@@ -119,7 +121,7 @@ def _draw_in_run(result: "Design", run: "Run") -> Sequence[Path]:
     return files.paths
 
 
-def _print(result: "Design", refitted: bool) -> None:
+def _print_design(result: "Design", refitted: bool) -> None:
     model, shown = result.model, result.proposal or result.strongest
     out.print(result.message, style="bold")
     if shown:
@@ -134,7 +136,7 @@ def _print(result: "Design", refitted: bool) -> None:
         for column in model.inputs:
             value = shown.inputs[column.name]
             text = value if isinstance(value, str) else plain(value, 5)
-            source = _SOURCES[result.sources[column.name]]
+            source = _SOURCE_LABELS[result.sources[column.name]]
             out.print(f"  {with_unit(column.name, column.unit)} = {text}  [{source}]")
         measured = plain(shown.nearest_measured)
         out.print(f"The nearest tested mix is row {shown.nearest_row}, which measured {measured}.")
@@ -142,7 +144,7 @@ def _print(result: "Design", refitted: bool) -> None:
         out.print(note)
 
 
-def _data(result: "Design") -> dict[str, object]:
+def _json_data(result: "Design") -> dict[str, object]:
     return {
         "target": result.model.target,
         "model": result.model.name,

@@ -53,14 +53,16 @@ def predict(
     if refit and (point or run.config["refit"] != "all"):
         raise InputError("--refit needs a run made with `refit: all`, and no --point.")
     fitted = run.model(target, model, point, final=refit)
-    own = _own_section(run, file, fitted.target)
+    training_section = _training_section(run, file, fitted.target)
     codes = run.missing_values(fitted.target)
     codes = [*(codes or []), *missing_value] if missing_value else codes
     given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator, last_row))
-    reading = ReadOptions(**{name: value or own.get(name) for name, value in given.items()})
+    reading = ReadOptions(
+        **{name: value or training_section.get(name) for name, value in given.items()}
+    )
     reading = replace(reading, missing_values=codes)
     table = read_table(file, reading, [column.name for column in fitted.inputs])
-    if not own:
+    if not training_section:
         check_units(fitted, table)
     check_percentages(fitted, table)
     if run.stand_in:
@@ -70,14 +72,18 @@ def predict(
         err.print(note)
     if files is None:
         if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.reconfigure(encoding="utf-8", newline="")  # As the file of --output.
+            # A redirected result gets the same encoding and line ends as an --output file.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         return write_csv(rows, sys.stdout)
     with files.writing() as draft:
         write_csv(rows, draft / files.paths[0].name, byte_order_mark=not is_ascii(rows))
 
 
-def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
-    """Return how the config read this file, if it is the very table that the target came from."""
+def _training_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
+    """Return the config's `data` section if this file is the table that the model was fitted to.
+
+    The file is then read as the run read it. For any other file the result is empty.
+    """
     from filecmp import cmp
 
     for data, table in zip(run.config["data"], run.record.tables, strict=True):
@@ -88,25 +94,27 @@ def _own_section(run: "Run", file: Path, target: str) -> dict[str, Any]:
 
 
 def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
+    """Return the table's rows with the predictions, and print a notice for any that is doubtful."""
     import numpy as np
 
     from soilcli.tabular.gaps import as_text, is_missing
 
     columns = {
-        i.name: table.numbers(i.name)
-        if i.levels is None
-        else as_text(table.labels(i.name, i.levels))
-        for i in model.inputs
+        column.name: table.numbers(column.name)
+        if column.levels is None
+        else as_text(table.labels(column.name, column.levels))
+        for column in model.inputs
     }
-    added = model.predict(columns, table.place)
-    undefined = ~np.isfinite(added["predicted"])
+    results = model.predict(columns, table.place)
+    complete = np.ones(len(table), dtype=bool)
     for column in model.inputs:
         if len(gaps := np.flatnonzero(is_missing(columns[column.name]))):
             outcome = "no prediction" if column.fill is None else f"it is taken as {column.fill}"
             first = table.place(int(gaps[0]), column.name)
             err.print(f"{len(gaps):,} rows lack {column.name}, the first at {first}: {outcome}.")
             if column.fill is None:
-                undefined[gaps] = False
+                complete[gaps] = False
+    undefined = complete & ~np.isfinite(results["predicted"])
     if undefined.any():
         err.print(
             f"The model {model.name!r} is undefined or infinite in {undefined.sum():,} of "
@@ -114,16 +122,20 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
             "prediction. Check the inputs there, or choose another model with --model."
         )
         for name in ("predicted", "lower", "upper"):
-            added[name] = np.where(undefined, np.nan, added[name])
-    if outside := int((~added["in_range"] & (undefined | ~np.isnan(added["predicted"]))).sum()):
+            results[name] = np.where(undefined, np.nan, results[name])
+    if outside := int((~results["in_range"] & complete).sum()):
         err.print(f"{outside:,} of {len(table):,} rows lie outside the range of the training rows.")
     if model.interval is None:
         err.print("This model has no interval: it was not validated, or its rows are too few.")
-    rows = table.frame()
+    return _without_names(table.frame(), set(results)).assign(**results)
+
+
+def _without_names(rows: "pd.DataFrame", names: set[str]) -> "pd.DataFrame":
+    """Rename a column such as `predicted` to `earlier predicted`, so that it is not replaced."""
     taken = set(rows.columns)
-    for name in added.keys() & taken:
+    for name in names & taken:
         earlier = f"earlier {name}"
         while earlier in taken:
             earlier = f"earlier {earlier}"
         rows = rows.rename(columns={name: earlier})
-    return rows.assign(**added)
+    return rows

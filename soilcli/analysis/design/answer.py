@@ -53,16 +53,16 @@ def answer(
     return f"{dose.name} = {least} is the {kind} that gives {goal} on {basis}."
 
 
-def step_remarks(dose: Input, stepped: bool, mix: pd.Series, judged: pd.Series) -> list[str]:
-    """Explain a stepped model's answer. The strength of `mix` was predicted at `judged`."""
+def step_remarks(dose: Input, stepped: bool, mix: pd.Series, weakest: pd.Series) -> list[str]:
+    """Explain a stepped model's answer. The strength of `mix` was predicted at `weakest`."""
     notes = []
     if stepped:
         notes.append(
-            f"The model holds trees, so it jumps between the tested values of {dose.name}. Only "
-            "those values were tried. For a dose between them, choose an equation with --model."
+            f"The model's prediction jumps between the tested values of {dose.name}, so only "
+            "those were tried. For a dose between them, choose a smooth equation with --model."
         )
-    if moved := [name for name in mix.index if mix[name] != judged[name]]:
-        values = listed([f"{name} = {judged[name]:.5g}" for name in moved])
+    if moved := [name for name in mix.index if mix[name] != weakest[name]]:
+        values = listed([f"{name} = {weakest[name]:.5g}" for name in moved])
         notes.append(
             "The mix lies between tested values, where the model jumps. To be safe, its strength "
             f"is predicted at the weaker tested neighbour: {values}."
@@ -73,6 +73,7 @@ def step_remarks(dose: Input, stepped: bool, mix: pd.Series, judged: pd.Series) 
 def remarks(
     curve: pd.DataFrame, dose: Input, at_least: float, bound: Bound, sources: dict[str, str]
 ) -> list[str]:
+    """Return notes on the doses that were left out, a strength that falls, and the margin."""
     notes = []
     allowed = curve[curve["tested"]]
     if len(allowed) < len(curve):
@@ -84,8 +85,10 @@ def remarks(
         )
     reaches = allowed[bound] >= at_least
     if (falls := reaches.cummax() & ~reaches).any():
-        again = _amount(allowed["dose"][falls.idxmax()], dose.unit)
-        notes.append(f"More is not always better: at {dose.name} = {again} it falls short again.")
+        falling_dose = _amount(allowed["dose"][falls.idxmax()], dose.unit)
+        notes.append(
+            f"More is not always better: at {dose.name} = {falling_dose} it falls short again."
+        )
     if not reaches.any() and (held := [name for name in sources if sources[name] == "held"]):
         notes.append(f"Other values of {', '.join(held)} may reach it: set them with --fix.")
     if bound == "predicted" and reaches.any():

@@ -5,10 +5,13 @@ import pandas as pd
 
 from soilcli.analysis.statistics import variance_inflation, varying
 
-_FOLLOWS = 0.5  # An input moves with the dose if the dose explains this share of its variance.
-_DERIVED_VIF, _EXACT_VIF = 100, 1e4
-_MIN_RADIUS = 0.1  # In ranges of each input.
-_MAX_ROWS = 2000
+# An input moves with the dose if the dose explains this share of its variance.
+_MIN_EXPLAINED_SHARE = 0.5
+# An input counts as derived from the others if its variance inflation factor is above this.
+_DERIVED_VIF = 100
+_EXACT_VIF = 1e4  # The same for an input that moves with the dose, which needs stronger proof.
+_MIN_RADIUS = 0.1  # A mix this close to a tested row is always near, as a share of each range.
+_MAX_ROWS = 2000  # Mixes are compared with at most so many tested rows, to bound the time.
 
 
 def mixes_along(
@@ -16,18 +19,20 @@ def mixes_along(
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return a mix per dose, and where each input's values come from. All inputs are numeric."""
     free = [name for name in tested.columns if name != dose and name not in fixed]
-    explained = _explained_by(tested[dose], varying(tested[free]))
-    followers = list(explained.index[explained >= _FOLLOWS])
+    explained = _explained_share(tested[dose], varying(tested[free]))
+    followers = list(explained.index[explained >= _MIN_EXPLAINED_SHARE])
     held = {name: tested[name].quantile(0.5, interpolation="lower") for name in free}
     mixes = pd.DataFrame({dose: doses, **fixed, **held})
     sources = {dose: "minimised", **dict.fromkeys(fixed, "fixed"), **dict.fromkeys(free, "held")}
     if followers:
-        # All followers are averaged over the same rows, which keeps relations between them.
+        # Average these inputs at each tested dose, or in bins of doses if they scatter. Using the
+        # same rows for all of them keeps their relations, such as PI = LL - PL.
         smooth = explained[followers].min() >= 0.9
-        knots = tested.groupby((tested[dose] if smooth else _bins(tested[dose])).to_numpy()).mean()
+        groups = tested[dose] if smooth else _dose_bins(tested[dose])
+        means = tested.groupby(groups.to_numpy()).mean()
         for name in followers:
-            mixes[name], sources[name] = np.interp(doses, knots[dose], knots[name]), "follows"
-    for name, others in reversed(_derived(tested, sources)):
+            mixes[name], sources[name] = np.interp(doses, means[dose], means[name]), "follows"
+    for name, others in reversed(_derived_inputs(tested, sources)):
         mean, sd = tested[others].mean(), tested[others].std()
         centre = tested[name].mean()
         slopes = np.linalg.lstsq((tested[others] - mean) / sd, tested[name] - centre)[0]
@@ -44,7 +49,7 @@ def distinct_rows(tested: pd.DataFrame) -> pd.DataFrame:
     return rows.sample(min(len(rows), _MAX_ROWS), random_state=0).sort_index()
 
 
-def likeness(
+def compare_with_tested(
     mixes: pd.DataFrame, tested: pd.DataFrame, same: str | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return whether each mix is like the tested rows, and the label of the nearest one.
@@ -55,59 +60,64 @@ def likeness(
     rows = distinct_rows(tested)
     span = (tested.max() - tested.min()).to_numpy()
     span = np.where(span > 0, span, 1e-9 * np.abs(tested.iloc[0].to_numpy()) + 1e-300)
-    known, wanted = rows.to_numpy() / span, mixes.to_numpy() / span
+    known, points = rows.to_numpy() / span, mixes.to_numpy() / span
+    # The usual distance from a tested row to the next one, measured on about 300 rows.
     between = _distances(known[:: 1 + len(known) // 300], known, to_nearest_level=False)
     spacing = np.quantile(np.sort(between, axis=1)[:, min(1, len(known) - 1)], 0.9)
-    distances = _distances(wanted, known, to_nearest_level=True)
+    distances = _distances(points, known, to_nearest_level=True)
     squares = np.zeros_like(distances)
     for i in range(len(span)):
-        squares += (wanted[:, [i]] - known[:, i]) ** 2
+        squares += (points[:, [i]] - known[:, i]) ** 2
     if same is not None:
         differs = mixes[[same]].to_numpy() != rows[same].to_numpy()
         distances[differs] = squares[differs] = np.inf
     near = distances.min(axis=1) <= max(spacing, _MIN_RADIUS)
     nearest = rows.index.to_numpy()[np.argmin(squares, axis=1)]
-    return near & _keeps_correlations(wanted, known), nearest
+    return near & _keeps_correlations(points, known), nearest
 
 
-def _bins(dose: pd.Series) -> pd.Series:
+def _dose_bins(dose: pd.Series) -> pd.Series:
+    """Return a label per row: its dose if there are few, or else one of 2 to 12 equal bins."""
     count = int(np.clip(len(dose) // 3, 2, 12))
     return dose if dose.nunique() <= min(count, 12) else dose.rank() * count // (len(dose) + 1)
 
 
-def _explained_by(dose: pd.Series, others: pd.DataFrame) -> pd.Series:
+def _explained_share(dose: pd.Series, others: pd.DataFrame) -> pd.Series:
     """Return the share of each input's variance that the dose explains, by any curve."""
-    bins = _bins(dose).to_numpy()
+    bins = _dose_bins(dose).to_numpy()
     if others.empty:
         return pd.Series(dtype=float)
     within = ((others - others.groupby(bins).transform("mean")) ** 2).sum()
     return 1 - within / max(1, len(dose) - len(np.unique(bins))) / others.var()
 
 
-def _derived(tested: pd.DataFrame, sources: dict[str, str]) -> list[tuple[str, list[str]]]:
-    """Return the inputs that others determine, as in PI = LL - PL or shares that add up to 100."""
+def _derived_inputs(tested: pd.DataFrame, sources: dict[str, str]) -> list[tuple[str, list[str]]]:
+    """Return each input that others determine, with the names of those others.
+
+    Examples are PI = LL - PL, and shares that add up to 100.
+    """
     limits = {"held": _DERIVED_VIF, "follows": _EXACT_VIF}
-    rest, derived = varying(tested), []
-    while len(rest) >= len(rest.columns) + 5:
-        vif = variance_inflation(rest)
-        open_ = [name for name in vif.index if vif[name] > limits.get(sources[name], np.inf)]
-        if not open_:
+    remaining, derived = varying(tested), []
+    while len(remaining) >= len(remaining.columns) + 5:
+        vif = variance_inflation(remaining)
+        candidates = [name for name in vif.index if vif[name] > limits.get(sources[name], np.inf)]
+        if not candidates:
             break
-        name = vif[open_].idxmax()
-        rest = rest.drop(columns=name)
-        derived.append((name, list(rest.columns)))
+        name = vif[candidates].idxmax()
+        remaining = remaining.drop(columns=name)
+        derived.append((name, list(remaining.columns)))
     return derived
 
 
 def _distances(points: np.ndarray, rows: np.ndarray, to_nearest_level: bool) -> np.ndarray:
     """Return the largest difference in any input, for each point and row.
 
-    `to_nearest_level` forgives the way to an input's nearest tested value, so that 21 days is
-    no stranger to a design with 14 and 28.
+    With `to_nearest_level`, the distance to an input's nearest tested value does not count. A mix
+    at 21 days is then near to the rows at 14 and 28 days.
     """
     largest = np.zeros((len(points), len(rows)))
-    for wanted, known in zip(points.T, rows.T, strict=True):
-        gaps = np.abs(wanted[:, None] - known)
+    for values, known in zip(points.T, rows.T, strict=True):
+        gaps = np.abs(values[:, None] - known)
         if to_nearest_level and np.ptp(known) > 0:
             gaps -= gaps.min(axis=1, keepdims=True)
         np.maximum(largest, gaps, out=largest)
@@ -115,9 +125,10 @@ def _distances(points: np.ndarray, rows: np.ndarray, to_nearest_level: bool) -> 
 
 
 def _keeps_correlations(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Return whether each point's Mahalanobis distance is within that of the farthest row."""
+    """Return whether each point's Mahalanobis distance is at most about the farthest row's."""
     mean = rows.mean(axis=0)
     covariance = (rows - mean).T @ (rows - mean) / len(rows)
-    precision = np.linalg.inv(covariance + 1e-5 * np.eye(len(mean)))  # Allows for rounding.
-    own, usual = (((x - mean) @ precision * (x - mean)).sum(axis=1) for x in (points, rows))
-    return own <= 1.2 * usual.max()
+    # The small diagonal keeps the matrix invertible, and allows for rounded values in the table.
+    precision = np.linalg.inv(covariance + 1e-5 * np.eye(len(mean)))
+    of_points, of_rows = (((x - mean) @ precision * (x - mean)).sum(axis=1) for x in (points, rows))
+    return of_points <= 1.2 * of_rows.max()

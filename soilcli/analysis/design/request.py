@@ -24,6 +24,7 @@ def input_named(model: FittedModel, name: str) -> Input:
 def checked_request(
     model: FittedModel, at_least: float, minimise: str, fixed: Mapping[str, object], bound: Bound
 ) -> Input:
+    """Return the input to minimise, or raise `InputError` if the request cannot be answered."""
     dose = input_named(model, minimise)
     if not math.isfinite(at_least):
         raise InputError(f"--at-least must be a finite number, not {at_least}.")
@@ -41,6 +42,7 @@ def checked_request(
 
 
 def checked_value(column: Input, value: float | str) -> float | str:
+    """Return a value of --fix as a number in the tested range, or as a level of a text input."""
     place = f"--fix {column.name}={value}"
     if column.low is None or column.high is None:
         if value not in (levels := column.levels or []):
@@ -60,7 +62,10 @@ def checked_value(column: Input, value: float | str) -> float | str:
 def rows_of_levels(
     model: FittedModel, rows: pd.DataFrame, given: Mapping[str, float | str]
 ) -> tuple[dict[str, str], pd.DataFrame]:
-    """Return each text input's level, the commonest if it is not given, and the rows of those."""
+    """Return a level for each text input, and the rows that have all these levels.
+
+    An input that is not given gets its most frequent level.
+    """
     names = [column.name for column in model.inputs if column.levels is not None]
     texts = {}
     for name in sorted(names, key=lambda name: name not in given):

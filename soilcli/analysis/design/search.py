@@ -9,7 +9,7 @@ import pandas as pd
 
 from soilcli.analysis.curves import poles_within
 from soilcli.analysis.design.answer import answer, refusal, remarks, step_remarks
-from soilcli.analysis.design.mixes import distinct_rows, likeness, mixes_along
+from soilcli.analysis.design.mixes import compare_with_tested, distinct_rows, mixes_along
 from soilcli.analysis.design.request import (
     Bound,
     checked_request,
@@ -45,7 +45,7 @@ class Design:
     notes: list[str]
     proposal: Mix | None
     strongest: Mix | None
-    """The best that can be had, given only when the strength cannot be reached."""
+    """The mix of highest strength. It is given only when the goal cannot be reached."""
     sources: dict[str, str]
     """How each input was set: minimised, fixed, held, follows or derived."""
     curve: pd.DataFrame
@@ -71,18 +71,22 @@ def least_dose(
     given = {name: checked_value(input_named(model, name), v) for name, v in (fixed or {}).items()}
     texts, rows = rows_of_levels(model, rows.dropna(), given)
     tested, stepped = rows[list(model.box)], minimise in stepped_inputs(model)
-    doses = np.unique(distinct_rows(tested)[minimise]) if stepped else _doses(*model.box[minimise])
+    doses = (
+        np.unique(distinct_rows(tested)[minimise])
+        if stepped
+        else _round_doses(*model.box[minimise])
+    )
     numbers = {name: value for name, value in given.items() if not isinstance(value, str)}
     mixes, sources = mixes_along(doses, minimise, numbers, tested)
     sources |= {name: "fixed" if name in given else "held" for name in texts}
-    like, nearest = likeness(mixes, tested, same=minimise if stepped else None)
-    like &= (tested[minimise].min() <= doses) & (doses <= tested[minimise].max())
-    pole = _pole_on(model, mixes[like], texts)
+    like_tested, nearest = compare_with_tested(mixes, tested, same=minimise if stepped else None)
+    like_tested &= (tested[minimise].min() <= doses) & (doses <= tested[minimise].max())
+    pole = _pole_along(model, mixes[like_tested], texts)
     mixes = mixes.assign(**texts)
-    judged = weakest_neighbours(model, mixes, tested)
-    result = model.predict({name: judged[name].to_numpy() for name in judged.columns})
-    curve = pd.DataFrame({"dose": doses, **result, "tested": like, "nearest": nearest})
-    strength = curve[bound][like & np.isfinite(curve[bound])]
+    weakest = weakest_neighbours(model, mixes, tested)
+    result = model.predict({name: weakest[name].to_numpy() for name in weakest.columns})
+    curve = pd.DataFrame({"dose": doses, **result, "tested": like_tested, "nearest": nearest})
+    strength = curve[bound][like_tested & np.isfinite(curve[bound])]
 
     def mix(at: int) -> Mix:
         lower, upper = (
@@ -101,9 +105,9 @@ def least_dose(
         proposal, strongest = (mix(best), None) if reaches.any() else (None, mix(best))
         by_dose = strength.set_axis(doses[strength.index])
         message = answer(model, dose, at_least, bound, by_dose, stepped)
-        notes = step_remarks(dose, stepped, mixes.iloc[best], judged.iloc[best])
+        notes = step_remarks(dose, stepped, mixes.iloc[best], weakest.iloc[best])
         notes += remarks(curve, dose, at_least, bound, sources)
-    near = rows.loc[np.unique(nearest[like])]
+    near = rows.loc[np.unique(nearest[like_tested])]
     return Design(
         model,
         at_least,
@@ -120,7 +124,7 @@ def least_dose(
     )
 
 
-def _doses(low: float, high: float) -> np.ndarray:
+def _round_doses(low: float, high: float) -> np.ndarray:
     """Return the ends of the range and 200 to 2,000 round values between them."""
     decimals = -math.floor(math.log10((high - low) / 200))
     steps = np.arange(math.ceil(low * 10.0**decimals), high * 10.0**decimals)
@@ -129,8 +133,11 @@ def _doses(low: float, high: float) -> np.ndarray:
     )
 
 
-def _pole_on(model: FittedModel, mixes: pd.DataFrame, texts: dict[str, str]) -> Pole | None:
-    """Return a pole between two neighbouring mixes, by halving the stretch that may have one."""
+def _pole_along(model: FittedModel, mixes: pd.DataFrame, texts: dict[str, str]) -> Pole | None:
+    """Return a pole that lies between two neighbouring mixes, if there is one.
+
+    The box around all the mixes may hold a pole that they never pass, so it is halved repeatedly.
+    """
     if mixes.empty:
         return None
     box = {name: (mixes[name].min(), mixes[name].max()) for name in mixes.columns}
@@ -138,4 +145,5 @@ def _pole_on(model: FittedModel, mixes: pd.DataFrame, texts: dict[str, str]) -> 
     if not poles or len(mixes) <= 2:
         return next(iter(poles), None)
     middle = len(mixes) // 2
-    return _pole_on(model, mixes[: middle + 1], texts) or _pole_on(model, mixes[middle:], texts)
+    first, second = mixes[: middle + 1], mixes[middle:]
+    return _pole_along(model, first, texts) or _pole_along(model, second, texts)

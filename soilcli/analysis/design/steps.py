@@ -41,7 +41,7 @@ def weakest_neighbours(
 
 
 def _neighbours(values: pd.Series, tested: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Return the tested values just below and just above. A tested value is its own neighbour."""
+    """Return the tested values just below and just above. Both are the value, if tested."""
     levels = np.unique(tested)
     rounding = 1e-9 * np.ptp(levels)  # A derived value can miss its level by this much.
     below = np.searchsorted(levels, values + rounding, side="right") - 1
