@@ -50,16 +50,16 @@ def words(name: str) -> list[str]:
 
 def names_a_study(name: str) -> bool:
     """`Source` and `study_id` do; `fly ash source` does not."""
-    own = set(words(name))
-    return bool(own & _STUDY) and own <= _STUDY | _STUDY_FILLER
+    parts = set(words(name))
+    return bool(parts & _STUDY) and parts <= _STUDY | _STUDY_FILLER
 
 
 def names_a_specimen(name: str) -> bool:
     """`Sample` and `record_id` do; `cycle number` and `sample height` do not."""
-    own = words(name)
-    if not own or names_a_condition(name):
+    parts = words(name)
+    if not parts or names_a_condition(name):
         return False
-    return own[-1] in _NUMBERING or set(own) - {"name"} <= _SPECIMEN
+    return parts[-1] in _NUMBERING or set(parts) - {"name"} <= _SPECIMEN
 
 
 def names_a_condition(name: str) -> bool:
@@ -69,18 +69,18 @@ def names_a_condition(name: str) -> bool:
 
 def names_record_keeping(name: str) -> bool:
     """`Remarks`, `Tested by` and `Date` do."""
-    own = words(name)
-    return bool(_RECORD_KEEPING.intersection(own[-1:] if "by" in own else own))
+    parts = words(name)
+    return bool(_RECORD_KEEPING.intersection(parts[-1:] if "by" in parts else parts))
 
 
 def names_a_prediction(name: str, target: str) -> bool:
     """`Predicted` and `UCS calc` do; `calculated porosity` does not."""
-    own = set(words(name))
-    rest = own - set(words(target))
-    return bool(own & _PREDICTION or (rest and rest <= _PREDICTION_ALONE))
+    parts = set(words(name))
+    rest = parts - set(words(target))
+    return bool(parts & _PREDICTION or (rest and rest <= _PREDICTION_ALONE))
 
 
 def names_a_result(name: str) -> bool:
     """`CBR` and `Slump (cm)` do; `fibre tensile strength` does not."""
-    own = set(words(name))
-    return bool(own & _RESULT) and not own & _INGREDIENT
+    parts = set(words(name))
+    return bool(parts & _RESULT) and not parts & _INGREDIENT

@@ -31,7 +31,7 @@ def read_sources(spec: Spec, files: Sequence[Path] = ()) -> list[Source]:
     """Read each table of the config, or the file given in its place."""
     tables = _given_tables(spec, files)
     return [
-        _source(spec, position, tables.get(position) or _own_table(spec, position))
+        _source(spec, position, tables.get(position) or _configured_table(spec, position))
         for position in range(len(spec.config.data))
     ]
 
@@ -51,25 +51,25 @@ def _given_tables(spec: Spec, files: Sequence[Path]) -> dict[int, Table]:
         return {0: _read(files[0], sections[0])} if files else {}
     tables: dict[int, Table] = {}
     for file in files:
-        own = {}
+        matched = {}
         cause = ""
         for position, data in enumerate(sections):
             try:
                 if any(map((table := _read(file, data)).has, data.targets)):
-                    own[position] = table
+                    matched[position] = table
             except TableError as error:  # It may be another table's file, without this one's sheet.
                 cause = cause or f" {error}"
-        if not own or own.keys() & tables.keys():
+        if not matched or matched.keys() & tables.keys():
             targets = ", ".join(target for data in sections for target in data.targets)
             raise InputError(
                 f"{file}: each --data file must hold a target that no other holds ({targets}). "
                 f"Or name its place: --set data.0.source=FILE.{cause}"
             )
-        tables |= own
+        tables |= matched
     return tables
 
 
-def _own_table(spec: Spec, position: int) -> Table:
+def _configured_table(spec: Spec, position: int) -> Table:
     data, key = spec.config.data[position], spec.data_key(position, "source")
     # A path typed on the command line is relative to the working folder, as a shell completes it.
     typed = Path(data.source).expanduser()

@@ -98,6 +98,6 @@ def is_quantity(text: str) -> bool:
 
 
 def decimal_shown(text: str) -> Decimal | None:
-    """Return the decimal mark that the cell proves: "," for `1,5`, and None for `1,500`."""
+    """Return the only decimal mark that fits the cell: "," for `1,5`, and None for `1,500`."""
     point, comma = parse(text, ".") is not None, parse(text, ",") is not None
     return None if point == comma else "." if point else ","

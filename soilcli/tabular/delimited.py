@@ -63,7 +63,7 @@ def _likely_separator(sample: str, expect: Sequence[str]) -> str:
     """Return the separator that yields the expected names, and then the most numbers."""
     lines = sample.split("\n")[:_SAMPLE_LINES]
 
-    def merit(separator: str) -> tuple[int, int, int]:
+    def score(separator: str) -> tuple[int, int, int]:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         cells = [cell for row in rows for cell in row]
         found = count_found(expect, cells)
@@ -71,7 +71,7 @@ def _likely_separator(sample: str, expect: Sequence[str]) -> str:
         return found, sum(map(is_number, cells)) - unsplit, sum(len(row) > 1 for row in rows)
 
     present = [separator for separator in _SEPARATORS if separator in sample] or [","]
-    return present[0] if len(present) == 1 else max(present, key=merit)
+    return present[0] if len(present) == 1 else max(present, key=score)
 
 
 def _check_extent(path: Path, separator: str) -> None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
-from soilcli.tabular.grid import Stored
+from soilcli.tabular.grid import StoredNumber
 
 # In `0"%"` the sign is shown, and nothing is scaled. After `_` or `*` a character is padding.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![<>=])[^\]]*\]')
@@ -33,11 +33,11 @@ class Formatting:
     hidden_rows: list[int] = field(default_factory=list)
 
 
-def number_text(value: float, unit: str = "") -> Stored:
-    return Stored(repr(value).removesuffix(".0") + unit)
+def number_text(value: float, unit: str = "") -> StoredNumber:
+    return StoredNumber(repr(value).removesuffix(".0") + unit)
 
 
-def percent_text(fraction: float) -> Stored:
+def percent_text(fraction: float) -> StoredNumber:
     """Spell the cell as a CSV file would. In binary, 0.07 * 100 is not 7."""
     return number_text(float(Decimal(repr(fraction)).scaleb(2)), "%")
 

@@ -7,21 +7,23 @@ from functools import cache
 from itertools import compress, zip_longest
 
 import numpy as np
+import pandas as pd
 
 from soilcli.errors import TableError
-from soilcli.tabular.column import END, Column, pack
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
 
-# Few enough rows that their Python strings stay in the processor's cache.
-BLOCK_ROWS = 256
+BLOCK_ROWS = 512  # Small blocks are faster: their Python strings stay in the processor's cache.
+
+# This takes 16 bytes for a short cell. A pandas column of Python strings takes four times as much.
+TEXT = np.dtypes.StringDType()
 
 Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # Lines, from 1, and their rows of cells.
 
 
-class Stored(str):
+class StoredNumber(str):
     """The text of a number that a workbook stores as a number: no decimal mark applies to it."""
 
     __slots__ = ()
@@ -52,8 +54,8 @@ class Grid:
     origin: Origin
     lines: np.ndarray
     widths: np.ndarray  # The number of cells that each row was written with.
-    columns: list[Column]
-    stored: list[np.ndarray]  # True where the text is `Stored`.
+    columns: list[np.ndarray]  # Of `TEXT`, without the spaces around each cell.
+    stored: list[np.ndarray]  # True where the text is `StoredNumber`.
     hidden_lines: Sequence[int] = ()
 
     def __len__(self) -> int:
@@ -94,7 +96,7 @@ def check_size(where: object, rows: int, columns: int, cells: int) -> None:
 def collect(origin: Origin, blocks: Iterable[Block]) -> Grid:
     """Gather rows into a grid, a block at a time, so that few Python strings exist at once."""
     lines, widths = array("i"), array("i")
-    texts: list[bytearray] = []
+    texts: list[list[np.ndarray]] = []
     stored: list[bytearray] = []
     for numbers, rows in blocks:
         filled = list(map(str.strip, map("".join, rows)))
@@ -106,20 +108,26 @@ def collect(origin: Origin, blocks: Iterable[Block]) -> Grid:
         width = max(len(texts), max(lengths))
         check_size(origin, len(lines), width, len(lines) * width)
         while len(texts) < width:
-            texts.append(bytearray(END * before))
+            texts.append([np.zeros(before, TEXT)])
             stored.append(bytearray(before))
         columns = zip_longest(*block, fillvalue="")
         for at in range(width):
             column = next(columns, ("",) * len(block))
-            texts[at] += pack(column)
+            texts[at].append(np.array(list(map(str.strip, column)), TEXT))
             stored[at] += _stored(column, origin)
-    # Letting go of each column in turn halves the peak memory.
-    packed = [Column.of(bytes(texts.pop(0))) for _ in range(len(texts))]
+    # Freeing the blocks of each column in turn halves the peak memory.
+    joined = [np.concatenate(texts.pop(0)) for _ in range(len(texts))]
     marks = [np.frombuffer(column, bool) for column in stored]
-    return Grid(origin, np.array(lines), np.array(widths), packed, marks)
+    return Grid(origin, np.array(lines), np.array(widths), joined, marks)
 
 
 def _stored(column: Sequence[str], origin: Origin) -> bytes:
     if origin.sheet is None:
         return bytes(len(column))
-    return bytes([type(cell) is Stored for cell in column])
+    return bytes([type(cell) is StoredNumber for cell in column])
+
+
+def distinct(column: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Return a code for each row, and the different cells in the order that they come in."""
+    codes, cells = pd.factorize(column.astype(object))
+    return codes, cells.tolist()

@@ -8,13 +8,13 @@ import numpy as np
 
 from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import is_missing
-from soilcli.tabular.column import Column
+from soilcli.tabular.grid import distinct
 from soilcli.tabular.names import fold
 
 
-def read_labels(column: Column, known: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+def read_labels(column: np.ndarray, known: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     """Return the labels, with None for a gap, and `'a' as 'b'` for each spelling that changed."""
-    codes, cells = column.distinct()
+    codes, cells = distinct(column)
     spelt = [None if is_missing(cell) else _label(cell) for cell in map(restore, cells)]
     keys = [label and _key(label) for label in spelt]
     usual: dict[str | None, str | None] = {_key(label): label for label in known}

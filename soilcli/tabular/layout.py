@@ -10,17 +10,14 @@ from soilcli.errors import TableError
 from soilcli.phrases import numbered_rows
 from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import is_number, is_word, numeric_columns
-from soilcli.tabular.column import Column
 from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.names import count_found, is_unit
 from soilcli.tabular.notes import end_of_data, passed_over
-from soilcli.tabular.numbers import Conventions, conventions_of
+from soilcli.tabular.numbers import DecimalHints, decimal_hints
 from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.totals import check_last_rows, check_no_averages_inside
 
 HEAD_ROWS = 60  # The header is looked for in this many rows.
-
-Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Layout:
     names: dict[int, str]  # By the grid's column. A column without name or values is not in it.
     units: dict[int, str]
     notes: list[str]  # What was passed over, for the user to check.
-    conventions: Conventions
+    hints: DecimalHints
 
 
 def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layout:
@@ -51,16 +48,16 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
             " Add them or, if this is not the header, set `header_row` or `last_row`."
         )
     body = slice(start, stop)
-    conventions = conventions_of(grid, body, options.decimal)
+    hints = decimal_hints(grid, body, options.decimal)
     if options.last_row is None:
-        check_last_rows(grid, body, conventions)
-    check_no_averages_inside(grid, body, conventions)
+        check_last_rows(grid, body, hints)
+    check_no_averages_inside(grid, body, hints)
     if grid.origin.sheet is None:
         _check_widths(grid, header, body)
     named = {
         at: name or _unnamed(at)
         for at, name in enumerate(names)
-        if name or grid.columns[at][body].filled().any()
+        if name or (grid.columns[at][body] != "").any()
     }
     notes = passed_over(grid, stop) if options.last_row is None else []
     if len(hidden := np.intersect1d(grid.hidden_lines, grid.lines[body])):
@@ -68,7 +65,7 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
             f"{grid.origin}: hidden rows are read like any other ({numbered_rows(hidden)}). "
             "Delete them if they are not to be used."
         )
-    return Layout(header, body, named, units, notes, conventions)
+    return Layout(header, body, named, units, notes, hints)
 
 
 def _header(grid: Grid, header_row: int | None, expect: Sequence[str]) -> int:
@@ -88,13 +85,13 @@ def _unnamed(column: int) -> str:
 
 
 def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
-    """Return the row with most of the expected names and, of those, the most words over data."""
+    """Return the row with most of the expected names, and then most words above numbers."""
     rows = _cleaned(grid.rows(0, HEAD_ROWS))
     counts = [sum(map(is_number, row)) for row in rows]
     data = [at for at, count in enumerate(counts) if 2 * count > max(counts)]
     used = {column for at in data for column, cell in enumerate(rows[at]) if cell}
 
-    def merit(at: int) -> tuple[int, int, int, int]:
+    def score(at: int) -> tuple[int, int, int, int]:
         row = rows[at]
         words = {
             cell
@@ -104,12 +101,12 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
         found = count_found(expect, row) if words else 0
         if at and 2 * sum(_is_unit_cell(word) for word in words) > len(words):
             return found, 0, 0, 0
-        # A line such as `Test, UCS` can equal the header below it in all else.
+        # A title such as `Test, UCS` can score as well as the header, so the lower row wins.
         lower = at if found and data and at < data[0] else 0
         return found, len(words), -abs(sum(map(bool, row)) - len(used)), lower
 
-    header = max(range(max(data[-1], 1) if data else len(rows)), key=merit)
-    found, words, *_ = merit(header)
+    header = max(range(max(data[-1], 1) if data else len(rows)), key=score)
+    found, words, *_ = score(header)
     if not found and (not words or (header in data and counts[header] > words + 1)):
         raise TableError(
             f"{grid.origin}: no row of column names was found above the numbers. "
@@ -124,7 +121,7 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
     return header
 
 
-def _cleaned(rows: Rows) -> Rows:
+def _cleaned(rows: list[list[str]]) -> list[list[str]]:
     return [[restore(cell.lstrip("\ufeff")) for cell in row] for row in rows]
 
 
@@ -163,7 +160,7 @@ def _check_widths(grid: Grid, header: int, body: slice) -> None:
     wrong = np.zeros(len(widths), bool)
     for at, column in enumerate(grid.columns):
         if at >= width:
-            wrong |= column[body].filled()
+            wrong |= column[body] != ""
         elif at >= widths.min() and _has_numbers(column[body], widths > at):
             wrong |= widths <= at
     if wrong.any():
@@ -176,5 +173,5 @@ def _check_widths(grid: Grid, header: int, body: slice) -> None:
         )
 
 
-def _has_numbers(column: Column, rows: np.ndarray) -> bool:
-    return any(is_number(column.cell(row)) for row in np.flatnonzero(rows)[:HEAD_ROWS].tolist())
+def _has_numbers(column: np.ndarray, rows: np.ndarray) -> bool:
+    return any(map(is_number, column[rows][:HEAD_ROWS]))

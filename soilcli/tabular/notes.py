@@ -24,7 +24,7 @@ def end_of_data(grid: Grid, start: int, width: int) -> int:
     for at in reversed(range(len(rows))):
         apart = grid.lines[top + at] > grid.lines[top + at - 1] + 1
         if word := statistics[at]:
-            # Alone, `CV` or `Max` is more likely a soil or a person.
+            # A single row called `CV` or `Max` is more likely named after a soil or a person.
             sure = AVERAGE.match(word) or sum(map(bool, statistics[max(at - 1, 0) : at + 2])) > 1
             no_data = sure and at > 0 and not _occurs(grid, slice(start, top + at), rows[at])
         elif counts[at]:

@@ -10,12 +10,11 @@ from soilcli.errors import TableError, suggest
 from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import UNCALCULATED
 from soilcli.tabular.codes import declared, likely_codes
-from soilcli.tabular.column import Column
-from soilcli.tabular.grid import Grid, letters
+from soilcli.tabular.grid import Grid, distinct, letters
 from soilcli.tabular.labels import read_labels
 from soilcli.tabular.layout import Layout
 from soilcli.tabular.names import is_unit, matches, same_unit, split_brackets, unit_in
-from soilcli.tabular.numbers import Parsed, parse_column
+from soilcli.tabular.numbers import ParsedColumn, parse_column
 from soilcli.tabular.options import ReadOptions
 
 
@@ -40,7 +39,7 @@ class Table:
         self._positions = list(layout.names)
         self._lines = grid.lines[layout.body]
         self._expect = set(expect)
-        self._parsed: dict[int, Parsed] = {}
+        self._parsed: dict[int, ParsedColumn] = {}
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -67,7 +66,7 @@ class Table:
         self._check_calculated(name)
         parsed = self._parse(at)
         if fault := parsed.fault:
-            cell = restore(self._text(at).cell(fault.row))[:60]
+            cell = restore(self._text(at)[fault.row])[:60]
             raise TableError(f"{self.place(fault.row, name)}: {cell!r} {fault.cause}")
         self._check_codes(name, parsed.values)
         return parsed.values.copy()
@@ -107,9 +106,8 @@ class Table:
             self.notes.append(note)
 
     def _check_calculated(self, name: str) -> None:
-        column = self._text(self._position(name))
-        if UNCALCULATED.encode() in column.packed():
-            row = next(at for at, cell in enumerate(column.tolist()) if UNCALCULATED in cell)
+        if self.sheet and (found := self._text(self._position(name)) == UNCALCULATED).any():
+            row = int(found.argmax())
             raise TableError(
                 f"{self.place(row, name)}: the formula was never calculated. Open the workbook in "
                 "a spreadsheet, recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it."
@@ -132,7 +130,7 @@ class Table:
     def _candidates(self, name: str) -> list[int]:
         # A column that is asked for as `E` cannot also stand in for a missing `e`.
         taken = self._expect - {name} if name in self._expect else set()
-        free = ["\0" if own in taken else own for own in self.names]
+        free = ["\0" if header in taken else header for header in self.names]
         found = [self._positions[at] for at in matches(name, free)]
         wanted = split_brackets(name)[1]
         if name in self.names or not wanted or not is_unit(wanted):
@@ -146,8 +144,8 @@ class Table:
         header = self._grid.origin.place(self._grid.lines[self._layout.header])
         if not found:
             shown = [
-                f"{own} ({self._layout.units[at]})" if at in self._layout.units else own
-                for at, own in self._layout.names.items()
+                f"{title} ({self._layout.units[at]})" if at in self._layout.units else title
+                for at, title in self._layout.names.items()
             ]
             raise TableError(f"{header}: there is no column {name!r}. {suggest(name, shown)}")
         names = [self._layout.names[at] for at in found]
@@ -160,23 +158,23 @@ class Table:
             f"{header}: {name!r} could be {' or '.join(map(repr, names))}. Write the name in full."
         )
 
-    def _text(self, at: int) -> Column:
+    def _text(self, at: int) -> np.ndarray:
         return self._grid.columns[at][self._layout.body]
 
-    def _values(self, at: int) -> Column:
+    def _values(self, at: int) -> np.ndarray:
         """Return the column with the declared codes for a missing value emptied."""
         column = self._text(at)
         if not self.options.missing_values:
             return column
-        positions, cells = column.distinct()
-        return column.only(~declared(cells, self.options.missing_values)[positions])
+        positions, cells = distinct(column)
+        return np.where(declared(cells, self.options.missing_values)[positions], "", column)
 
-    def _parse(self, at: int) -> Parsed:
+    def _parse(self, at: int) -> ParsedColumn:
         if at not in self._parsed:
             unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
             stored = self._grid.stored[at][self._layout.body]
-            column, conventions = self._values(at), self._layout.conventions
-            self._parsed[at] = parse_column(column, stored, unit, conventions)
+            column, hints = self._values(at), self._layout.hints
+            self._parsed[at] = parse_column(column, stored, unit, hints)
         return self._parsed[at]
 
     def _kept(self, at: int) -> np.ndarray | pd.api.extensions.ExtensionArray:
@@ -184,9 +182,9 @@ class Table:
         values = parsed.values
         whole = bool(np.all(np.isnan(values) | (values == np.round(values))))
         # Leading zeros, and digits past a float's precision, belong to a label.
-        padded = whole and (text.initials()[values > 0] == ord("0")).any()
+        padded = whole and np.strings.startswith(text[values > 0], "0").any()
         too_long = whole and np.nanmax(np.abs(values), initial=0) >= 2**53
         if parsed.fault or padded or too_long:
-            codes, cells = text.distinct()
+            codes, cells = distinct(text)
             return np.array([restore(cell) for cell in cells], object)[codes]
         return pd.array(values, "Int64") if whole else values

@@ -8,24 +8,24 @@ import numpy as np
 
 from soilcli.errors import TableError
 from soilcli.tabular.cells import is_number, is_word
-from soilcli.tabular.grid import Grid
+from soilcli.tabular.grid import Grid, distinct
 from soilcli.tabular.names import fold
 from soilcli.tabular.notes import AVERAGE
-from soilcli.tabular.numbers import Conventions, parse_column
+from soilcli.tabular.numbers import DecimalHints, parse_column
 
 _MOST_ROWS = 6  # Of statistics under one table.
 _FEWEST_SPECIMENS = 3
 _ROUNDING = 0.005  # Of a typed average that is called one, relative to it.
 
 
-def check_last_rows(grid: Grid, body: slice, conventions: Conventions) -> None:
+def check_last_rows(grid: Grid, body: slice, hints: DecimalHints) -> None:
     """Ask about last rows that hold only statistics of the rows above, and no specimen's label."""
     count = body.stop - body.start
     # For each place where the statistics could begin: which rows below it are totals or means.
     cuts = range(max(_FEWEST_SPECIMENS, count // 2 + 1, count - _MOST_ROWS), count)
     summing = {cut: np.ones(count - cut, bool) for cut in cuts}
     telling = {cut: np.zeros(count - cut, bool) for cut in cuts}
-    for values in _columns(grid, body, conventions):
+    for values in _columns(grid, body, hints):
         for cut in list(summing):
             above, below = values[:cut][np.isfinite(values[:cut])], values[cut:]
             agrees = _agreement(above, below)
@@ -47,11 +47,11 @@ def check_last_rows(grid: Grid, body: slice, conventions: Conventions) -> None:
             )
 
 
-def _columns(grid: Grid, rows: slice, conventions: Conventions) -> Iterator[np.ndarray]:
+def _columns(grid: Grid, rows: slice, hints: DecimalHints) -> Iterator[np.ndarray]:
     """Yield each column's numbers, with NaN for any other cell."""
     for column, stored in zip(grid.columns, grid.stored, strict=True):
         if any(map(is_number, column[rows][-_MOST_ROWS:].tolist())):
-            yield parse_column(column[rows], stored[rows], None, conventions).values
+            yield parse_column(column[rows], stored[rows], None, hints).values
 
 
 @np.errstate(all="ignore")
@@ -84,24 +84,24 @@ def _has_specimen_label(grid: Grid, body: slice, row: int) -> bool:
         return re.sub(r"\d+|\b[A-Z]\b", "#", label)
 
     return any(
-        is_word(label := column.cell(row))
+        is_word(label := column[row])
         and shape(label) in map(shape, set(column[body.start : row].tolist()))
         for column in grid.columns
     )
 
 
-def check_no_averages_inside(grid: Grid, body: slice, conventions: Conventions) -> None:
+def check_no_averages_inside(grid: Grid, body: slice, hints: DecimalHints) -> None:
     """Refuse a row called `Average` or `Total` that is indeed that of the rows above it."""
     at = _first_average(grid, body)
     if at < body.start + 2:
         return
-    numbers = _columns(grid, slice(body.start, at + 1), conventions)
+    numbers = _columns(grid, slice(body.start, at + 1), hints)
     values = np.array([column for column in numbers if np.isfinite(column[[0, -1]]).all()])
     if not len(values):
         return
-    above, own = values[:, :-1], values[:, -1]
+    above, last = values[:, :-1], values[:, -1]
     statistics = [np.nanmean(above, axis=1), np.nansum(above, axis=1)]
-    summed_up = np.isclose(statistics, own, rtol=_ROUNDING, atol=0).all(axis=1).any()
+    summed_up = np.isclose(statistics, last, rtol=_ROUNDING, atol=0).all(axis=1).any()
     if summed_up and (np.nanmax(above, axis=1) > np.nanmin(above, axis=1)).any():
         raise TableError(
             f"{grid.origin.place(grid.lines[at])} sums up the rows above it, and would count as "
@@ -114,11 +114,9 @@ def _first_average(grid: Grid, body: slice) -> int:
     first = body.stop
     unlabelled = np.ones(body.stop - body.start, bool)
     for column in (column[body] for column in grid.columns):
-        starts = unlabelled & (column.initials() >= ord("A"))
-        if starts.any():
-            codes, cells = column.only(starts).distinct()
-            words = (code for code, cell in enumerate(cells) if AVERAGE.fullmatch(fold(cell)))
-            if (code := next(words, None)) is not None:
-                first = min(first, body.start + int((codes == code).argmax()))
-        unlabelled &= ~column.filled()
+        starts = np.flatnonzero(unlabelled & (column >= "A"))  # Digits sort before letters.
+        codes, cells = distinct(column[starts])
+        is_average = np.array([AVERAGE.fullmatch(fold(cell)) is not None for cell in cells], bool)
+        first = int((body.start + starts[is_average[codes]]).min(initial=first))
+        unlabelled &= column == ""
     return first if first < body.stop else 0

@@ -95,20 +95,20 @@ def _likely_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
     ] or book.sheet_names
     if len(names) == 1:
         return names[0]
-    merits = {
-        name: _merit(book.get_sheet_by_name(name, load_merged_cells=False), expect)
+    scores = {
+        name: _sheet_score(book.get_sheet_by_name(name, load_merged_cells=False), expect)
         for name in names
     }
-    best = [name for name in names if merits[name] == max(merits.values())]
-    if len(best) == 1 or (best and not any(merits[best[0]])):
+    best = [name for name in names if scores[name] == max(scores.values())]
+    if len(best) == 1 or (best and not any(scores[best[0]])):
         return best[0]
     cause = "more than one sheet could hold the table"
-    if expect and best and not merits[best[0]][0]:
+    if expect and best and not scores[best[0]][0]:
         cause = f"no sheet has a column {expect[0]!r}"
     raise TableError(f"{path}: {cause}. Set `sheet` to one of {', '.join(map(repr, best))}.")
 
 
-def _merit(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
+def _sheet_score(sheet: CalamineSheet, expect: Sequence[str]) -> tuple[int, bool, bool]:
     """Return how many expected names share a row, if numbers are under them, and if any cell is."""
     rows = list(islice(filter(any, _rows(sheet, merged=[], texts={})), HEAD_ROWS))
     best = (0, any(is_number(cell) for row in rows for cell in row))

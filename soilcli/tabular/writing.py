@@ -1,10 +1,10 @@
 """Write soilcli's own CSV files, and read them back exactly."""
 
+import csv
 import re
-from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -25,48 +25,44 @@ TEXT_COLUMNS = (
 )
 
 _BLOCK_ROWS = 50_000
-_QUOTED = re.compile(r'[",;\t\r\n]')  # Some spreadsheets split at semicolons or tabs.
+_SEPARATOR = re.compile(r"[;\t\r]")  # Some spreadsheets split at these too, unless in quotes.
 
 
 def write_csv(frame: pd.DataFrame, path: Path | TextIO, byte_order_mark: bool = False) -> None:
     """Write UTF-8 with every digit of each float, and no text that a spreadsheet would run.
 
-    Excel on Windows needs the byte-order mark to show anything but ASCII. Spelling each
-    different value once makes this much faster than `to_csv`.
+    Excel on Windows needs the byte-order mark to show anything but ASCII.
     """
-    with _opened(path) as file:
-        file.write("\ufeff" * byte_order_mark)
-        file.write(",".join(_field(str(name)) for name in frame.columns) + "\n")
-        for start in range(0, len(frame), _BLOCK_ROWS):
-            block = frame.iloc[start : start + _BLOCK_ROWS]
-            rows = zip(*(_fields(column) for _, column in block.items()), strict=True)
-            # A row of one empty cell must not look like a blank line.
-            file.write("\n".join([",".join(row) or '""' for row in rows]) + "\n")
+    has_separator = any(map(_SEPARATOR.search, _texts(frame)))
+    frame = frame.rename(columns=_protected)
+    for at, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind == "O":
+            frame.isetitem(at, np.array([_protected(cell) for cell in column.tolist()], object))
+    # pandas writes Python's floats faster than NumPy's, and blocks keep their memory small.
+    for start in range(0, max(len(frame), 1), _BLOCK_ROWS):
+        frame.iloc[start : start + _BLOCK_ROWS].astype(object).to_csv(
+            path,
+            mode="a" if start else "w",
+            header=not start,
+            index=False,
+            encoding="utf-8-sig" if byte_order_mark and not start else "utf-8",
+            lineterminator="\n",
+            quoting=csv.QUOTE_NONNUMERIC if has_separator else csv.QUOTE_MINIMAL,
+            compression=None,  # By default the file's ending decides.
+        )
+
+
+def _protected(cell: object) -> object:
+    return protect(cell) if isinstance(cell, str) else cell
 
 
 def is_ascii(frame: pd.DataFrame) -> bool:
-    texts = (column.unique() for _, column in frame.items() if column.dtype.kind == "O")
-    return all(str(text).isascii() for text in chain(frame.columns, *texts))
+    return all(map(str.isascii, _texts(frame)))
 
 
-def _opened(path: Path | TextIO) -> AbstractContextManager[TextIO]:
-    if isinstance(path, Path):
-        return path.open("w", encoding="utf-8", newline="")
-    return nullcontext(path)
-
-
-def _fields(column: pd.Series) -> list[str]:
-    if column.dtype == object:  # Hashing would take 1, 1.0 and True for one value.
-        gaps = column.isna().tolist()
-        return ["" if gap else _field(cell) for cell, gap in zip(column, gaps, strict=True)]
-    codes, values = pd.factorize(column)
-    spelt = map(repr if column.dtype.kind == "f" else _field, values.tolist())
-    return np.array([*spelt, ""], object)[codes].tolist()  # A missing value has the code -1.
-
-
-def _field(value: Any) -> str:
-    text = protect(value) if isinstance(value, str) else str(value)
-    return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
+def _texts(frame: pd.DataFrame) -> set[str]:
+    cells = (column.tolist() for _, column in frame.items() if column.dtype.kind == "O")
+    return {cell for cell in chain(frame.columns, *cells) if isinstance(cell, str)}
 
 
 def read_csv(path: Path) -> pd.DataFrame:
