@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import SOILCLI, Usage, made_up, save_experiment, typical, watch
-from soilcli.folder.record import Record
+from soilcli.folder.record import RunRecord
 
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
 
@@ -19,7 +19,7 @@ def report(name: str, usage: Usage, target: str = "") -> Usage:
 
 def resumed(run: str) -> Usage:
     """Mark a finished run, which keeps no tasks, as interrupted, and resume it."""
-    record = Record.read(Path(run))
+    record = RunRecord.read(Path(run))
     record.status = "interrupted"
     record.write(Path(run))
     return watch(SOILCLI, "resume", run)

@@ -33,7 +33,7 @@ import pandas as pd
 from benchmarks import tables
 from benchmarks.markdown import print_header, print_row
 from soilcli.locations import builtin
-from soilcli.models.registry import estimator_class
+from soilcli.models.registry import MODEL_TYPES
 
 
 class Setting(NamedTuple):
@@ -75,7 +75,7 @@ def load(name: str) -> tuple[np.ndarray, np.ndarray]:
 
 def ours(table: str, setting: Setting, seed: int) -> Outcome:
     X, y = load(table)
-    model = estimator_class("mep")(**setting._asdict(), scale="none", random_state=seed)
+    model = MODEL_TYPES["mep"].estimator_class(**setting._asdict(), scale="none", random_state=seed)
     began = time.process_time()
     model.fit(X, y)
     seconds = time.process_time() - began

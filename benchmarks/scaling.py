@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 import soilcli
 from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import SOILCLI, made_up, save_experiment, watch
-from soilcli.models.registry import SMALLEST_SEARCH, estimator_class
+from soilcli.models.registry import MODEL_TYPES
 
 SHAPES = [(rows, inputs) for inputs in (3, 50) for rows in (100, 1000, 10_000, 100_000)]
 
@@ -41,13 +41,13 @@ def print_fit(name: str, n_rows: int, n_inputs: int) -> None:
     def seconds(rows: int, seed: int, **settings: object) -> float:
         table = made_up(rows, n_inputs)
         X, y = table.drop(columns="y"), table["y"]
-        estimator = estimator_class(name)(**MODELS[name] | settings, random_state=seed)
+        estimator = MODEL_TYPES[name].estimator_class(**MODELS[name] | settings, random_state=seed)
         with threadpool_limits(1):
             start = time.perf_counter()
             estimator.fit(X, y)
             return time.perf_counter() - start
 
-    seconds(40, 0, **SMALLEST_SEARCH.get(name, {}))
+    seconds(40, 0, **MODEL_TYPES[name].warm_up or {})
     print(median(seconds(n_rows, seed) for seed in range(3)))
 
 

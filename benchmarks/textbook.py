@@ -14,7 +14,7 @@ from benchmarks.markdown import print_header, print_row
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.parse import parse
 from soilcli.expression.text import size
-from soilcli.models.registry import estimator_class
+from soilcli.models.registry import MODEL_TYPES
 
 N_ROWS = 100
 
@@ -85,7 +85,11 @@ def attempt(text: str, ranges, seed: int):
     """Return whether the formula is recovered, and the equation that was found."""
     formula, rng = parse(text), np.random.default_rng(seed)
     rows, fresh = draw(ranges, rng), draw(ranges, rng, widen=0.25)
-    model = estimator_class("symbolic")(random_state=seed).fit(rows, evaluate(formula, rows))
+    model = (
+        MODEL_TYPES["symbolic"]
+        .estimator_class(random_state=seed)
+        .fit(rows, evaluate(formula, rows))
+    )
     truth = evaluate(formula, fresh)
     error = np.sqrt(np.mean((model.predict(fresh) - truth) ** 2)) / truth.std()
     return bool(error < 1e-6 and model.size_ <= 2 * size(formula)), model.equation_

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.processes import made_up
-from soilcli.models.registry import estimator_class
+from soilcli.models.registry import MODEL_TYPES
 
 PLAIN = {
     "linear": LinearRegression,
@@ -45,7 +45,7 @@ def compare(name: str, factor: float) -> list[str]:
         return factor * table.drop(columns="y"), table["y"]
 
     def pair(**settings: int):
-        return estimator_class(name)(**settings), PLAIN[name](**settings)
+        return MODEL_TYPES[name].estimator_class(**settings), PLAIN[name](**settings)
 
     times = []
     for count in FITTED_ROWS:

@@ -12,11 +12,11 @@ from soilcli.folder.record import Status
 from soilcli.folder.run import Run, load_run
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.experiment import Experiment, prepare
+from soilcli.runner.locked_folder import LockedRunFolder, versions
 from soilcli.runner.observer import Observer
 from soilcli.runner.pipeline import Job, Pipeline
-from soilcli.runner.plan import Task, plan
-from soilcli.runner.pool import Pool
-from soilcli.runner.workspace import Workspace, versions
+from soilcli.runner.plan import FitTask, plan
+from soilcli.runner.pool import WorkerPool
 from soilcli.spec.check import checked_spec
 
 AnyPath = str | PathLike[str]
@@ -47,7 +47,7 @@ def run(
 
 
 def start(
-    plans: Sequence[tuple[Experiment, list[Task]]],
+    plans: Sequence[tuple[Experiment, list[FitTask]]],
     out: Path,
     jobs: int | None,
     scheduler: str | None,
@@ -58,11 +58,11 @@ def start(
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         work = []
         for experiment, tasks in plans:
-            workspace = Workspace.create(experiment, len(tasks), out)
-            stack.enter_context(_working_in(workspace, observer))
-            work.append(Job(experiment, tasks, workspace))
-        Pipeline(Pool(jobs), cluster, observer).run(work)
-    return [load_run(job.workspace.path) for job in work]
+            folder = LockedRunFolder.create(experiment, len(tasks), out)
+            stack.enter_context(_working_in(folder, observer))
+            work.append(Job(experiment, folder))
+        Pipeline(WorkerPool(jobs), cluster, observer).run(work)
+    return [load_run(job.folder.path) for job in work]
 
 
 def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observer) -> Run:
@@ -70,40 +70,40 @@ def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observ
     if load_run(path).status == "complete":
         observer.notice(f"{path} is complete: there is nothing to resume.")
         return load_run(path)
-    workspace = Workspace(path)
-    with _working_in(workspace, observer), ExitStack() as stack:
-        workspace.check_unchanged()
+    folder = LockedRunFolder(path)
+    with _working_in(folder, observer), ExitStack() as stack:
+        folder.check_unchanged()
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         experiment = prepare(checked_spec(path / "config.yaml"))
         tasks = plan(experiment)
-        if (release := workspace.record.versions["soilcli"]) != __version__:
+        if (release := folder.record.versions["soilcli"]) != __version__:
             observer.notice(f"soilcli {release} began this run, so all its fits are made again.")
-            workspace.start_over(experiment, len(tasks))
-        elif workspace.record.versions != versions():
+            folder.start_over(experiment, len(tasks))
+        elif folder.record.versions != versions():
             observer.notice("The run began with other library versions; its fits may differ.")
-        workspace.record.failures, workspace.record.files = [], {}
-        workspace.set_status("running")
-        Pipeline(Pool(jobs), cluster, observer).run([Job(experiment, tasks, workspace)])
+        folder.record.failures, folder.record.files = [], {}
+        folder.set_status("running")
+        Pipeline(WorkerPool(jobs), cluster, observer).run([Job(experiment, folder)])
     return load_run(path)
 
 
 @contextmanager
-def _working_in(workspace: Workspace, observer: Observer) -> Iterator[None]:
+def _working_in(folder: LockedRunFolder, observer: Observer) -> Iterator[None]:
     """Hold a folder, and leave it with a true status however the work ends."""
     status: Status = "failed"
     try:
-        observer.opened(workspace.path)
-        if not workspace.is_locked:
+        observer.opened(folder.path)
+        if not folder.is_locked:
             observer.notice(
-                f"The file system of {workspace.path} has no locks. The run goes on, but do not "
+                f"The file system of {folder.path} has no locks. The run goes on, but do not "
                 "resume it while it is still working."
             )
-        for notice in workspace.record.notices:
+        for notice in folder.record.notices:
             observer.notice(notice)
-            workspace.log(notice)
+            folder.log(notice)
         yield
     except KeyboardInterrupt:
         status = "interrupted"
         raise
     finally:
-        workspace.release(status)
+        folder.release(status)

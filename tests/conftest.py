@@ -40,13 +40,6 @@ def harha_limits():
     }
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _no_stray_threads():
-    """Tests run side by side, so each keeps to one thread."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
 @pytest.fixture
 def lab():
     """Sixty made-up specimens whose strength follows a known curve, with noise."""

@@ -3,18 +3,55 @@ import ast
 from soilcli.locations import PACKAGE
 
 LAYERS = [
-    *("__init__", "errors", "locations", "phrases", "process", "expression", "tabular"),
-    *("models", "spec", "folder", "analysis", "data", "exports", "report", "runner", "api"),
-    *("cli", "__main__"),
+    *("errors", "locations", "phrases", "process", "expression", "tabular", "models", "__init__"),
+    *("spec", "analysis", "results", "folder", "data", "design", "exports", "render", "report"),
+    *("runner", "api", "cli", "__main__"),
 ]
+SOURCES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}
+
+
+def layer_of(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def imported_layers(tree):
+    """Yield the layer of everything imported from soilcli, in any of Python's spellings."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), "Write imports in full."
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                package, layer, *_ = f"{prefix}{alias.name}.__init__".split(".")
+                if package == "soilcli":
+                    yield "__init__" if layer == "__version__" else layer
+
+
+def test_every_spelling_of_an_import_is_seen():
+    code = "import soilcli.cli.app\nfrom soilcli import api\nfrom soilcli.report.page import x"
+    assert list(imported_layers(ast.parse(code))) == ["cli", "api", "report"]
 
 
 def test_imports_point_one_way():
-    upward = []
-    for path in PACKAGE.rglob("*.py"):
-        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("soilcli."):
-                used = node.module.split(".")[1]
-                upward += [(path.name, node.module)] * (LAYERS.index(used) > LAYERS.index(own))
+    upward = [
+        (path.name, used)
+        for path, tree in SOURCES.items()
+        for used in imported_layers(tree)
+        if LAYERS.index(used) > LAYERS.index(layer_of(path))
+    ]
     assert upward == []
+
+
+def test_only_models_and_expression_reach_into_a_graph():
+    inner = {"op", "args", "nodes", "fold", "with_args", "substitute", "expression"}
+    reaching = [
+        (path.name, node.attr)
+        for path, tree in SOURCES.items()
+        if layer_of(path) not in ("models", "expression")
+        for parent in ast.walk(tree)
+        for node in ast.iter_child_nodes(parent)
+        if isinstance(node, ast.Attribute) and node.attr in inner
+        # A split has a fold too, which is a number and is never called.
+        if node.attr != "fold" or getattr(parent, "func", None) is node
+        if ast.unparse(node) != "error.args"
+    ]
+    assert reaching == []

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import soilcli
-from soilcli.folder.layout import TABLES
-from soilcli.models.registry import MODELS
+from soilcli.models.registry import MODEL_TYPES
+from soilcli.results.tables import TABLES
 from soilcli.spec import schema
 from soilcli.spec.check import checked_spec
 from soilcli.spec.models import setting_names
@@ -67,5 +67,5 @@ def test_every_key_setting_and_table_is_in_the_manual():
     )
     assert [k for s in sections for k in s.model_fields if f"`{k}`" not in text("config.md")] == []
     manual = "".join(map(text, PAGES))
-    assert [k for kind in MODELS for k in setting_names(kind) if f"`{k}`" not in manual] == []
+    assert [k for kind in MODEL_TYPES for k in setting_names(kind) if f"`{k}`" not in manual] == []
     assert [name for name in TABLES if f"`{name}.csv`" not in text("run-folder.md")] == []

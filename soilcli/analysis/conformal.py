@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from soilcli.folder.model import Interval
+from soilcli.models.fitted import Interval
 
 
 def conformal_interval(

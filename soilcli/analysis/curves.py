@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from soilcli.expression.evaluate import Box, evaluate
-from soilcli.expression.graph import constant
-from soilcli.expression.poles import Pole, find_poles
-from soilcli.folder.model import FittedModel, Input
+from soilcli.expression.poles import Pole
+from soilcli.models.fitted import FittedModel, Input
 
 Rows = Mapping[str, np.ndarray]
 
@@ -49,24 +47,14 @@ def poles_along(model: FittedModel, column: Input) -> list[Pole]:
     held = {
         name: (value, value) for name, value in others.items() if isinstance(value, int | float)
     }
-    return poles_within(model, {**model.box, **held}, texts)
-
-
-def poles_within(model: FittedModel, box: Box, texts: Mapping[str, str]) -> list[Pole]:
-    """Return the poles in a box, with these text inputs at the given levels."""
-    indicators = {
-        node: constant(texts[node.value[0]] == node.value[1])
-        for node in model.expression.nodes()
-        if node.op == "level" and node.value[0] in texts
-    }
-    return find_poles(model.expression.substitute(indicators), box)
+    return model.predictor.poles({**model.box, **held}, texts)
 
 
 def predict_cases(model: FittedModel, cases: Sequence[Rows]) -> list[np.ndarray]:
     """Predict several sets of rows in one pass, since each pass has a price per tree and node."""
     if not cases:
         return []
-    names = model.expression.columns or [model.inputs[0].name]
+    names = model.predictor.columns or [model.inputs[0].name]
     stacked = {name: np.concatenate([case[name] for case in cases]) for name in names}
     ends = np.cumsum([len(case[names[0]]) for case in cases])
-    return np.split(evaluate(model.expression, stacked), ends[:-1])
+    return np.split(model.predictor.predict(stacked), ends[:-1])

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from soilcli.analysis.curves import Rows, along, poles_along, predict_cases, values_of
 from soilcli.analysis.statistics import collinear_clusters
 from soilcli.expression.evaluate import Box
-from soilcli.expression.poles import Pole, find_poles
-from soilcli.folder.model import FittedModel, Input
+from soilcli.expression.poles import Pole
+from soilcli.models.fitted import FittedModel, Input
 
 _MAX_ROWS = 1000  # A seeded sample stands for a larger table.
 _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.
@@ -174,12 +174,12 @@ def _moved_errors(
 ) -> list[Importance]:
     """Return the mean RMSE over each group's moves, unless a moved row lands on a pole."""
     model = subject.model
-    measured, read = rows[model.target], set(model.expression.columns)
+    measured, read = rows[model.target], set(model.predictor.columns)
     live = {group: cases for group, cases in moves.items() if read.intersection(group)}
     cases = [{**rows, **case} for group_cases in live.values() for case in group_cases]
     unmoved, *moved = predict_cases(model, [rows, *cases])
     outcomes = iter(moved)
-    poles = [pole for pole in find_poles(model.expression, reach) if pole.certain]
+    poles = [pole for pole in model.predictor.poles(reach) if pole.certain]
     baseline = _rmse(measured, [unmoved]) if as_increase else 0.0
     results = []
     for group in moves:
@@ -232,7 +232,7 @@ def _range(subject: ModelAndRows) -> list[Importance]:
 
 def _sobol(model: FittedModel, seed: int) -> list[Importance]:
     """Return the total indices. A pole anywhere in the box makes the variance infinite."""
-    poles = find_poles(model.expression, model.box)
+    poles = model.predictor.poles(model.box)
     if poles and poles[0].certain:
         indices = {column.name: (math.nan, math.nan) for column in model.inputs}
     else:

@@ -4,23 +4,22 @@ import numpy as np
 from SALib.analyze import sobol as analysis
 from SALib.sample import sobol as sampling
 
-from soilcli.expression.evaluate import evaluate
-from soilcli.folder.model import FittedModel, Input
+from soilcli.models.fitted import FittedModel, Input
 
 
 def sobol_indices(model: FittedModel, seed: int) -> dict[str, tuple[float, float]]:
     """Return each input's first-order and total index, or NaNs if a prediction is undefined."""
     indices = {column.name: (0.0, 0.0) for column in model.inputs}
-    read = model.expression.columns
+    read = model.predictor.columns
     used = [column for column in model.inputs if column.name in read]
     if not used:
         return indices
     names = [str(i) for i in range(len(used))]
     problem = {"num_vars": len(used), "names": names, "bounds": [[0.0, 1.0]] * len(used)}
-    base = 4096 if model.expression.is_equation and len(used) <= 12 else 1024
+    base = 4096 if model.predictor.equation and len(used) <= 12 else 1024
     shares = sampling.sample(problem, base, calc_second_order=False, seed=seed)
     rows = {column.name: _at_share(column, shares[:, i]) for i, column in enumerate(used)}
-    predicted = evaluate(model.expression, rows)
+    predicted = model.predictor.predict(rows)
     if not np.isfinite(predicted).all():
         return dict.fromkeys(indices, (np.nan, np.nan))
     if predicted.min() == predicted.max():

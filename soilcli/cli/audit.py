@@ -21,11 +21,11 @@ def audit(
     spec = checked_spec(config, assignments or [])
 
     from soilcli.cli.progress import Terminal
-    from soilcli.folder.finding import summarise
     from soilcli.folder.storage import new_folder
-    from soilcli.runner.auditing import audit_experiment, audit_table
+    from soilcli.results.finding import summarise
+    from soilcli.runner.auditing import audit_experiment
     from soilcli.runner.experiment import prepare
-    from soilcli.runner.tables import write_table
+    from soilcli.runner.write import write_audit
 
     experiment = prepare(spec, data or [])
     for notice in experiment.notices:
@@ -37,5 +37,4 @@ def audit(
     out.print("\nIn short" if findings else "The audit found nothing.", style="bold")
     for sentence in summarise(findings):
         out.print(sentence)
-    table = audit_table(findings)
-    print(new_folder(folder, f"{spec.name}-audit", lambda new: write_table(new, "audit", table)))
+    print(new_folder(folder, f"{spec.name}-audit", lambda new: write_audit(new, findings)))

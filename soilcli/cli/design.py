@@ -17,7 +17,7 @@ from soilcli.phrases import listed
 from soilcli.report.words import number, plain, with_unit
 
 if TYPE_CHECKING:
-    from soilcli.analysis.design.search import Design
+    from soilcli.design.search import Design
     from soilcli.folder.run import Run
 
 _SOURCE_LABELS = {
@@ -51,8 +51,8 @@ def design(
     as_json: options.Json = False,
 ) -> None:
     """Find the least dose that reaches a strength within the tested range, and chart it."""
-    from soilcli.analysis.design.search import least_dose
-    from soilcli.analysis.design.trust import reason_not_to_design
+    from soilcli.design.search import least_dose
+    from soilcli.design.trust import reason_not_to_design
     from soilcli.folder.run import load_run
 
     if chart and (chart.suffix.lower() not in ("", ".png", ".svg") or chart.is_dir()):

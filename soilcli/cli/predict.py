@@ -17,8 +17,8 @@ from soilcli.tabular.options import ReadOptions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from soilcli.folder.model import FittedModel
     from soilcli.folder.run import Run
+    from soilcli.models.fitted import FittedModel
     from soilcli.tabular.table import Table
 
 

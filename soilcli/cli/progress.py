@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from soilcli.cli.console import err
-from soilcli.folder.finding import Finding, summarise
 from soilcli.phrases import counted
+from soilcli.results.finding import Finding, summarise
 from soilcli.runner.observer import Observer
 
 _LOG_EVERY_SECONDS = 10

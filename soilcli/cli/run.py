@@ -112,11 +112,11 @@ def _interrupt(*_: Any) -> None:
 
 
 def _stop(cause: str, folders: Sequence[Path], status: int) -> None:
-    from soilcli.folder.record import Record
+    from soilcli.folder.record import RunRecord
 
     err.print(cause)
     for folder in folders:
-        if Record.read(folder).status != "complete":
+        if RunRecord.read(folder).status != "complete":
             err.print(f"Finished tasks are kept. To go on: {to_paste('resume', folder)}")
         print(folder)
     raise typer.Exit(status)

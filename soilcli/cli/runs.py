@@ -37,10 +37,10 @@ def runs(
 
 def _describe(folder: Path) -> dict[str, Any]:
     from soilcli.folder.listing import true_status
-    from soilcli.folder.record import Record
+    from soilcli.folder.record import RunRecord
 
     try:
-        record = Record.read(folder)
+        record = RunRecord.read(folder)
     except RunFolderError as error:
         err.print(str(error))
         return {"path": str(folder), "status": "unreadable", "error": str(error)}

@@ -35,7 +35,7 @@ def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
     run.check_files()
 
     from soilcli.report.build import write_report
-    from soilcli.runner.pool import Pool
+    from soilcli.runner.pool import WorkerPool
 
-    print_backups(write_report(run, Pool(jobs).map))
+    print_backups(write_report(run, WorkerPool(jobs).map))
     print(folder / "report.html")

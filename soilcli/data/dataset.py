@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from soilcli.errors import TableError
-from soilcli.folder.finding import Finding
-from soilcli.models.problem import frequent_levels
+from soilcli.models.training import frequent_levels
 from soilcli.phrases import counted, numbered_rows
+from soilcli.results.finding import Finding
 from soilcli.spec.schema import Data, Split
 from soilcli.tabular.gaps import as_text, fill_value, is_missing, is_text
 from soilcli.tabular.table import Table

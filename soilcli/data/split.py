@@ -8,7 +8,7 @@ import pandas as pd
 
 from soilcli.data.dataset import Dataset
 from soilcli.errors import InputError
-from soilcli.models.problem import mix_numbers
+from soilcli.models.folds import make_folds, mix_numbers
 from soilcli.spec.schema import Split
 
 MIN_TRAINING_ROWS = 4
@@ -29,11 +29,7 @@ class Partition:
 
     def inner_folds(self, count: int) -> list[np.ndarray]:
         """Return a mask of all rows for each fold of the training rows."""
-        # Numbered anew, so that the test rows have no say in the folds.
-        groups = pd.factorize(self.groups[self.is_train])[0]
-        fold = np.full(len(self.is_train), -1)
-        fold[self.is_train] = _deal(groups, count, self.seed)
-        return [fold == k for k in range(fold.max() + 1)]
+        return make_folds(self.groups, count, self.seed, among=self.is_train)
 
 
 def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
@@ -48,21 +44,26 @@ def partitions(dataset: Dataset, split: Split, seed: int) -> list[Partition]:
         return [_checked(Partition("column", 1, None, dataset.is_train, groups, seed), groupings)]
     replicated = mixes.max() + 1 < len(mixes)
     nothing_to_group = split.method == "auto" and not replicated and dataset.groups is None
-    own = "random" if split.method == "random" or nothing_to_group else strictest
-    names = [own]
-    if split.compare and own != "grouped" and (replicated or own == "new_group"):
+    main = "random" if split.method == "random" or nothing_to_group else strictest
+    names = [main]
+    if split.compare and main != "grouped" and (replicated or main == "new_group"):
         names.append("grouped")
-    if split.compare and own == "random" and strictest == "new_group":
+    if split.compare and main == "random" and strictest == "new_group":
         names.append("new_group")
     found: dict[tuple[str, bytes], Partition] = {}  # The same split twice is no more evidence.
     for name in names:
         groups = groupings[name]
         for repeat in range(split.repeats):
-            own_seed = (seed + repeat) % 2**32
-            for fold, is_test in _test_masks(groups, split, own_seed):
-                partition = Partition(name, repeat + 1, fold, ~is_test, groups, own_seed)
+            repeat_seed = (seed + repeat) % 2**32
+            for fold, is_test in _test_masks(groups, split, repeat_seed):
+                partition = Partition(name, repeat + 1, fold, ~is_test, groups, repeat_seed)
                 found.setdefault((name, is_test.tobytes()), _checked(partition, groupings))
     return list(found.values())
+
+
+def all_rows(first: Partition) -> Partition:
+    """Return the division that trains on every row."""
+    return replace(first, split="all", fold=None, is_train=np.ones_like(first.is_train))
 
 
 def describe(name: str, split: Split) -> str:
@@ -95,8 +96,7 @@ def _sources(labels: np.ndarray, mixes: np.ndarray, y: np.ndarray) -> np.ndarray
 
 def _test_masks(groups: np.ndarray, split: Split, seed: int) -> list[tuple[int | None, np.ndarray]]:
     if split.folds:
-        fold = _deal(groups, split.folds, seed)
-        return [(k + 1, fold == k) for k in range(fold.max() + 1)]
+        return list(enumerate(make_folds(groups, split.folds, seed), 1))
     share = split.test_size
     wanted = share if share >= 1 else math.ceil(share * len(groups))
     sizes = np.bincount(groups)
@@ -109,18 +109,6 @@ def _test_masks(groups: np.ndarray, split: Split, seed: int) -> list[tuple[int |
             chosen.append(group)
             taken += sizes[group]
     return [(None, np.isin(groups, chosen or [order[sizes[order].argmin()]]))]
-
-
-def _deal(groups: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Return each row's fold. Groups go, largest first, to the fold with the fewest rows."""
-    sizes = np.bincount(groups)
-    order = np.random.RandomState(seed).permutation(len(sizes))
-    rows = [0] * min(count, len(sizes))
-    fold = np.empty(len(sizes), dtype=int)
-    for group in order[np.argsort(-sizes[order], kind="stable")].tolist():
-        fold[group] = lightest = rows.index(min(rows))
-        rows[lightest] += int(sizes[group])
-    return fold[groups]
 
 
 def _checked(partition: Partition, groupings: dict[str, np.ndarray]) -> Partition:

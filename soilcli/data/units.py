@@ -3,7 +3,7 @@
 import numpy as np
 
 from soilcli.errors import TableError
-from soilcli.folder.model import FittedModel
+from soilcli.models.fitted import FittedModel
 from soilcli.tabular.names import same_unit
 from soilcli.tabular.table import Table
 

@@ -1,7 +1,8 @@
 """model.c: an equation or a single tree as one C99 function."""
 
-from soilcli.exports.program import Code, Program, description
-from soilcli.folder.model import FittedModel
+from soilcli.exports.description import description
+from soilcli.expression.program import Code, Program
+from soilcli.models.fitted import FittedModel
 
 # fmin and fmax would hide an undefined argument.
 _HELPERS = {
@@ -11,17 +12,16 @@ _HELPERS = {
 
 
 def to_c(model: FittedModel, program: Program) -> str:
-    ops = {node.op for node in program.nodes}
     parameters = [
         ("const char *" if column.levels else "double ") + program.names[column.name]
         for column in model.inputs
     ]
     lines = [
-        *(f"// {line}".rstrip() for line in description(model, program)),
+        *(f"// {line}".rstrip() for line in description(model, program.names)),
         "",
         "#include <math.h>",
-        *(["#include <string.h>"] if "level" in ops else []),
-        *(f"\n{helper}" for op, helper in _HELPERS.items() if op in ops),
+        *(["#include <string.h>"] if program.uses("level") else []),
+        *(f"\n{helper}" for op, helper in _HELPERS.items() if program.uses(op)),
         "",
         f"double predict({', '.join(parameters)})",
         "{",

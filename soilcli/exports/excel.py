@@ -1,9 +1,7 @@
 """model.xlsx: an equation or a single tree as a workbook of live formulas."""
 
-import math
-import re
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import PatternFill
@@ -11,10 +9,10 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from soilcli.exports.cells import put_row, set_text, set_widths
-from soilcli.exports.program import Code, Program
-from soilcli.expression.graph import Expression, constant, variable
-from soilcli.expression.notation import ATOM, Written, number_text, with_subtractions
-from soilcli.folder.model import FittedModel, Input
+from soilcli.expression.excel import ExcelNotation
+from soilcli.expression.graph import constant
+from soilcli.expression.program import Program
+from soilcli.models.fitted import FittedModel, Input
 
 _FIRST_INPUT_ROW = 10
 _YELLOW = PatternFill("solid", fgColor="FFF2CC")
@@ -35,7 +33,7 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
         for text, cell in _list_levels(book, column, row).items():
             levels[program.names[column.name], text] = cell
     terms = [*program.steps, ("result", program.result)]
-    notation = _Excel(cells, levels, _compared_sums(terms))
+    notation = ExcelNotation(cells, levels, terms)
     for name, term in terms:
         cells[name] = notation.add_step(name, notation.line(term))
     for step in notation.steps:
@@ -47,17 +45,6 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
     book.save(path)
 
 
-def _compared_sums(terms: list[tuple[str, Expression]]) -> set[Expression]:
-    """Return the sums and differences on which a comparison, such as a guard, depends."""
-    compared: set[Expression] = set()
-    for name, term in reversed(terms):
-        printed = with_subtractions(term)
-        sides = [side for node in printed.nodes() if node.op == "if_le" for side in node.args[:2]]
-        for side in [printed] if variable(name) in compared else sides:
-            compared.update(side.nodes())
-    return {node for node in compared if node.op in ("add", "sub")}
-
-
 def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, Input]) -> None:
     put_row(sheet, 1, [f"{model.target}: the model {model.name}"], bold=True)
     put_row(sheet, 2, ["Type the inputs into the yellow cells."])
@@ -66,7 +53,7 @@ def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, 
     # A spreadsheet would read an empty input as 0.
     sheet["B4"] = f'=IF(COUNTIF(G{first}:G{last},FALSE)=0,{result},"check the inputs")'
     if interval := model.interval:
-        margin = _Excel({}, {}, set()).line(constant(interval.margin))
+        margin = ExcelNotation({}, {}).line(constant(interval.margin))
         for row, end, sign in ((5, "Lower", "-"), (6, "Upper", "+")):
             put_row(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
             bound = f"B4*EXP({sign}{margin})" if interval.log else f"B4{sign}{margin}"
@@ -108,64 +95,3 @@ def _level_column(row: int) -> str:
 def _level_range(row: int, n_levels: int) -> str:
     letter = _level_column(row)
     return f"Levels!${letter}$2:${letter}${n_levels + 1}"
-
-
-class _Excel(Code):
-    """Powers are written with POWER, because Excel reads -a^2 as (-a)^2."""
-
-    language, infinity, nan = "excel", "NA()", "NA()"
-    signs: ClassVar = {op: sign.strip() for op, sign in Code.signs.items()}
-
-    def __init__(
-        self, cells: dict[str, str], levels: dict[tuple[str, str], str], exact_sums: set[Expression]
-    ) -> None:
-        self.cells, self.levels, self.exact_sums = cells, levels, exact_sums
-        self.steps: list[tuple[str, str]] = []
-
-    def add_step(self, name: str, formula: str) -> str:
-        """Add a row for the sheet Steps, and return the cell of its formula."""
-        self.steps.append((name, f"={formula}"))
-        return f"B{len(self.steps)}"
-
-    def write(self, node: Expression, args: list[Written]) -> Written:
-        if node.op == "pow":
-            return self._real_power(node, args), ATOM
-        if node in self.exact_sums:
-            # A spreadsheet rounds 0.3 - 0.1 - 0.2 to 0, which can put it on the other side of a
-            # guard. FV(0,1,x,y), the future value without interest, is -(x + y) with no rounding.
-            first, second = (self.operand(arg, ATOM) for arg in args)
-            return f"FV(0,1,{'-' * (node.op == 'add')}{second},-{first})", ATOM
-        return super().write(node, args)
-
-    def _real_power(self, node: Expression, args: list[Written]) -> str:
-        """Write a power as NumPy defines it. POWER refuses 0^0, and takes odd roots of -8."""
-        exponent = node.args[1]
-        if exponent.op == "constant" and exponent.value.is_integer():
-            return super().write(node, args)[0] if exponent.value else "1"
-        a, b = self._short("base", args[0][0]), self._short("exponent", args[1][0])
-        power = super().write(node, [(a, ATOM), (b, ATOM)])[0]
-        if exponent.op == "constant":
-            return f"IF({a}<0,NA(),{power})"
-        return f"IF({b}=0,1,IF(AND({a}<0,{b}<>INT({b})),NA(),{power}))"
-
-    def _short(self, name: str, formula: str) -> str:
-        """Give a formula its own cell unless it is a cell or a number, so it can be repeated."""
-        is_short = re.fullmatch(r"(Model!)?B\d+|[-+()\d.E]+", formula)
-        return formula if is_short else self.add_step(name, formula)
-
-    def number(self, value: float) -> Written:
-        """Excel reads 15 digits of a number, so any further ones are added to it."""
-        if not math.isfinite(value):
-            return super().number(value)
-        short = float(f"{value:.15g}")
-        rest = f"{value - short:+.3g}"
-        return (number_text(short) if short == value else f"({short!r}{rest})").upper(), ATOM
-
-    def variable(self, name: str) -> str:
-        return self.cells[name]
-
-    def call(self, name: str, args: list[str]) -> str:
-        return f"{name.upper()}({','.join(args)})"
-
-    def level(self, column: str, text: str) -> str:
-        return f"IF(EXACT({self.cells[column]},{self.levels[column, text]}),1,0)"  # = ignores case.

@@ -6,14 +6,14 @@ from soilcli.exports.c import to_c
 from soilcli.exports.excel import write_workbook
 from soilcli.exports.latex import to_latex
 from soilcli.exports.matlab import to_matlab
-from soilcli.exports.program import Program
 from soilcli.exports.python import to_python
-from soilcli.exports.rules import single_tree, to_rules
-from soilcli.exports.typeset import protected_operators
+from soilcli.exports.rules import to_rules
 from soilcli.expression.graph import Expression
 from soilcli.expression.operators import OPERATORS
+from soilcli.expression.program import Program
 from soilcli.expression.text import to_text
-from soilcli.folder.model import FittedModel
+from soilcli.expression.typeset import protected_operators
+from soilcli.models.fitted import FittedModel
 
 MAX_LEAVES = 5000
 """A larger tree is written only as rules.txt and model.py."""
@@ -22,23 +22,24 @@ MAX_LEAVES = 5000
 def write_exports(model: FittedModel, folder: Path) -> None:
     """Write the model in every form that it has."""
     folder.mkdir(parents=True, exist_ok=True)
-    columns = [column.name for column in model.inputs]
-    program = Program.of(model.expression, columns)
-    texts = {"model.py": to_python(model, program)}
-    if tree := single_tree(model):
+    tree, equation = model.predictor.tree, model.predictor.equation
+    texts = {}
+    if source := to_python(model):
+        texts["model.py"] = source
+    if tree:
         texts["rules.txt"] = to_rules(tree, model.target)
-    elif model.expression.is_equation:
-        texts["equation.txt"] = _equation_text(model.expression)
+    elif equation:
+        texts["equation.txt"] = _equation_text(equation)
     if tree and tree.n_leaves > MAX_LEAVES:
         texts["README.txt"] = (
             f"This tree has {tree.n_leaves:,} leaves. Excel, LaTeX, MATLAB and C are written for "
             f"trees of up to {MAX_LEAVES:,}.\nUse model.py, or set max_leaf_nodes and run again.\n"
         )
-    elif tree or model.expression.is_equation:
-        program = Program.of(tree.as_equation(), columns) if tree else program
+    elif expression := tree.as_equation() if tree else equation:
+        program = Program.of(expression, [column.name for column in model.inputs])
         texts["model.c"] = to_c(model, program)
         texts["model.m"] = to_matlab(model, program)
-        texts["model.tex"] = to_latex(model, tree)
+        texts["model.tex"] = to_latex(model)
         write_workbook(model, program, folder / "model.xlsx")
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
@@ -49,6 +50,6 @@ def _equation_text(expression: Expression) -> str:
         f"# {op}({', '.join('abcd'[: OPERATORS[op].arity])}) = {OPERATORS[op].definition}"
         for op in protected_operators(expression)
     ]
-    if notes or any(node.op == "if_le" for node in expression.nodes()):
+    if notes or expression.uses("if_le"):
         notes.append("# if_le(a, b, c, d) is c where a <= b, and d elsewhere")
     return "\n".join([to_text(expression), *notes, ""])

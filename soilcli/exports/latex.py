@@ -4,11 +4,12 @@ import re
 import unicodedata
 from functools import cache
 
-from soilcli.exports.rules import SingleTree, Test
-from soilcli.exports.typeset import Piece, Typeset, digits_needed
-from soilcli.expression.graph import Expression, constant
+from soilcli.exports.digits import digits_needed
+from soilcli.expression.graph import constant
 from soilcli.expression.notation import POWER, Written
-from soilcli.folder.model import FittedModel
+from soilcli.expression.single_tree import SingleTree, Test
+from soilcli.expression.typeset import Piece, Typeset
+from soilcli.models.fitted import FittedModel
 
 _LINE_WIDTH = 64  # Characters.
 _MAX_INDENT = 20
@@ -86,8 +87,9 @@ def _character(character: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def to_latex(model: FittedModel, tree: SingleTree | None) -> str:
+def to_latex(model: FittedModel) -> str:
     """Return a whole document, whose body can be pasted into any that loads amsmath."""
+    tree = model.predictor.tree
     body = _rules(tree, model.target) if tree else _equations(model)
     units = [(model.target, model.unit), *((column.name, column.unit) for column in model.inputs)]
     if notes := [f"{escape(name)} in {escape(unit)}" for name, unit in units if unit]:
@@ -98,9 +100,10 @@ def to_latex(model: FittedModel, tree: SingleTree | None) -> str:
 
 
 def _equations(model: FittedModel) -> list[str]:
-    digits = digits_needed(model)
+    equation, digits = model.predictor.equation, digits_needed(model)
+    assert equation
     lines = [f"% Constants have {digits} significant digits here, and all in equation.txt."]
-    for left, pieces in _Latex(digits, _LINE_WIDTH - 8).equations(model.expression, model.target):
+    for left, pieces in _Latex(digits, _LINE_WIDTH - 8).equations(equation, model.target):
         rows = " \\\\\n  &\\quad ".join(_rows(pieces, _LINE_WIDTH - min(len(model.target), 20)))
         lines += [r"\begin{align*}", f"  {left} &= {rows}", r"\end{align*}"]
     return lines
@@ -148,9 +151,8 @@ class _Latex(Typeset):
     def term(self, number: str) -> str:
         return f"t_{{{number}}}"
 
-    def write(self, node: Expression, args: list[Written]) -> Written:
-        text, binding = super().write(node, args)
-        return (rf"\left({text}\right)" if node.op == "if_le" else text), binding
+    def conditional(self, text: str) -> str:
+        return self.bracketed(text)
 
     def level(self, column: str, text: str) -> str:
         return f"[{self.text(column)} = {self.text(text)}]"

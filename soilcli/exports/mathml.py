@@ -4,9 +4,9 @@ import re
 from html import escape
 from typing import ClassVar
 
-from soilcli.exports.typeset import Typeset
 from soilcli.expression.graph import Expression
 from soilcli.expression.notation import POWER, Written
+from soilcli.expression.typeset import Typeset
 
 _TERM_WIDTH = 44  # Characters: about a phone's screen.
 
@@ -15,7 +15,7 @@ def to_mathml(expression: Expression, target: str, digits: int = 6) -> str:
     """Return HTML: a `div.equation` for the equation, and one for each term that it names.
 
     Each term of a sum is a `math` element of its own, so that the lines wrap like text.
-    `soilcli.exports.typeset.digits_needed` gives `digits` that are safe for a model.
+    `soilcli.exports.digits.digits_needed` gives `digits` that are safe for a model.
     """
     blocks = []
     for left, pieces in _MathML(digits, _TERM_WIDTH).equations(expression, target):

@@ -2,8 +2,9 @@
 
 import re
 
-from soilcli.exports.program import Code, Program, description
-from soilcli.folder.model import FittedModel
+from soilcli.exports.description import description
+from soilcli.expression.program import Code, Program
+from soilcli.models.fitted import FittedModel
 
 _HELPERS = {
     "real_or_nan": """function y = real_or_nan(z)
@@ -43,7 +44,7 @@ def to_matlab(model: FittedModel, program: Program) -> str:
         body.append(f"    y = y + zeros(size({rows}));")
     lines = [
         f"function y = model({', '.join(program.names.values())})",
-        *(f"% {line}".rstrip() for line in description(model, program)),
+        *(f"% {line}".rstrip() for line in description(model, program.names)),
         "% Give arrays of one size. A text input is a string or a cell array of strings.",
         *body,
         "end",

@@ -1,15 +1,10 @@
 """model.py: any model as a Python module that needs only numpy."""
 
 import inspect
-import json
-from functools import cache
 
-from soilcli.exports.program import Code, Program, description
-from soilcli.expression.graph import Expression
-from soilcli.expression.notation import Written
-from soilcli.expression.trees import Trees, packed
-from soilcli.expression.walking import sum_of_leaves, unpacked
-from soilcli.folder.model import FittedModel, Input
+from soilcli.exports.description import description
+from soilcli.models.fitted import FittedModel, Input
+from soilcli.models.predictor import GROUP
 from soilcli.tabular.gaps import as_level
 
 _NUMBERS = """
@@ -28,70 +23,50 @@ def texts(columns, name, levels, fill=""):
 """
 
 
-def to_python(model: FittedModel, program: Program) -> str:
-    used = [column for column in model.inputs if program.reads(column.name)] or model.inputs[:1]
-    notation = _Python()
-    body = program.lines(notation, "        {} = {}", "        y = {}")
-    missing = " | ".join(
-        ('({} == "")' if column.levels else "np.isnan({})").format(program.names[column.name])
+def to_python(model: FittedModel) -> str | None:
+    """Return the module's source, if the predictor can write its own."""
+    if (blocks := model.predictor.to_python("model")) is None:
+        return None
+    used = [i for i in model.inputs if i.name in model.predictor.columns] or model.inputs[:1]
+    missing = [
+        ('(rows[{!r}] == "")' if column.levels else "np.isnan(rows[{!r}])").format(column.name)
         for column in used
-    )
+    ]
     predict = [
         "def predict(columns):",
         '    """Take a mapping from column name to array, and return an array."""',
-        *(f"    {program.names[column.name]} = {_reading(column)}" for column in used),
+        "    rows = {",
+        *(f"        {column.name!r}: {_reading(column)}," for column in used),
+        "    }",
+        *_group_reading(model),
         '    with np.errstate(all="ignore"):',
-        *body,
-        f"    return np.where({missing}, np.nan, y)",
+        "        y = model(rows)",
+        f"    return np.where({' | '.join(missing)}, np.nan, y)",
     ]
+    if not all(column.levels for column in used):
+        blocks.append(_NUMBERS)
+    if any(column.levels for column in used):
+        blocks += [_TEXTS, inspect.getsource(as_level)]
+    blocks = list(dict.fromkeys(block.strip() for block in blocks))
+    imports = [block for block in blocks if block.startswith(("import ", "from "))]
     head = ['"""A fitted model. It needs only numpy."""', ""]
-    head += [f"# {line}".rstrip() for line in description(model, program)]
-    if notation.sums:
-        head += ["", "from base64 import b64decode", "from collections.abc import Sequence"]
-    parts = [
-        "\n".join([*head, "", "import numpy as np"]),
-        "\n".join(predict),
-        _NUMBERS if not all(column.levels for column in used) else "",
-        *([_TEXTS, inspect.getsource(as_level)] if any(column.levels for column in used) else []),
-        _tree_code() if notation.sums else "",
-        *(_tree_data(name, trees) for trees, name in notation.sums.items()),
+    head += [f"# {line}".rstrip() for line in description(model)]
+    head += ["", *imports, "import numpy as np"]
+    definitions = [block for block in blocks if block not in imports]
+    return "\n\n\n".join(["\n".join(head), "\n".join(predict), *definitions]) + "\n"
+
+
+def _group_reading(model: FittedModel) -> list[str]:
+    if model.group is None or not model.predictor.uses_groups:
+        return []
+    return [
+        f"    if {model.group!r} in columns:  # Without it, each row is taken as a new one.",
+        f"        rows[{GROUP!r}] = np.atleast_1d(np.asarray(columns[{model.group!r}], dtype=str))",
     ]
-    return "\n\n\n".join(part.strip() for part in parts if part) + "\n"
-
-
-class _Python(Code):
-    language, infinity, nan = "python", "np.inf", "np.nan"
-
-    def __init__(self) -> None:
-        self.sums: dict[Trees, str] = {}
-
-    def power(self, base: str, exponent: Written) -> str:
-        return f"np.square({base})"  # Other powers have a spelling.
-
-    def call(self, name: str, args: list[str]) -> str:
-        return super().call(f"np.{name}", args)
-
-    def level(self, column: str, text: str) -> str:
-        return f"({column} == {text!r}).astype(float)"
-
-    def trees(self, node: Expression, features: list[str]) -> str:
-        name = self.sums.setdefault(node.value, f"TREES_{len(self.sums) + 1}")
-        return f"sum_of_leaves([{', '.join(features)}], **{name})"
 
 
 def _reading(column: Input) -> str:
-    fill = "" if column.fill is None else f", fill={json.dumps(column.fill, ensure_ascii=False)}"
+    fill = "" if column.fill is None else f", fill={column.fill!r}"
     if column.levels:
         return f"texts(columns, {column.name!r}, {[*map(str, column.levels)]}{fill})"
     return f"numbers(columns, {column.name!r}{fill})"
-
-
-@cache
-def _tree_code() -> str:
-    return "\n\n".join(inspect.getsource(function) for function in (sum_of_leaves, unpacked))
-
-
-def _tree_data(name: str, trees: Trees) -> str:
-    line = '    "{}": unpacked("{}", "{}"),\n'
-    arrays = "".join(line.format(key, *packed(array)) for key, array in trees.routes.items())
-    return f"{name} = {{\n{arrays}}}"

@@ -70,7 +70,10 @@ class Expression:
 
     @property
     def is_equation(self) -> bool:
-        return all(node.op != "trees" for node in self.nodes())
+        return not self.uses("trees")
+
+    def uses(self, op: str) -> bool:
+        return any(node.op == op for node in self.nodes())
 
     def to_data(self) -> list[list[Any]]:
         """Return JSON data: a list of `[op, positions of its arguments, value]`."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from soilcli.folder.record import Record, Status
+from soilcli.folder.record import RunRecord, Status
 
 
 def run_folders(parent: Path) -> list[Path]:
@@ -10,7 +10,7 @@ def run_folders(parent: Path) -> list[Path]:
     return sorted(path.parent for path in parent.glob("*/run.json"))
 
 
-def true_status(folder: Path, record: Record) -> Status:
+def true_status(folder: Path, record: RunRecord) -> Status:
     """Return the record's status, or `interrupted` if it says `running` and no process is."""
     if record.status != "running":
         return record.status
@@ -18,7 +18,7 @@ def true_status(folder: Path, record: Record) -> Status:
 
     lock = FolderLock(folder)
     try:
-        status = Record.read(folder).status if lock.acquire(seconds=0) else None
+        status = RunRecord.read(folder).status if lock.acquire(seconds=0) else None
     except OSError:  # It is held, or the folder is not ours to test.
         status = None
     finally:

@@ -42,7 +42,7 @@ class TargetRecord:
 
 
 @dataclass
-class Record:
+class RunRecord:
     name: str
     status: Status
     provenance: str
@@ -63,13 +63,17 @@ class Record:
     """The time of each stage."""
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file that results are read from, by its path in the folder."""
+    format: int = FORMAT
+    """The format in which the folder was written."""
 
     def write(self, folder: Path) -> None:
         data = asdict(self)
-        write_json(folder / "run.json", {"format": FORMAT, **data, "checksum": _checksum(data)}, 2)
+        write_json(
+            folder / "run.json", {"format": self.format, **data, "checksum": _checksum(data)}, 2
+        )
 
     @classmethod
-    def read(cls, folder: Path) -> "Record":
+    def read(cls, folder: Path) -> "RunRecord":
         path = folder / "run.json"
         if not path.is_file():
             raise RunFolderError(
@@ -77,12 +81,13 @@ class Record:
             )
         with reading(path):
             data: dict[str, Any] = read_json(path)
-            if (version := data.pop("format")) > FORMAT:
+            if (version := data["format"]) > FORMAT:
                 raise RunFolderError(
                     f"{folder} has format {version}, and this soilcli reads format {FORMAT}. "
                     "A newer soilcli wrote it: upgrade to open it."
                 )
-            if version > 1 and data.pop("checksum") != _checksum(data):
+            checksum = data.pop("checksum", None)
+            if version > 1 and checksum != _checksum(data):
                 raise damaged(path, "its checksum is wrong")
             data["tables"] = [TableRecord(**table) for table in data["tables"]]
             data["targets"] = {n: TargetRecord(**t) for n, t in data["targets"].items()}
@@ -92,4 +97,4 @@ class Record:
 def _checksum(data: dict[str, Any]) -> str:
     """Sum up what the record says of the results. The status and versions describe the process."""
     kept = {key: value for key, value in data.items() if key not in ("status", "versions")}
-    return hashlib.sha256(json.dumps(kept).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(kept, sort_keys=True).encode()).hexdigest()

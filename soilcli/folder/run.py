@@ -1,43 +1,33 @@
 """An opened run folder: its record, tables, rows and models."""
 
-from dataclasses import dataclass
+import json
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 import yaml
 
 from soilcli.errors import InputError, RunFolderError, suggest
-from soilcli.folder.finding import Finding
-from soilcli.folder.layout import TABLES
-from soilcli.folder.model import FittedModel
-from soilcli.folder.record import Record
+from soilcli.folder.migrations import migrations
+from soilcli.folder.record import RunRecord
 from soilcli.folder.storage import damaged, read_json, reading, sha256
+from soilcli.models.fitted import FittedModel
+from soilcli.results.finding import Finding
+from soilcli.results.rows import TargetRows
 from soilcli.tabular.codes import declared
 from soilcli.tabular.names import matches
 from soilcli.tabular.writing import read_csv
 
-
-@dataclass(frozen=True)
-class Rows:
-    """The rows that a target's models saw in the first split."""
-
-    frame: pd.DataFrame
-    """The inputs and then the target, indexed by row number."""
-    is_train: np.ndarray
-
-    def to_data(self) -> dict[str, Any]:
-        rows, is_train = self.frame.index.tolist(), self.is_train.tolist()
-        return {"row": rows, "is_train": is_train, "columns": self.frame.to_dict("list")}
+if TYPE_CHECKING:
+    from soilcli.results.definition import ResultTable
 
 
 class Run:
     """A run folder. Each result table is an attribute: `run.metrics`, `run.predictions`, ..."""
 
-    def __init__(self, path: Path, record: Record) -> None:
+    def __init__(self, path: Path, record: RunRecord) -> None:
         self.path = path
         self.record = record
         self._tables: dict[str, pd.DataFrame] = {}
@@ -46,7 +36,7 @@ class Run:
         return f"<Run {self.path.name}: {self.status}>"
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in TABLES:
+        if name.startswith("_") or name not in _definitions():
             raise AttributeError(f"A run has no attribute {name!r}")
         return self.table(name)
 
@@ -73,31 +63,31 @@ class Run:
         return [Finding(c, t, tuple(filter(None, n.split("; "))), text) for c, t, n, text in rows]
 
     def table(self, name: str) -> pd.DataFrame:
+        """Return a result table with all of today's columns, whatever the folder's format."""
         if name not in self._tables:
-            path = self._file(f"{name}.csv")
-            with reading(path):
-                self._tables[name] = table = read_csv(path)
-            # Format 1 has no checksums, so its tables must at least look whole.
-            if list(table)[: len(TABLES[name])] != list(TABLES[name]):
-                raise damaged(path, "it has other columns than were written")
-            if not path.read_bytes().endswith(b"\n"):
-                raise damaged(path, "its last line is not whole")
+            self._tables[name] = self._read(_definitions()[name])
         return self._tables[name]
 
-    def rows(self, target: str | None = None) -> Rows:
+    def settings_of(self, target: str, model: str) -> dict[str, Any]:
+        """Return the settings that a model was fitted with: in a sweep, the chosen trial's."""
+        table = self.table("settings")
+        rows = table[(table["target"] == target) & (table["model"] == model)]
+        return dict(zip(rows["setting"], map(json.loads, rows["value"]), strict=True))
+
+    def rows(self, target: str | None = None) -> TargetRows:
         folder = self.record.targets[self.target(target)].folder
         path = self._file("rows", f"{folder}.json")
         with reading(path):
-            data = read_json(path)
-            frame = pd.DataFrame(data["columns"], index=data["row"])
-            return Rows(frame, np.array(data["is_train"]))
+            return TargetRows.from_data(read_json(path))
 
     def check_files(self) -> None:
         """Raise a `RunFolderError` that names the first result file that is missing or damaged."""
         for name in self.record.files:
             self._file(*name.split("/"))
-        for name in TABLES:
+        for name in _definitions():
             self.table(name)
+        for migration in migrations(self.record.format):
+            migration.check(self)
 
     def target(self, name: str | None = None) -> str:
         """Return the target of this name, or the only one."""
@@ -131,7 +121,10 @@ class Run:
             folder /= "refit"
         path = self._file(*folder.relative_to(self.path).parts, "model.json")
         with reading(path):
-            fitted = FittedModel.from_data(read_json(path))
+            data = read_json(path)
+            for migration in migrations(self.record.format):
+                data = migration.model(data)
+            fitted = FittedModel.from_data(data)
         return fitted if point is None else fitted.at_point(point)
 
     def predict(
@@ -153,6 +146,17 @@ class Run:
         sections = (data for data in self.config["data"] if target in data["targets"])
         return next((data.get("missing_values") for data in sections), None)
 
+    def _read(self, definition: "ResultTable") -> pd.DataFrame:
+        if definition.since > self.record.format:
+            steps = [m.tables.get(definition.name) for m in migrations(self.record.format)]
+            return definition.completed(pd.DataFrame([r for s in steps if s for r in s(self)]))
+        path = self._file(f"{definition.name}.csv")
+        with reading(path):
+            table = read_csv(path, definition.text_columns)
+            if "target" not in table or not path.read_bytes().endswith(b"\n"):
+                raise damaged(path, "it is not a whole table")
+            return definition.completed(table)
+
     def _inside(self, *parts: str) -> Path:
         if any(Path(part).name != part or part == ".." for part in parts):
             raise RunFolderError(f"{self.path / 'run.json'} names a place outside the run folder.")
@@ -173,7 +177,13 @@ class Run:
 
 def load_run(path: str | PathLike[str]) -> Run:
     """Open a run folder."""
-    return Run(Path(path), Record.read(Path(path)))
+    return Run(Path(path), RunRecord.read(Path(path)))
+
+
+def _definitions() -> dict[str, "ResultTable"]:
+    from soilcli.results.tables import TABLES  # Slow to import, and `predict` needs no table.
+
+    return TABLES
 
 
 def _pick(kind: str, name: str | None, names: list[str]) -> str:

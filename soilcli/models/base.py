@@ -6,23 +6,29 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    check_X_y,
+    validate_data,
+)
 
-from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression
 from soilcli.expression.text import size, to_text
 from soilcli.models.categories import find_categories, match_levels, split_categories
-from soilcli.models.problem import Problem, Solution, pose
-from soilcli.models.ranking import Standing, standing
+from soilcli.models.predictor import GROUP, Predictor
+from soilcli.models.ranking import RunSortKey, best_run, run_sort_key
 from soilcli.models.settings import SearchSettings, Settings
-from soilcli.tabular.gaps import is_text
+from soilcli.models.training import Solution, TrainingData, encode
+from soilcli.tabular.gaps import as_text, is_text
 
 
 class Regressor(RegressorMixin, BaseEstimator):
-    """Turns a table into a `Problem`, and its best `Solution` into a model in the table's units.
+    """Turns a table into `TrainingData`, and its best `Solution` into a predictor.
 
     A model inherits from its settings and from this class, and writes `_solve`. Once fitted it
-    has `expression_`, `n_evaluations_`, `history_` and `front_`; an equation also has its text in
+    has `predictor_`, `n_evaluations_`, `history_` and `front_`; an equation also has its text in
     `equation_` and its number of nodes in `size_`.
     """
 
@@ -30,12 +36,15 @@ class Regressor(RegressorMixin, BaseEstimator):
     _scale_free: ClassVar[bool] = False
     """Whether the fit is the same at any scale, so that scaling would only clutter the result."""
 
-    def _solve(self, settings: Any, problem: Problem, rng: np.random.Generator) -> Solution:
+    def _solve(self, settings: Any, data: TrainingData, rng: np.random.Generator) -> Solution:
         """Fit once, with checked settings. Return to Python every 0.3 s, so that Ctrl-C works."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to an array, or to a DataFrame whose text columns are categories."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit to an array, or to a DataFrame whose text columns are categories.
+
+        `groups` names each row's soil, site or source, for the models that can use it.
+        """
         settings = self._settings.checked(cast(Settings, self).parameters())
         target = str(getattr(y, "name", None) or "y")
         self._levels = find_categories(X)
@@ -47,26 +56,26 @@ class Regressor(RegressorMixin, BaseEstimator):
         settings.check_kinds([name for name, column in columns.items() if is_text(column)])
         scale = "none" if self._scale_free else settings.scale
         logged = settings.transform_target == "log"
-        problem = pose(columns, y.astype(np.float64), target, scale, logged)
-
-        def judged(run: Solution) -> Standing:
-            return standing(problem.in_table_units(run.expression), columns, problem.measured)
+        labels = None if groups is None else _labels(groups, numbers)
+        data = encode(columns, y.astype(np.float64), target, scale, logged, labels)
 
         seed = check_random_state(settings.random_state).randint(2**31 - 1)
         runs = settings.runs if isinstance(settings, SearchSettings) else 1
         streams = np.random.default_rng(seed).spawn(runs)
         # The rows and the settings are checked, so a scikit-learn model need not check them again.
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            solutions = [self._solve(settings, problem, rng) for rng in streams]
-        best = solutions[0] if runs == 1 else min(solutions, key=judged)
+            solutions = [self._solve(settings, data, rng) for rng in streams]
+        best = solutions[0]
+        if runs > 1:
+            best = best_run(solutions, [_sort_key(run, data, runs) for run in solutions])
 
-        self.expression_ = problem.in_table_units(best.expression)
-        self.front_ = [problem.in_table_units(point) for point in best.front]
-        self.history_ = [error * problem.y_span for error in best.history]
+        self.predictor_: Predictor = data.scale.of_model(best.model)
+        self.front_ = [data.scale.of_expression(point) for point in best.front]
+        self.history_ = [error * data.scale.span for error in best.history]
         self.n_evaluations_ = sum(solution.n_evaluations for solution in solutions)
         if best.importances is not None:
             position = {name: i for i, name in enumerate(columns)}
-            owners = [position[f.columns[0]] if f.columns else 0 for f in problem.features]
+            owners = [position[f.columns[0]] if f.columns else 0 for f in data.features]
             self.feature_importances_ = np.bincount(owners, best.importances, len(columns))
         return self
 
@@ -79,11 +88,11 @@ class Regressor(RegressorMixin, BaseEstimator):
         return size(self._equation())
 
     def _equation(self) -> Expression:
-        if not self.expression_.is_equation:
-            raise AttributeError("A model of trees has no equation")
-        return self.expression_
+        if (equation := self.predictor_.equation) is None:
+            raise AttributeError("This model has no equation")
+        return equation
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, groups: Any = None) -> np.ndarray:
         check_is_fitted(self)
         if self._levels:  # Categories are taken by position, so check the columns first.
             validate_data(self, X, skip_check_array=True, reset=False)
@@ -95,8 +104,21 @@ class Regressor(RegressorMixin, BaseEstimator):
         for i, name in enumerate(columns):
             if i in texts:
                 columns[name] = match_levels(name, texts[i], self._levels[i])
-        return evaluate(self.expression_, columns)
+        if groups is not None:
+            columns[GROUP] = _labels(groups, numbers)
+        return self.predictor_.predict(columns)
 
     def _columns(self, numbers: np.ndarray, texts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(numbers.shape[1])])
         return {name: texts.get(i, numbers[:, i]) for i, name in enumerate(names)}
+
+
+def _labels(groups: Any, rows: np.ndarray) -> np.ndarray:
+    check_consistent_length(rows, groups)
+    return as_text(np.asarray(groups, dtype=object))
+
+
+def _sort_key(run: Solution, data: TrainingData, runs: int) -> RunSortKey:
+    predictor = data.scale.of_model(run.model)
+    predicted = predictor.predict(data.columns)
+    return run_sort_key(predictor, data.columns, data.measured, predicted, runs)

@@ -5,8 +5,8 @@ from sklearn.linear_model import LinearRegression
 
 from soilcli.expression.graph import weighted_sum
 from soilcli.models.base import Regressor
-from soilcli.models.problem import Problem, Solution
 from soilcli.models.settings import Settings
+from soilcli.models.training import Solution, TrainingData
 
 _ROUNDING = 16 * np.finfo(np.float64).eps
 
@@ -21,7 +21,9 @@ class LinearRegressor(Settings, Regressor):
     _settings = Settings
     _scale_free = True
 
-    def _solve(self, settings: Settings, problem: Problem, rng: np.random.Generator) -> Solution:
+    def _solve(
+        self, settings: Settings, problem: TrainingData, rng: np.random.Generator
+    ) -> Solution:
         # Counting from the first row makes a constant input exactly zero.
         X = problem.X - problem.X[0]
         shifts, y_mean = X.mean(axis=0), problem.y.mean()

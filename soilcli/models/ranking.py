@@ -1,34 +1,39 @@
 """The order among the runs of a search, and among models: safety first, then the error."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from soilcli.expression.evaluate import evaluate
-from soilcli.expression.graph import Expression
 from soilcli.expression.poles import is_finite
-from soilcli.models.problem import box_of
+from soilcli.models.predictor import Columns, Predictor
+from soilcli.models.training import box_of
+
+T = TypeVar("T")
 
 
-class Standing(NamedTuple):
-    """Of the runs of one search, that with the least standing is kept."""
-
+class RunSortKey(NamedTuple):
     unproven: bool
     """Whether the equation is not proven finite over the box of the training inputs."""
     train_mse: float
 
 
-def standing(
-    expression: Expression, columns: Mapping[str, np.ndarray], measured: np.ndarray
-) -> Standing:
-    """Judge an equation in the table's units on its training rows."""
-    error = mean_squared_error(measured, evaluate(expression, columns))
-    return Standing(not is_finite(expression, box_of(columns)), error)
+def run_sort_key(
+    predictor: Predictor, columns: Columns, measured: np.ndarray, predicted: np.ndarray, runs: int
+) -> RunSortKey:
+    """Judge one of so many runs on its training rows. A run without rivals needs no proof."""
+    equation = predictor.equation if runs > 1 else None
+    unproven = equation is not None and not is_finite(equation, box_of(columns))
+    return RunSortKey(unproven, mean_squared_error(measured, predicted))
 
 
-class Merit(NamedTuple):
-    """Of a target's models, that with the least of these is recommended."""
+def best_run(runs: Sequence[T], keys: Sequence[RunSortKey]) -> T:
+    """Return the run that is kept: the first of those with the least key."""
+    return runs[keys.index(min(keys))]
+
+
+class ModelSortKey(NamedTuple):
+    """Of a target's models, that with the least key is recommended."""
 
     undefined: bool
     unvalidated: bool
@@ -37,8 +42,8 @@ class Merit(NamedTuple):
     """Out of fold or, for a model without validation, on the training rows."""
 
 
-def merit(mse: float, validated: bool, has_poles: bool) -> Merit:
-    return Merit(bool(np.isinf(mse)), not validated, has_poles, mse)
+def model_sort_key(mse: float, validated: bool, has_poles: bool) -> ModelSortKey:
+    return ModelSortKey(bool(np.isinf(mse)), not validated, has_poles, mse)
 
 
 def mean_squared_error(measured: np.ndarray, predicted: np.ndarray) -> float:

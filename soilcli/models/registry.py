@@ -1,34 +1,96 @@
-"""The table of model types. Looking up a type's settings does not import its estimator."""
+"""Every type of model, with all that is said of it. Reading an entry imports none of its code."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from soilcli.models.settings import Settings
+if TYPE_CHECKING:
+    from soilcli.models.predictor import Predictor
+    from soilcli.models.settings import Settings
 
-MODELS = {
-    "linear": ("settings:Settings", "linear:LinearRegressor"),
-    "cart": ("trees.settings:CartSettings", "trees.estimators:CartRegressor"),
-    "gbr": ("trees.settings:BoostingSettings", "trees.estimators:BoostingRegressor"),
-    "forest": ("trees.settings:ForestSettings", "trees.estimators:ForestRegressor"),
-    "ensemble": ("ensemble.settings:EnsembleSettings", "ensemble.estimator:EnsembleRegressor"),
-    "formula": ("formula.settings:FormulaSettings", "formula.estimator:FormulaRegressor"),
-    "gplearn": ("gplearn.settings:GplearnSettings", "gplearn.estimator:GplearnRegressor"),
-    "gp": ("gp.settings:GPSettings", "gp.estimator:GPRegressor"),
-    "mep": ("mep.settings:MEPSettings", "mep.estimator:MEPRegressor"),
-    "symbolic": ("symbolic.settings:SymbolicSettings", "symbolic.estimator:SymbolicRegressor"),
+_GENERAL_PREDICTORS = {
+    "expression": "expression_predictor:ExpressionPredictor",
+    "rescaled": "rescaled:Rescaled",
 }
 
-SMALLEST_SEARCH = {
-    "gp": {"population": 10, "generations": 3},
-    "mep": {"subpopulation_size": 10, "generations": 3},
-    "symbolic": {"max_evaluations": 2000},
+
+@dataclass(frozen=True)
+class ModelType:
+    """Classes are named as `module:Class`, counted from `soilcli.models`."""
+
+    description: str
+    """What the methods text calls it."""
+    settings: str
+    estimator: str
+    """`soilcli` exports this class under its own name."""
+    predictor: str | None = None
+    """The class whose `kind` is this type's name, unless the fitted model is an expression."""
+    warm_up: Mapping[str, Any] | None = None
+    """For a compiled engine, settings under which a fit does little but compile its kernels."""
+
+    @property
+    def settings_class(self) -> "type[Settings]":
+        return _imported(self.settings)
+
+    @property
+    def estimator_class(self) -> Any:
+        return _imported(self.estimator)
+
+
+MODEL_TYPES = {
+    "linear": ModelType("linear regression", "settings:Settings", "linear:LinearRegressor"),
+    "cart": ModelType(
+        "a regression tree", "trees.settings:CartSettings", "trees.estimators:CartRegressor"
+    ),
+    "gbr": ModelType(
+        "gradient-boosted trees",
+        "trees.settings:BoostingSettings",
+        "trees.estimators:BoostingRegressor",
+    ),
+    "forest": ModelType(
+        "a random forest", "trees.settings:ForestSettings", "trees.estimators:ForestRegressor"
+    ),
+    "ensemble": ModelType(
+        "a weighted ensemble",
+        "ensemble.settings:EnsembleSettings",
+        "ensemble.estimator:EnsembleRegressor",
+        predictor="ensemble.predictor:Ensemble",
+    ),
+    "formula": ModelType(
+        "a given formula", "formula.settings:FormulaSettings", "formula.estimator:FormulaRegressor"
+    ),
+    "gplearn": ModelType(
+        "genetic programming by gplearn",
+        "gplearn.settings:GplearnSettings",
+        "gplearn.estimator:GplearnRegressor",
+    ),
+    "gp": ModelType(
+        "tree-based genetic programming",
+        "gp.settings:GPSettings",
+        "gp.estimator:GPRegressor",
+        warm_up={"population": 10, "generations": 3},
+    ),
+    "mep": ModelType(
+        "multi expression programming",
+        "mep.settings:MEPSettings",
+        "mep.estimator:MEPRegressor",
+        warm_up={"subpopulation_size": 10, "generations": 3},
+    ),
+    "symbolic": ModelType(
+        "symbolic regression",
+        "symbolic.settings:SymbolicSettings",
+        "symbolic.estimator:SymbolicRegressor",
+        warm_up={"max_evaluations": 2000},
+    ),
 }
-"""For each compiled engine, settings under which a fit does little but compile its kernels."""
 
 
-def settings_class(model_type: str) -> type[Settings]:
-    return resolve_name(f"soilcli.models.{MODELS[model_type][0]}")
+def predictor_class(kind: str) -> "type[Predictor]":
+    """Return the class of a stored predictor. A run folder can name no class but these."""
+    named = {name: entry.predictor for name, entry in MODEL_TYPES.items() if entry.predictor}
+    return _imported((_GENERAL_PREDICTORS | named)[kind])
 
 
-def estimator_class(model_type: str) -> Any:
-    return resolve_name(f"soilcli.models.{MODELS[model_type][1]}")
+def _imported(name: str) -> Any:
+    return resolve_name(f"soilcli.models.{name}")

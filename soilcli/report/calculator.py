@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from soilcli.exports.javascript import to_javascript
-from soilcli.folder.model import FittedModel
+from soilcli.models.fitted import FittedModel
 from soilcli.report.findings import valid_range
 from soilcli.report.results import Results
 from soilcli.report.words import with_unit
@@ -38,7 +37,10 @@ def calculator(targets: list[Results]) -> Calculator:
         model = (
             results.run.model(results.target, name, final=True) if refit else results.fitted(name)
         )
-        found.functions.append(to_javascript(model.expression))
+        if (function := model.predictor.to_javascript()) is None:
+            found.left_out.append(f"{label} for {results.target}")
+            continue
+        found.functions.append(function)
         found.models.append(
             _about(model, label + " (recommended)" * (name == results.about.recommended))
         )

@@ -4,18 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from soilcli.analysis.design.trust import reason_not_to_design
+from soilcli.design.trust import reason_not_to_design
+from soilcli.exports.digits import digits_needed
 from soilcli.exports.mathml import to_mathml
-from soilcli.exports.typeset import digits_needed
 from soilcli.expression.text import size
-from soilcli.folder.finding import summarise
-from soilcli.folder.model import FittedModel, Input
 from soilcli.folder.run import Run
-from soilcli.models.ranking import Merit, merit
+from soilcli.models.fitted import FittedModel, Input
+from soilcli.models.ranking import ModelSortKey, model_sort_key
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
-from soilcli.report.methods import KINDS
 from soilcli.report.results import Results
 from soilcli.report.words import number, plain, quantity, with_unit
+from soilcli.results.finding import summarise
 
 _MAX_TYPESET = 300
 _MAX_LEVELS = 12
@@ -56,12 +56,12 @@ def summary(results: Results) -> Summary:
     if name is None:
         return Summary(results.target, label)
     model = results.fitted(name)
-    leading = name if model.expression.is_equation else _best_equation(results)
+    leading = name if model.predictor.equation else _best_equation(results)
     return Summary(
         results.target,
         label,
         name,
-        KINDS.get(model.type, model.type),
+        MODEL_TYPES[model.type].description,
         results.about.reason,
         list(_scores(results, model)),
         list(_sentences(results, name)),
@@ -73,10 +73,11 @@ def summary(results: Results) -> Summary:
 
 def equation(results: Results, model: str) -> Equation:
     fitted = results.fitted(model)
-    count = size(fitted.expression)
+    assert fitted.predictor.equation
+    count = size(fitted.predictor.equation)
     mathml = None
     if count <= _MAX_TYPESET:
-        mathml = to_mathml(fitted.expression, results.target, digits_needed(fitted))
+        mathml = to_mathml(fitted.predictor.equation, results.target, digits_needed(fitted))
     folder = results.run.model_path(results.target, model).relative_to(results.run.path)
     error = results.first("metrics", model=model, part="test").get("rmse")
     return Equation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
@@ -110,11 +111,11 @@ def valid_range(column: Input) -> str:
 def _best_equation(results: Results) -> str | None:
     """Return the equation that would be recommended if there were no other models."""
 
-    def place(model: str) -> Merit:
+    def place(model: str) -> ModelSortKey:
         trial = results.first("trials", model=model, chosen=True)
         validated = "validation_rmse" in trial
         error = trial["validation_rmse"] ** 2 if validated else trial.get("mse", math.inf)
-        return merit(error, validated, bool(_poles(results, model)))
+        return model_sort_key(error, validated, bool(_poles(results, model)))
 
     return min(results.table("equations")["model"], key=place, default=None)
 

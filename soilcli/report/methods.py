@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from soilcli.folder.run import Run
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
 from soilcli.report.results import SENSITIVITY, Results, data_sets
 from soilcli.report.words import one_line, setting_text
@@ -107,7 +108,7 @@ def _models(run: Run, targets: list[Results]) -> str:
     described = []
     for model, entry in run.config["models"].items():
         if own := [results for results in targets if model in results.models]:
-            kind = KINDS.get(entry["type"], entry["type"])
+            kind = MODEL_TYPES[entry["type"]].description
             details = "; ".join(filter(None, [f'"{model}"', *_settings(model, own)]))
             described.append(f"{kind} ({details})")
     if not described:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from soilcli.folder.model import FittedModel
 from soilcli.folder.run import Run
+from soilcli.models.fitted import FittedModel
 from soilcli.report.words import with_unit
 
 PARTS = {"train": "Training", "validation": "Validation", "test": "Test", "all": "All"}

@@ -1,36 +1,29 @@
 """An experiment's audit: the checks of its data, and what the run does to its rows and inputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from soilcli.analysis.statistics import correlation_filter
 from soilcli.data.audit.checks import CHECKS, audit
-from soilcli.folder.finding import Finding
-from soilcli.folder.layout import TABLES
-from soilcli.runner.experiment import Experiment, Study
+from soilcli.results.finding import Finding
+from soilcli.runner.experiment import Experiment, TargetSetup
 from soilcli.runner.observer import Observer
 
 _LEVELS_SHOWN = 20
 
 
 def audit_experiment(experiment: Experiment, observer: Observer) -> list[Finding]:
-    observer.stage("Checking the data", [1.0] * len(CHECKS) * len(experiment.studies))
-    return [finding for study in experiment.studies for finding in _audit_study(study, observer)]
+    observer.stage("Checking the data", [1.0] * len(CHECKS) * len(experiment.targets))
+    return [finding for setup in experiment.targets for finding in _audit_target(setup, observer)]
 
 
-def audit_table(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [(f.check, f.target, "; ".join(f.columns), f.message) for f in findings]
-    return pd.DataFrame(rows, columns=list(TABLES["audit"]))
-
-
-def _audit_study(study: Study, observer: Observer) -> Iterator[Finding]:
-    dataset, is_train = study.dataset, study.partitions[0].is_train
+def _audit_target(setup: TargetSetup, observer: Observer) -> Iterator[Finding]:
+    dataset, is_train = setup.dataset, setup.partitions[0].is_train
     frame = dataset.frame(is_train)
     inputs = frame[list(dataset.columns)]
-    yield from audit(inputs, frame[study.target], lambda: observer.advance(1.0))
-    yield from study.left_out
+    yield from audit(inputs, frame[setup.target], lambda: observer.advance(1.0))
+    yield from setup.left_out
     for name in dataset.levels:
         if pooled := dataset.pooled(name, is_train):
             count = np.isin(dataset.columns[name], pooled).sum()
@@ -40,9 +33,9 @@ def _audit_study(study: Study, observer: Observer) -> Iterator[Finding]:
                 f"({len(pooled)} of {len(dataset.levels[name])} levels, {count} of "
                 f"{len(frame)} rows): {shown}."
             )
-            yield Finding("pooled", study.target, (name,), message)
+            yield Finding("pooled", setup.target, (name,), message)
     if threshold := dataset.correlation_filter:
         dropped = correlation_filter(inputs[is_train], dataset.y[is_train], threshold)
         for name, kept in dropped.items():
             message = f"The correlation filter drops {name}, which follows {kept}."
-            yield Finding("filtered", study.target, (name, kept), message)
+            yield Finding("filtered", setup.target, (name, kept), message)

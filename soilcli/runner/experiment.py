@@ -7,21 +7,23 @@ from pathlib import Path
 from soilcli.data.dataset import Dataset, read_inputs, take
 from soilcli.data.split import Partition, partitions
 from soilcli.errors import InputError, suggest
-from soilcli.folder.finding import Finding
+from soilcli.results.finding import Finding
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out
 
 
 @dataclass(frozen=True)
-class Study:
-    """All that concerns one target."""
+class TargetSetup:
+    """One target's rows, models and splits."""
 
     dataset: Dataset
     models: dict[str, ModelSpec]
     partitions: list[Partition]
     left_out: list[Finding]
     seed: int
+    refit: bool
+    group_column: str | None
 
     @property
     def target(self) -> str:
@@ -32,7 +34,7 @@ class Study:
 class Experiment:
     spec: Spec
     sources: list[Source]
-    studies: list[Study]
+    targets: list[TargetSetup]
 
     @property
     def notices(self) -> list[str]:
@@ -50,19 +52,19 @@ class Experiment:
 def prepare(spec: Spec, files: Sequence[Path] = ()) -> Experiment:
     """Read the tables and refuse whatever is wrong, so that no mistake waits for a fit."""
     sources = read_sources(spec, files)
-    studies = []
+    targets = []
     for source in sources:
         columns = read_inputs(source.table, source.data)
         for target in source.data.targets:
             dataset, left_out = take(source.table, columns, source.data, target, spec.config.split)
-            studies.append(_study(spec, source, dataset, left_out))
-    inputs = {name for study in studies for name in study.dataset.columns}
+            targets.append(_setup(spec, source, dataset, left_out))
+    inputs = {name for setup in targets for name in setup.dataset.columns}
     if (dose := spec.config.dose) and dose not in {*inputs, *spec.written_names}:
         raise spec.document.error(("dose",), f"{dose!r} is not an input. {suggest(dose, inputs)}")
-    return Experiment(spec, sources, studies)
+    return Experiment(spec, sources, targets)
 
 
-def _study(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]) -> Study:
+def _setup(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]) -> TargetSetup:
     models = spell_out(spec, dataset.target, list(dataset.columns), list(dataset.levels))
     if any(model.logged for model in models.values()) and dataset.y.min() <= 0:
         place = source.table.place(int(dataset.rows[dataset.y.argmin()]) - 1, dataset.target)
@@ -72,4 +74,6 @@ def _study(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]
         divisions = partitions(dataset, spec.config.split, spec.split_seed)
     except InputError as error:
         raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
-    return Study(dataset, models, divisions, left_out, spec.config.seed)
+    config = spec.config
+    refit, group = config.refit == "all", config.split.group
+    return TargetSetup(dataset, models, divisions, left_out, config.seed, refit, group)

@@ -1,49 +1,52 @@
-"""The work on one fitted model: its files, its poles, its sensitivity and its curves."""
+"""The slow work on one fitted model, done in a worker: its files, its sensitivity, its curves."""
 
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from soilcli.analysis.curves import curves
-from soilcli.analysis.sensitivity import Importance, ModelAndRows, rank_inputs
+from soilcli.analysis.sensitivity import ModelAndRows, rank_inputs
 from soilcli.exports.files import write_exports
-from soilcli.expression.poles import Pole, find_poles
-from soilcli.folder.model import FittedModel
 from soilcli.folder.storage import write_json
+from soilcli.models.fitted import FittedModel
+from soilcli.results.values import Explanation, ModelResult, TargetResults
 
 
 @dataclass(frozen=True)
-class Request:
+class ExplainTask:
     subject: ModelAndRows
     refit: FittedModel | None
     folder: Path
     methods: list[str]
 
-    @property
-    def model(self) -> FittedModel:
-        return self.subject.model
+    @classmethod
+    def of(cls, model: ModelResult, results: TargetResults, folder: Path) -> "ExplainTask":
+        frame, is_train, config = results.rows.frame, results.rows.is_train, results.config
+        subject = ModelAndRows(
+            model.fitted,
+            frame[is_train],
+            frame[~is_train],
+            config.seed,
+            model.impurity,
+            model.beats_the_mean,
+        )
+        return cls(subject, model.refit, folder, list(config.sensitivity))
 
 
-@dataclass(frozen=True)
-class Explanation:
-    poles: list[Pole]
-    sensitivity: dict[str, list[Importance]]
-    curves: pd.DataFrame
-
-
-def explain(request: Request) -> Explanation | str:
+def explain(task: ExplainTask) -> Explanation | str:
     """Write a model's folder and return what was found, or the traceback of a failure."""
-    model = request.subject.model
+    model = task.subject.model
     try:
-        for own, folder in ((model, request.folder), (request.refit, request.folder / "refit")):
-            if own:
-                write_json(folder / "model.json", own.to_data())
-                write_exports(own, folder)
-        importances = rank_inputs(request.methods, request.subject)
-        return Explanation(find_poles(model.expression, model.box), importances, curves(model))
+        _write_model(model, task.folder)
+        if task.refit:
+            _write_model(task.refit, task.folder / "refit")
+        return Explanation(rank_inputs(task.methods, task.subject), curves(model))
     except OSError:
         raise
     except Exception:
         return traceback.format_exc()
+
+
+def _write_model(model: FittedModel, folder: Path) -> None:
+    write_json(folder / "model.json", model.to_data())
+    write_exports(model, folder)

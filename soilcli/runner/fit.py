@@ -11,42 +11,37 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from soilcli.analysis.statistics import correlation_filter
-from soilcli.expression.evaluate import evaluate
-from soilcli.models.ranking import Standing, mean_squared_error, standing
-from soilcli.models.registry import estimator_class
-from soilcli.runner.plan import Task
+from soilcli.models.expression_predictor import ExpressionPredictor
+from soilcli.models.predictor import GROUP, save
+from soilcli.models.ranking import RunSortKey, run_sort_key
+from soilcli.models.registry import MODEL_TYPES
+from soilcli.runner.plan import FitTask
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """What a task gives back. Expressions are in the form of `Expression.to_data`."""
+class FitResult:
+    """What a task gives back. Predictors are in their saved form."""
 
     predicted: np.ndarray
     """For the held-out rows or, if there are none, for every row."""
-    train_mse: float
-    finite: bool
-    """Whether the model is proven finite over the box of its inputs; tested only among runs."""
+    sort_key: RunSortKey
     seconds: float
     """Processor time, which other work on the machine hardly changes."""
     front: list[Any]
-    expression: Any = None
+    predictor: Any = None
     history: list[float] = field(default_factory=list)
-    importances: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def standing(self) -> Standing:
-        return Standing(not self.finite, self.train_mse)
+    impurity: dict[str, float] = field(default_factory=dict)
 
 
-def attempt(task: Task) -> Outcome | str:
-    """Return the task's outcome, or the traceback of its failure."""
+def attempt(task: FitTask) -> FitResult | str:
+    """Return the task's result, or the traceback of its failure."""
     try:
         return _fit(task)
     except Exception:
         return traceback.format_exc()
 
 
-def _fit(task: Task) -> Outcome:
+def _fit(task: FitTask) -> FitResult:
     dataset, held = task.dataset, task.held_out
     is_train = task.training_part if held is None else task.training_part & ~held
     columns = dataset.filled(is_train)
@@ -55,30 +50,33 @@ def _fit(task: Task) -> Outcome:
     if dataset.correlation_filter:
         dropped = correlation_filter(X, y, dataset.correlation_filter)
         X = X.drop(columns=list(dropped.keys() - set(task.settings.named_inputs())))
+    groups = {} if dataset.groups is None else {GROUP: dataset.groups}
 
-    parameters = task.settings.parameters()
-    among_runs = parameters.pop("runs", 1) > 1
-    estimator = estimator_class(task.type)(**parameters | {"random_state": task.seed})
+    # Each of a model's runs is a task, so the estimator makes one.
+    parameters = task.settings.parameters() | {"random_state": task.seed}
+    runs = parameters.pop("runs", 1)
+    estimator = MODEL_TYPES[task.type].estimator_class(**parameters)
     with _thread_pools(task.type).limit(limits=1):
         start = time.thread_time()
-        estimator.fit(X, pd.Series(y, name=dataset.target))
+        estimator.fit(
+            X, pd.Series(y, name=dataset.target), groups[GROUP][is_train] if groups else None
+        )
         seconds = time.thread_time() - start
+        predicted = estimator.predictor_.predict(columns | groups)
 
-    predicted = evaluate(estimator.expression_, columns)
     kept = {}
     if task.keeps_model:
         shares = dict(zip(X, getattr(estimator, "feature_importances_", []), strict=False))
         kept = {
-            "expression": estimator.expression_.to_data(),
+            "predictor": save(estimator.predictor_),
             "history": estimator.history_,
-            "importances": shares and {name: shares.get(name, 0.0) for name in columns},
+            "impurity": shares and {name: shares.get(name, 0.0) for name in columns},
         }
-    return Outcome(
+    return FitResult(
         predicted=predicted if held is None else predicted[held],
-        train_mse=mean_squared_error(y, predicted[is_train]),
-        finite=not (among_runs and standing(estimator.expression_, training, y).unproven),
+        sort_key=run_sort_key(estimator.predictor_, training, y, predicted[is_train], runs),
         seconds=seconds,
-        front=[point.to_data() for point in estimator.front_],
+        front=[save(ExpressionPredictor(point)) for point in estimator.front_],
         **kept,
     )
 

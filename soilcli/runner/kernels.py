@@ -8,28 +8,31 @@ import numpy as np
 
 from soilcli.expression.kernel_cache import cache_folder
 from soilcli.locations import PACKAGE
-from soilcli.models.registry import SMALLEST_SEARCH, estimator_class
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.observer import Observer
-from soilcli.runner.plan import Task
-from soilcli.runner.pool import Pool
+from soilcli.runner.plan import FitTask
+from soilcli.runner.pool import WorkerPool
 
 
-def compile_kernels(tasks: Sequence[Task], cluster: Cluster | None, observer: Observer) -> None:
-    engines = sorted({task.type for task in tasks} & SMALLEST_SEARCH.keys())
+def compile_kernels(tasks: Sequence[FitTask], cluster: Cluster | None, observer: Observer) -> None:
+    engines = sorted({task.type for task in tasks if MODEL_TYPES[task.type].warm_up})
     if not cluster:  # A cluster's cache cannot be seen from here.
         engines = [engine for engine in engines if not _is_compiled(engine)]
     if engines:
         observer.stage(f"Compiling {', '.join(engines)} (only once; up to half a minute)", [])
         # Always in workers: the compiler cannot be interrupted, and a worker can be killed.
-        list((cluster or Pool(2)).as_completed(_compile, engines))
+        list((cluster or WorkerPool(2)).as_completed(_compile, engines))
 
 
 def _compile(engine: str) -> None:
     # A fault in an engine is left for its tasks to report, and an unwritable cache only costs time.
     with suppress(Exception):
         X = np.random.default_rng(0).uniform(1, 2, (40, 3))
-        estimator_class(engine)(**SMALLEST_SEARCH[engine], random_state=0).fit(X, X.prod(axis=1))
+        model_type = MODEL_TYPES[engine]
+        model_type.estimator_class(**model_type.warm_up or {}, random_state=0).fit(
+            X, X.prod(axis=1)
+        )
         _marker(engine).parent.mkdir(parents=True, exist_ok=True)
         _marker(engine).touch()
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from soilcli.folder.finding import Finding
+from soilcli.results.finding import Finding
 
 
 class Observer:

@@ -1,4 +1,4 @@
-"""The plan: a flat list of fits that depend on nothing but their own fields."""
+"""The plan: which models are fitted on which rows, as tasks that depend on their fields alone."""
 
 import hashlib
 import json
@@ -12,8 +12,8 @@ import numpy as np
 from soilcli.data.dataset import Dataset
 from soilcli.data.split import Partition
 from soilcli.models.settings import Settings
-from soilcli.runner.experiment import Experiment, Study
-from soilcli.spec.models import ModelSpec
+from soilcli.runner.experiment import Experiment, TargetSetup
+from soilcli.spec.models import ModelSpec, members_first
 from soilcli.spec.schema import Validation
 
 MAX_TASKS = 500_000
@@ -40,7 +40,7 @@ class TaskId(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class FitTask:
     id: TaskId
     type: str
     settings: Settings
@@ -60,75 +60,76 @@ class Task:
         return int.from_bytes(hashlib.sha256(identity.encode()).digest()[:4])
 
 
-def plan(experiment: Experiment) -> list[Task]:
-    """Return every fit of an experiment, or refuse it if they are too many."""
-    blocks = [
-        (study, partition, model, folds)
-        for study in experiment.studies
-        for partition in study.partitions
-        for model, folds in validation_folds(study, partition)
-    ]
-    count = sum(
-        (len(folds) + 1) * trial.runs for _, _, model, folds in blocks for trial in model.trials
-    )
-    if count > MAX_TASKS:
+@dataclass(frozen=True)
+class ModelPlan:
+    """One model on one partition of a target's rows."""
+
+    setup: TargetSetup
+    partition: Partition
+    model: ModelSpec
+    folds: list[np.ndarray]
+    """The folds of the training rows that it is validated on, which may be none."""
+
+    @property
+    def trial_numbers(self) -> range:
+        return range(1, len(self.model.trials) + 1)
+
+    @property
+    def n_tasks(self) -> int:
+        return (len(self.folds) + 1) * sum(trial.runs for trial in self.model.trials)
+
+    def all_tasks(self) -> Iterator[FitTask]:
+        return (task for trial in self.trial_numbers for task in self.tasks(trial))
+
+    def tasks(self, trial_number: int) -> Iterator[FitTask]:
+        """Yield a trial's runs on all training rows, then on each fold. An ensemble has none."""
+        setup, partition, model = self.setup, self.partition, self.model
+        if model.members:
+            return
+        trial = model.trials[trial_number - 1]
+        seconds = trial.settings.seconds(int(partition.is_train.sum()), len(setup.dataset.columns))
+        is_stored = partition is setup.partitions[0] or bool(partition.is_train.all())
+        place = (partition.split, partition.repeat, partition.fold)
+        for inner, held in [(None, None), *enumerate(self.folds, 1)]:
+            for run in range(1, trial.runs + 1):
+                yield FitTask(
+                    id=TaskId(setup.target, model.name, trial_number, *place, inner, run),
+                    type=model.type,
+                    settings=trial.settings,
+                    dataset=setup.dataset,
+                    training_part=partition.is_train,
+                    held_out=held,
+                    experiment_seed=setup.seed,
+                    keeps_model=is_stored and not inner,
+                    seconds=seconds,
+                )
+
+
+def plan(experiment: Experiment) -> list[FitTask]:
+    """Return the tasks that are known before any is done, or refuse them if they are too many."""
+    plans = [model_plan for setup in experiment.targets for model_plan in plan_models(setup)]
+    if (count := sum(model_plan.n_tasks for model_plan in plans)) > MAX_TASKS:
         raise experiment.spec.document.error(
             ("models",),
             f"This makes {count:,} tasks, above the limit of {MAX_TASKS:,}. "
             "Use fewer trials, runs, repeats or folds.",
         )
-    return [
-        task
-        for study, partition, model, folds in blocks
-        for trial in range(1, len(model.trials) + 1)
-        for task in trial_tasks(study, partition, model, trial, folds)
-    ]
+    return [task for model_plan in plans for task in model_plan.all_tasks()]
 
 
-def validation_folds(
-    study: Study, partition: Partition
-) -> Iterator[tuple[ModelSpec, list[np.ndarray]]]:
-    """Pair each model with the folds that it is validated on, which may be none.
+def plan_models(setup: TargetSetup) -> Iterator[ModelPlan]:
+    """Yield each model on each partition, the members of an ensemble before it.
 
     Folds are fitted only where something is taken from them: the first split's intervals and
     recommendation, a choice among trials, or the weights of an ensemble.
     """
-    members = {member for model in study.models.values() for member in model.members}
-    inner_folds = cache(partition.inner_folds)
-    for model in study.models.values():
-        count = model.validation.folds
-        if model.name in members or model.members:
-            count = count or Validation().folds
-        elif partition is not study.partitions[0] and len(model.trials) == 1:
-            count = 0
-        yield model, inner_folds(count) if count else []
-
-
-def trial_tasks(
-    study: Study,
-    partition: Partition,
-    model: ModelSpec,
-    trial: int,
-    folds: list[np.ndarray],
-) -> Iterator[Task]:
-    """Yield a trial's runs on all training rows, then its runs on each fold."""
-    if model.members:
-        return
-    dataset, settings = study.dataset, model.trials[trial - 1].settings
-    seconds = settings.seconds(int(partition.is_train.sum()), len(dataset.columns))
-    is_kept = partition is study.partitions[0] or partition.split == "all"
-    place = (study.target, model.name, trial, partition.split, partition.repeat, partition.fold)
-    for inner, held in [(None, None), *enumerate(folds, 1)]:
-        for run in range(1, model.trials[trial - 1].runs + 1):
-            task_id, keeps = TaskId(*place, inner, run), is_kept and not inner
-            yield Task(
-                task_id,
-                model.type,
-                settings,
-                dataset,
-                partition.is_train,
-                held,
-                study.seed,
-                keeps,
-                seconds,
-            )
+    members = {member for model in setup.models.values() for member in model.members}
+    for partition in setup.partitions:
+        inner_folds = cache(partition.inner_folds)
+        for model in members_first(setup.models):
+            count = model.validation.folds
+            if model.name in members or model.members:
+                count = count or Validation().folds
+            elif partition is not setup.partitions[0] and len(model.trials) == 1:
+                count = 0
+            yield ModelPlan(setup, partition, model, inner_folds(count) if count else [])

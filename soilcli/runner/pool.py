@@ -23,7 +23,7 @@ R = TypeVar("R")
 LOST = "Its worker process died, perhaps for lack of memory. Resume with fewer --jobs."
 
 
-class Pool:
+class WorkerPool:
     """Runs functions on `jobs` processes, or in this one if `jobs` is 1.
 
     joblib keeps its workers from one use to the next, and replaces them when `purpose` changes.

@@ -1,4 +1,4 @@
-"""The outcomes of finished tasks, a file each, so that a killed run loses none."""
+"""The results of finished tasks, a file each, so that a killed run loses none."""
 
 import base64
 import json
@@ -10,21 +10,22 @@ from typing import Any
 import numpy as np
 
 from soilcli.folder.storage import read_json, write_json
-from soilcli.runner.fit import Outcome
+from soilcli.models.ranking import RunSortKey
+from soilcli.runner.fit import FitResult
 from soilcli.runner.plan import TaskId
 
 
-class Store:
+class TaskStore:
     def __init__(self, run_folder: Path) -> None:
         self.folder = run_folder / "tasks"
 
-    def put(self, task: TaskId, outcome: Outcome) -> None:
-        predicted = base64.b64encode(outcome.predicted.astype("<f8").tobytes()).decode("ascii")
-        data = vars(outcome) | {"predicted": predicted}
+    def put(self, task: TaskId, result: FitResult) -> None:
+        predicted = base64.b64encode(result.predicted.astype("<f8").tobytes()).decode("ascii")
+        data = vars(result) | {"predicted": predicted}
         write_json(self._path(task), [_checksum(data), data])
 
-    def get(self, task: TaskId) -> Outcome | None:
-        """Return a task's outcome, or None if it has none or its file is damaged."""
+    def get(self, task: TaskId) -> FitResult | None:
+        """Return a task's result, or None if it has none or its file is damaged."""
         try:
             checksum, data = read_json(self._path(task))
         except (FileNotFoundError, ValueError, TypeError):
@@ -32,7 +33,9 @@ class Store:
         if checksum != _checksum(data):
             return None
         predicted = np.frombuffer(base64.b64decode(data["predicted"]), "<f8")
-        return Outcome(**data | {"predicted": predicted})
+        return FitResult(
+            **data | {"predicted": predicted, "sort_key": RunSortKey(*data["sort_key"])}
+        )
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from soilcli.models.registry import MODELS, settings_class
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.spec.models import setting_names
 from soilcli.spec.schema import Config, Model
 
@@ -15,10 +15,10 @@ def json_schema() -> dict[str, Any]:
     schema = Config.model_json_schema()
     definitions = schema["$defs"]
     model = definitions["Model"]
-    model["properties"]["type"] = {"enum": list(MODELS), "description": "The kind of model."}
+    model["properties"]["type"] = {"enum": list(MODEL_TYPES), "description": "The kind of model."}
     model["allOf"] = []
-    for name in MODELS:
-        own = TypeAdapter(settings_class(name)).json_schema()
+    for name in MODEL_TYPES:
+        own = TypeAdapter(MODEL_TYPES[name].settings_class).json_schema()
         definitions |= own.get("$defs", {})
         settings = {setting: own["properties"][setting] for setting in setting_names(name)}
         model["allOf"].append(

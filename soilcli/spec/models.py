@@ -8,7 +8,7 @@ from typing import Any
 
 from soilcli.errors import InputError, suggest
 from soilcli.models.ensemble.settings import EnsembleSettings
-from soilcli.models.registry import MODELS, settings_class
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.models.settings import Settings
 from soilcli.spec.load import Spec
 from soilcli.spec.mistakes import key_hint
@@ -86,7 +86,11 @@ def members_first(models: dict[str, ModelSpec]) -> list[ModelSpec]:
 
 def setting_names(model_type: str) -> dict[str, str]:
     """Return the settings that a config can give, each with the name of its field."""
-    names = [f.name for f in fields(settings_class(model_type)) if f.name not in SET_BY_THE_RUN]
+    names = [
+        f.name
+        for f in fields(MODEL_TYPES[model_type].settings_class)
+        if f.name not in SET_BY_THE_RUN
+    ]
     # An estimator cannot have a parameter called `fit`.
     keys = {"constants": "fit"} if model_type == "formula" else {}
     return {keys.get(name, name): name for name in names}
@@ -97,9 +101,9 @@ def _model_spec(
 ) -> ModelSpec:
     config, model = spec.config, spec.config.models[name]
     model_type = model.type or name
-    if model_type not in MODELS:
+    if model_type not in MODEL_TYPES:
         cause = f"Unknown model type {model_type!r}." if model.type else "Give its `type`."
-        message = f"{cause} {suggest(model_type, MODELS)}"
+        message = f"{cause} {suggest(model_type, MODEL_TYPES)}"
         raise spec.document.error(("models", name, "type"), message)
     transform = config.transform
     transform = transform.get(target, "none") if isinstance(transform, dict) else transform
@@ -115,7 +119,7 @@ def _model_spec(
         values = {setting: value for setting, (value, _) in layer.items()}
         values["transform_target"] = model.transform or transform
         try:
-            settings = settings_class(model_type).checked(values)
+            settings = MODEL_TYPES[model_type].settings_class.checked(values)
             if inputs is not None:
                 settings.check_columns(inputs, [target])
             if texts is not None:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -10,19 +11,6 @@ import numpy as np
 import pandas as pd
 
 from soilcli.tabular.apostrophes import protect, restore
-
-# These hold users' names, which may look like numbers or like `NA`.
-TEXT_COLUMNS = (
-    "target",
-    "model",
-    "member",
-    "input",
-    "column",
-    "columns",
-    "other",
-    "equation",
-    "message",
-)
 
 _BLOCK_ROWS = 50_000
 _SEPARATOR = re.compile(r"[;\t\r]")  # Some spreadsheets split at these too, unless in quotes.
@@ -65,12 +53,15 @@ def _texts(frame: pd.DataFrame) -> set[str]:
     return {cell for cell in chain(frame.columns, *cells) if isinstance(cell, str)}
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    """Read a file from `write_csv`. Only an empty cell is missing."""
+def read_csv(path: Path, text_columns: Iterable[str] = ()) -> pd.DataFrame:
+    """Read a file from `write_csv`. Only an empty cell is missing.
+
+    `text_columns` hold users' names, which may look like numbers or like `NA`.
+    """
     frame = pd.read_csv(
         path,
         encoding="utf-8",
-        dtype=dict.fromkeys(TEXT_COLUMNS, "str"),
+        dtype=dict.fromkeys(text_columns, "str"),
         keep_default_na=False,
         na_values=[""],
         low_memory=False,

@@ -6,7 +6,8 @@ import pytest
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import variable
 from soilcli.expression.parse import parse
-from soilcli.folder.model import FittedModel, Input
+from soilcli.models.expression_predictor import ExpressionPredictor
+from soilcli.models.fitted import FittedModel, Input
 
 _HARHA_EQUATIONS = {
     "CBR": "8 + 36.6*(X1 - (X1 - 0.32*X1)*X4*0.32 - X1^2*(X5 - X1)*(X1 - X3*X5)*X6*(X7 + X4))",
@@ -61,7 +62,9 @@ def modelled():
             else Input(name, typical=values.mode()[0], levels=sorted(set(values)))
             for name, values in inputs.items()
         ]
-        model = FittedModel("y", "mine", "formula", expression, columns, interval=interval)
+        model = FittedModel(
+            "y", "mine", "formula", ExpressionPredictor(expression), columns, interval=interval
+        )
         return model, inputs.assign(y=evaluate(expression, inputs))
 
     return build

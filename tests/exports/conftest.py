@@ -10,7 +10,8 @@ from soilcli.exports.files import write_exports
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import apply, constant, variable, weighted_sum
 from soilcli.expression.operators import OPERATORS
-from soilcli.folder.model import FittedModel, Input, Interval
+from soilcli.models.expression_predictor import ExpressionPredictor
+from soilcli.models.fitted import FittedModel, Input, Interval
 from soilcli.models.linear import LinearRegressor
 from soilcli.models.trees.estimators import BoostingRegressor, CartRegressor, ForestRegressor
 from tests import tools
@@ -30,7 +31,7 @@ class Case:
 
     @property
     def expected(self):
-        return evaluate(self.model.expression, self.rows)
+        return evaluate(self.model.predictor.expression, self.rows)
 
     def check(self, values, rows=slice(None)):
         expected = self.expected[rows]
@@ -43,7 +44,9 @@ def export(tmp_path_factory):
 
     def export(expression, rows=None, inputs=INPUTS, log=False):
         interval = Interval(0.9, 0.12345678901234568, log)
-        model = FittedModel("=q_u <b>%", "../m", "formula", expression, inputs, "kPa", interval)
+        model = FittedModel(
+            "=q_u <b>%", "../m", "formula", ExpressionPredictor(expression), inputs, "kPa", interval
+        )
         folder = tmp_path_factory.mktemp("model")
         write_exports(model, folder)
         return Case(model, folder, rows or random_rows(np.random.default_rng(1), 8))
@@ -56,7 +59,7 @@ def fit():
     X = pd.DataFrame(random_rows(np.random.default_rng(2), 300))
     X["w/c"] *= 1e-9
     y = np.exp(X["w/c"] * 1e9 + (X[TEXT] == "cl") - 2 * (X[TEXT] == "=A1") + X["two\nlines"] / 2)
-    return lambda estimator: estimator.fit(X, y).expression_
+    return lambda estimator: estimator.fit(X, y).predictor_.expression
 
 
 @pytest.fixture(scope="session")

@@ -10,11 +10,11 @@ from numpy.testing import assert_allclose
 from openpyxl import load_workbook
 from openpyxl.formula.translate import Translator
 
-from soilcli.exports.javascript import to_javascript
 from soilcli.expression.graph import apply, variable
+from soilcli.expression.javascript import to_javascript
 from soilcli.expression.operators import OPERATORS
 from soilcli.expression.parse import parse
-from soilcli.folder.model import Input
+from soilcli.models.fitted import Input
 
 INPUTS = [Input(name, None, -9, 9, 1.0) for name in "ab"]
 EDGES = [0, 1, -1, 2, -8, 0.5, 0.2, 0.001, -0.001, 0.0005, 0.00100000000000001, 1e-30]
@@ -60,7 +60,7 @@ def test_python(cases):
 
 def test_javascript(cases, run, tmp_path):
     rows = json.dumps([{"a": a, "b": b} for a, b in pairs_of(cases["add"])])
-    functions = (to_javascript(case.model.expression) for case in cases.values())
+    functions = (to_javascript(case.model.predictor.expression) for case in cases.values())
     script = [f"console.log({rows}.map({function}).join(' '));" for function in functions]
     (tmp_path / "all.js").write_text("\n".join(script), "utf-8")
     check(cases, printed(run("node", "all.js"), cases))

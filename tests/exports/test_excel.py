@@ -34,7 +34,7 @@ def row_of(case, i):
 
 def defined_rows(case):
     """A spreadsheet has no infinity, so it agrees on the rows where every part is finite."""
-    parts = [evaluate(node, case.rows) for node in case.model.expression.nodes()[-100:]]
+    parts = [evaluate(node, case.rows) for node in case.model.predictor.expression.nodes()[-100:]]
     return np.flatnonzero(np.isfinite(parts).all(axis=0)).tolist()
 
 

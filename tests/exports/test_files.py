@@ -27,6 +27,6 @@ def test_a_protected_operator_is_defined_below_the_equation(export):
 
 def test_a_tree_past_the_limit_says_why_it_has_fewer_files(export, trees, monkeypatch):
     monkeypatch.setattr(files, "MAX_LEAVES", 7)
-    case = export(trees[0].model.expression)
+    case = export(trees[0].model.predictor.expression)
     assert names(case) == {"rules.txt", "model.py", "README.txt"}
     assert "has 8 leaves" in (case.folder / "README.txt").read_text("utf-8")

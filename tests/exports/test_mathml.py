@@ -11,9 +11,9 @@ def page(expression, target="UCS"):
 
 def test_it_is_well_formed_and_names_stay_text(equations):
     for case in equations:
-        root = page(case.model.expression, "<script>")
+        root = page(case.model.predictor.expression, "<script>")
         shown = {element.text for element in root.iter("mtext")}
-        assert shown >= {"<script>", *case.model.expression.columns}
+        assert shown >= {"<script>", *case.model.predictor.expression.columns}
         assert not list(root.iter("script"))
 
 

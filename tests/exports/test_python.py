@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import soilcli
 from soilcli.expression.graph import level, variable
-from soilcli.folder.model import Input
+from soilcli.models.fitted import Input
 from tests.expression.samples import TEXT
 
 

@@ -4,7 +4,6 @@ import re
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from soilcli.exports.rules import single_tree
 from soilcli.expression.evaluate import evaluate
 from tests.expression.samples import random_rows
 
@@ -35,14 +34,14 @@ def follow(text, row):
 def test_following_the_text_reaches_the_leaf_of_the_tree(trees):
     rng = np.random.default_rng(0)
     for case in trees:
-        rows, tree = random_rows(rng, 150), single_tree(case.model)
+        rows, tree = random_rows(rng, 150), case.model.predictor.tree
         for i, feature in enumerate(tree.features):
             on = tree.trees.threshold[tree.trees.feature == i]
             if feature.op == "variable" and len(on):  # On each threshold, and one bit above it.
                 rows[feature.value] = rng.choice([*on, *np.nextafter(on, np.inf)], 150)
         text = (case.folder / "rules.txt").read_text("utf-8")
         found = [follow(text, {name: rows[name][i] for name in rows}) for i in range(150)]
-        assert_array_equal(found, evaluate(case.model.expression, rows))
+        assert_array_equal(found, evaluate(case.model.predictor.expression, rows))
 
 
 def test_a_level_is_named_and_a_small_threshold_is_short(trees):
@@ -52,5 +51,5 @@ def test_a_level_is_named_and_a_small_threshold_is_short(trees):
 
 
 def test_only_one_tree_alone_is_a_single_tree(equations, ensembles, trees):
-    assert not any(single_tree(case.model) for case in [equations[0], *ensembles])
-    assert single_tree(trees[0].model).n_leaves == 8
+    assert not any(case.model.predictor.tree for case in [equations[0], *ensembles])
+    assert trees[0].model.predictor.tree.n_leaves == 8

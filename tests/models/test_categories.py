@@ -53,5 +53,5 @@ def test_folds_may_hold_out_a_declared_level():
 @pytest.mark.parametrize("model", [LinearRegressor(), CartRegressor(), ForestRegressor()])
 def test_no_level_gets_a_term_when_all_are_pooled(model):
     X = table(list("aabbccddeeff"))
-    assert model.fit(X, 100.0 * (X.kind == "a") + DOSE).expression_.columns == ["dose"]
+    assert model.fit(X, 100.0 * (X.kind == "a") + DOSE).predictor_.expression.columns == ["dose"]
     assert np.ptp(model.fit(X[["kind"]], DOSE).predict(X[["kind"]])) == 0

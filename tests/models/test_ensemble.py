@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import soilcli
 from soilcli import BoostingRegressor, CartRegressor, EnsembleRegressor, InputError
 from soilcli.models.ensemble.settings import EnsembleSettings
-from soilcli.models.registry import MODELS, estimator_class
+from soilcli.models.registry import MODEL_TYPES
 
 RNG = np.random.default_rng(0)
 Y = RNG.normal(50, 10, 200)
@@ -44,7 +44,7 @@ def test_it_is_a_scikit_learn_estimator():
 
 
 def test_every_model_type_is_exported_as_an_estimator():
-    for kind in map(estimator_class, MODELS):
+    for kind in (entry.estimator_class for entry in MODEL_TYPES.values()):
         assert getattr(soilcli, kind.__name__) is kind
 
 

@@ -14,7 +14,7 @@ from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_err
 import soilcli
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.parse import parse
-from soilcli.folder.layout import TABLES
+from soilcli.results.tables import TABLES
 
 EVERY_MODEL = {
     "linear": {"type": "linear", "scale": "minmax"},

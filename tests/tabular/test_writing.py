@@ -31,7 +31,7 @@ def test_text_that_a_spreadsheet_would_run_gets_an_apostrophe(path, text, dtype)
 @given(st.lists(st.text("'=-@ \t\r\n\",;NA1γ", min_size=1), min_size=1))
 def test_any_name_comes_back_as_text(path, names):
     write_csv(pd.DataFrame({"target": names, "n": 1}), path)
-    assert read_csv(path).target.tolist() == names
+    assert read_csv(path, ["target"]).target.tolist() == names
 
 
 def test_floats_come_back_exactly(path):
@@ -55,4 +55,4 @@ def test_a_frame_without_rows_keeps_its_header(path):
 
 def test_a_member_named_like_a_number_stays_text(path):
     write_csv(pd.DataFrame({"member": ["010"], "weight": [0.5]}), path)
-    assert read_csv(path).member.tolist() == ["010"]
+    assert read_csv(path, ["member"]).member.tolist() == ["010"]

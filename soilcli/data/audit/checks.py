@@ -13,9 +13,9 @@ from soilcli.data.audit.identity import Identity, find_identity
 from soilcli.data.audit.rounding import Columns, input_half_steps
 from soilcli.data.audit.shortlist import Screening
 from soilcli.expression.text import name_text, to_text
-from soilcli.folder.finding import Finding, gravest_first
-from soilcli.models.problem import mix_numbers
+from soilcli.models.folds import mix_numbers
 from soilcli.phrases import listed
+from soilcli.results.finding import Finding, gravest_first
 
 MIN_ROWS_PER_INPUT = 5
 HIGH_VIF = 10

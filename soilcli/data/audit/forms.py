@@ -13,6 +13,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from soilcli.data.audit.rounding import Columns
+from soilcli.expression.algebra import is_compound, reversed_difference, times
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
 
@@ -53,7 +54,7 @@ class Form:
     def allows(self, subset: np.ndarray, numbers: np.ndarray) -> bool:
         """Refuse high powers, and roots of sums: these can imitate any smooth trend."""
         return not self.is_product or all(
-            power in (1, 2, 3) or (0 < power <= 4 and not self.terms.expressions[i].args)
+            power in (1, 2, 3) or (0 < power <= 4 and not is_compound(self.terms.expressions[i]))
             for i, power in zip(subset, np.abs(numbers), strict=False)
         )
 
@@ -93,7 +94,7 @@ def sum_forms(target: str, rows: Columns) -> list[Form]:
     """Return the sums of products and ratios, also over or under an input or 1 + an input."""
     y, inputs = variable(target), _inputs(target, rows)
     terms = Terms.of(list(_monomials(inputs)), rows)
-    divisors = [*inputs, *(s for x in inputs for s, _ in _shifts(x, rows) if s.op == "add")]
+    divisors = [*inputs, *(s for x in inputs for s, _ in _shifts(x, rows) if s.uses("add"))]
     return [
         Form(y, _same, terms, 4),
         Form(1 / y, lambda side: 1 / side, terms, 3),
@@ -144,27 +145,19 @@ def _sum(weights: np.ndarray, terms: list[Expression], offset: float) -> Express
     total = constant(offset) if offset and weights[0] < 0 else None
     rest = 0.0 if total else offset
     for weight, term in zip(weights, terms, strict=True):
-        part = _scaled(abs(weight) if total else weight, term)
+        part = times(abs(weight) if total else weight, term)
         total = part if total is None else total - part if weight < 0 else total + part
     return weighted_sum([1], [total] if total else [], rest)
-
-
-def _scaled(factor: float, term: Expression) -> Expression:
-    if term.op in ("mul", "div"):
-        return term.with_args([_scaled(factor, term.args[0]), term.args[1]])
-    return (
-        constant(factor * term.value) if term.op == "constant" else weighted_sum([factor], [term])
-    )
 
 
 def _product(factor: float, terms: list[Expression], powers: np.ndarray) -> Expression:
     pairs = list(zip(terms, powers, strict=True))
     for i, (term, power) in enumerate(pairs):
-        if factor < 0 and term.op == "sub" and power == 1:
-            factor, pairs[i] = -factor, (term.args[1] - term.args[0], power)
+        if factor < 0 and power == 1 and (difference := reversed_difference(term)):
+            factor, pairs[i] = -factor, (difference, power)
     above = [_power(term, power) for term, power in pairs if power > 0]
     below = [_power(term, -power) for term, power in pairs if power < 0]
-    result = _scaled(factor, reduce(Expression.__mul__, above or [constant(1)]))
+    result = times(factor, reduce(Expression.__mul__, above or [constant(1)]))
     return result / reduce(Expression.__mul__, below) if below else result
 
 

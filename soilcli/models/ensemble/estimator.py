@@ -1,4 +1,4 @@
-"""The ensemble as an estimator of its own. A run instead blends the fits that it already has."""
+"""The ensemble as an estimator, which fits its members itself. A run blends the fits it has."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -6,15 +6,17 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from soilcli.errors import SettingError, suggest
-from soilcli.expression.graph import weighted_sum
 from soilcli.models.base import Regressor
+from soilcli.models.ensemble.blending import blend
+from soilcli.models.ensemble.predictor import Ensemble
 from soilcli.models.ensemble.settings import EnsembleSettings
-from soilcli.models.problem import Problem, Solution, mix_numbers
-from soilcli.models.registry import MODELS, estimator_class
+from soilcli.models.folds import make_folds, mix_numbers
+from soilcli.models.predictor import Predictor
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.models.settings import Count, about
+from soilcli.models.training import Solution, TrainingData
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -28,35 +30,44 @@ class BlendSettings(EnsembleSettings):
     def check(self) -> None:
         super().check()
         for member in self.members:
-            if not isinstance(member, Regressor) and member not in MODELS:
+            if not isinstance(member, Regressor) and member not in MODEL_TYPES:
                 cause = f"members: {member!r} is not a soilcli estimator or a model type."
-                raise SettingError(f"{cause} {suggest(member, MODELS)}", "members")
+                raise SettingError(f"{cause} {suggest(member, MODEL_TYPES)}", "members")
 
 
 class EnsembleRegressor(BlendSettings, Regressor):
-    """A weighted sum of its members. Rows with equal inputs stay in one fold."""
+    """A weighted sum of its members. Rows with equal inputs, or of one group, stay in one fold."""
 
     _settings = BlendSettings
     _scale_free = True
 
     def _solve(
-        self, settings: BlendSettings, problem: Problem, rng: np.random.Generator
+        self, settings: BlendSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        X, y = pd.DataFrame(problem.columns), pd.Series(problem.y, name=problem.target)
-        # A fold may hold out every row of a level, so the members are told all the levels.
-        X = X.astype({name: "category" for name in X if name not in problem.box})
         seed = int(rng.integers(2**31 - 1))
         members = [_seeded(member, seed) for member in settings.members]
-        mixes = mix_numbers(X)
-        weights = np.full(len(members), 1 / len(members))
-        if (count := min(settings.folds, int(mixes.max()) + 1)) > 1:
-            folds = GroupKFold(count, shuffle=True, random_state=seed)
-            held_out = [cross_val_predict(m, X, y, groups=mixes, cv=folds) for m in members]
-            weights = settings.weights(np.column_stack(held_out), problem.y)
-        return Solution(weighted_sum(weights, [member.fit(X, y).expression_ for member in members]))
+        groups = mix_numbers(pd.DataFrame(data.columns)) if data.groups is None else data.groups
+        fitted = [_fitted(member, data, np.ones(len(data.y), dtype=bool)) for member in members]
+        if len(folds := make_folds(groups, settings.folds, seed)) == 1:
+            return Solution(Ensemble.of([1 / len(fitted)] * len(fitted), fitted))
+        out_of_fold = [_out_of_fold(member, data, folds) for member in members]
+        return Solution(blend(settings, out_of_fold, data.y, folds).predictor(fitted))
+
+
+def _fitted(member: Regressor, data: TrainingData, rows: np.ndarray) -> Predictor:
+    X, y = pd.DataFrame(data.columns)[rows], pd.Series(data.y[rows], name=data.target)
+    return member.fit(X, y, None if data.groups is None else data.groups[rows]).predictor_
+
+
+def _out_of_fold(member: Regressor, data: TrainingData, folds: list[np.ndarray]) -> np.ndarray:
+    predicted = np.empty(len(data.y))
+    for held in folds:
+        rows = {name: column[held] for name, column in data.columns.items()}
+        predicted[held] = _fitted(member, data, ~held).predict(rows)
+    return predicted
 
 
 def _seeded(member: Any, seed: int) -> Any:
     """Return a fresh estimator, with the ensemble's seed if it has none of its own."""
-    fresh = estimator_class(member)() if isinstance(member, str) else clone(member)
+    fresh = MODEL_TYPES[member].estimator_class() if isinstance(member, str) else clone(member)
     return fresh.set_params(random_state=seed) if fresh.random_state is None else fresh

@@ -7,10 +7,11 @@ import numpy as np
 from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
 from soilcli.expression.parse import parse
 from soilcli.models.base import Regressor
+from soilcli.models.expression_predictor import ExpressionPredictor
 from soilcli.models.formula.fitting import fit_constants
 from soilcli.models.formula.levels import check_spelling, without_pooled_terms
 from soilcli.models.formula.settings import FormulaSettings
-from soilcli.models.problem import Problem, Solution, scaled, span
+from soilcli.models.training import Solution, TrainingData, scaled, span
 
 
 class FormulaRegressor(FormulaSettings, Regressor):
@@ -24,14 +25,14 @@ class FormulaRegressor(FormulaSettings, Regressor):
         tags.regressor_tags.poor_score = True  # A given equation need not suit a given table.
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
-        super().fit(X, y)
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        super().fit(X, y, groups)
         if self.transform_target == "log":  # Of exp(log(equation)), keep the equation.
-            self.expression_ = self.expression_.args[0].args[0]
+            self.predictor_ = ExpressionPredictor(self._equation().args[0].args[0])
         return self
 
     def _solve(
-        self, settings: FormulaSettings, problem: Problem, rng: np.random.Generator
+        self, settings: FormulaSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         expression = parse(settings.expression)
         check_spelling(expression, problem.columns)
@@ -47,7 +48,7 @@ class FormulaRegressor(FormulaSettings, Regressor):
 
 
 def _with_scaling(
-    expression: Expression, settings: FormulaSettings, problem: Problem
+    expression: Expression, settings: FormulaSettings, problem: TrainingData
 ) -> Expression:
     """Turn an equation in scaled columns into one in the table's units."""
     limits = {}

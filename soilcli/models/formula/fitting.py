@@ -14,7 +14,7 @@ from scipy.optimize import least_squares
 from soilcli.errors import SettingError
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, constant
-from soilcli.models.problem import Problem
+from soilcli.models.training import TrainingData
 
 _STARTS = 200  # Drawn for each constant that is not linear, up to four of them.
 _DESCENTS = 8  # From the best of the starts.
@@ -26,7 +26,10 @@ _Terms = dict[str | None, Expression]
 
 
 def fit_constants(
-    expression: Expression, starts: Mapping[str, float], problem: Problem, rng: np.random.Generator
+    expression: Expression,
+    starts: Mapping[str, float],
+    problem: TrainingData,
+    rng: np.random.Generator,
 ) -> dict[str, float]:
     """Return the constants with the least squared error: of logarithms, for a log target."""
     linear: list[str] = []
@@ -94,7 +97,7 @@ class _Fit:
 
 
 def _search(
-    fit: _Fit, given: dict[str, float], problem: Problem, rng: np.random.Generator
+    fit: _Fit, given: dict[str, float], problem: TrainingData, rng: np.random.Generator
 ) -> dict[str, float]:
     """Return the best values found for the constants that are not linear."""
     used = [name for name in fit.expression.columns if name in problem.box]

@@ -7,7 +7,7 @@ import numpy as np
 from soilcli.errors import SettingError
 from soilcli.expression.graph import Expression, constant
 from soilcli.expression.simplify import simplify
-from soilcli.models.problem import frequent_levels
+from soilcli.models.training import frequent_levels
 
 
 def check_spelling(expression: Expression, columns: Mapping[str, np.ndarray]) -> None:

@@ -12,7 +12,7 @@ from soilcli.models.gp.population import Breeder
 from soilcli.models.gp.scoring import Scorer
 from soilcli.models.gp.search import evolve
 from soilcli.models.gp.settings import GPSettings
-from soilcli.models.problem import Problem, Solution
+from soilcli.models.training import Solution, TrainingData
 
 
 class GPRegressor(GPSettings, Regressor):
@@ -20,7 +20,9 @@ class GPRegressor(GPSettings, Regressor):
 
     _settings = GPSettings
 
-    def _solve(self, settings: GPSettings, problem: Problem, rng: np.random.Generator) -> Solution:
+    def _solve(
+        self, settings: GPSettings, problem: TrainingData, rng: np.random.Generator
+    ) -> Solution:
         constants = draw_constants(settings, rng)
         leaves = [*problem.features, *map(constant, constants)]
         breeder = Breeder(settings.operator_names(), len(leaves), rng)

@@ -9,7 +9,7 @@ import numpy as np
 from soilcli.models.gp import kernels
 from soilcli.models.gp.population import Pool
 from soilcli.models.memory import aligned
-from soilcli.models.problem import collapse
+from soilcli.models.training import collapse
 
 TIE = 1 + 2.0**-30
 """Losses that tie are within this factor: they agree in the first 30 bits of their fraction.

@@ -11,8 +11,8 @@ from soilcli.expression.graph import Expression, apply, constant
 from soilcli.expression.simplify import simplify
 from soilcli.models.base import Regressor
 from soilcli.models.gplearn.settings import OPERATIONS, GplearnSettings
-from soilcli.models.problem import Problem, Solution
 from soilcli.models.settings import SearchSettings
+from soilcli.models.training import Solution, TrainingData
 
 _PROTECTED = {"div": "pdiv", "inv": "pinv", "log": "plog"}
 
@@ -23,7 +23,7 @@ class GplearnRegressor(GplearnSettings, Regressor):
     _settings = GplearnSettings
 
     def _solve(
-        self, settings: GplearnSettings, problem: Problem, rng: np.random.Generator
+        self, settings: GplearnSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         if settings.max_samples * len(problem.y) < 1:
             raise SettingError(

@@ -6,7 +6,7 @@ from soilcli.expression.simplify import simplify
 from soilcli.models.base import Regressor
 from soilcli.models.mep.search import Search
 from soilcli.models.mep.settings import MEPSettings
-from soilcli.models.problem import Problem, Solution
+from soilcli.models.training import Solution, TrainingData
 
 
 class MEPRegressor(MEPSettings, Regressor):
@@ -14,7 +14,9 @@ class MEPRegressor(MEPSettings, Regressor):
 
     _settings = MEPSettings
 
-    def _solve(self, settings: MEPSettings, problem: Problem, rng: np.random.Generator) -> Solution:
+    def _solve(
+        self, settings: MEPSettings, problem: TrainingData, rng: np.random.Generator
+    ) -> Solution:
         search = Search(settings, problem.X, problem.y, rng)
         search.run()
         # Repair has made every gene finite on the training rows, so `x/x` is just a way to write 1.

@@ -13,7 +13,7 @@ from soilcli.models.mep.layout import FIRST_INPUT, LANES, VARIABLE, Population, 
 from soilcli.models.mep.scoring import LEAST_DIVISOR, OVERFLOW
 from soilcli.models.mep.settings import MAX_FEATURES, MEPSettings
 from soilcli.models.mep.vectors import ARITHMETIC, CHOICES
-from soilcli.models.problem import collapse
+from soilcli.models.training import collapse
 
 _BLOCKS = 16  # More let a sum stop sooner; longer ones stream better from memory.
 _BLOCK_ROWS = (256, 4096)

@@ -6,12 +6,12 @@ import numpy as np
 
 from soilcli.expression.graph import constant
 from soilcli.models.base import Regressor
-from soilcli.models.problem import Problem, Solution
 from soilcli.models.symbolic.front import choose, finish
 from soilcli.models.symbolic.search import Budget
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.stages import search_in_stages
 from soilcli.models.symbolic.task import Units, make_task
+from soilcli.models.training import Solution, TrainingData
 
 
 class SymbolicRegressor(SymbolicSettings, Regressor):
@@ -25,7 +25,7 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: SymbolicSettings, problem: Problem, rng: np.random.Generator
+        self, settings: SymbolicSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         task = make_task(settings, problem)
         if np.ptp(task.y) == 0:

@@ -8,7 +8,6 @@ import numpy as np
 from soilcli.expression.evaluate import evaluate, interval
 from soilcli.expression.graph import Expression
 from soilcli.expression.text import size
-from soilcli.models.problem import Problem
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
 from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.rounding import Rounder
@@ -16,6 +15,7 @@ from soilcli.models.symbolic.search import EXACT
 from soilcli.models.symbolic.task import Task, Units
 from soilcli.models.symbolic.tree import Tree
 from soilcli.models.symbolic.writing import in_table_units, to_expression
+from soilcli.models.training import TrainingData
 
 ROUNDING_LOSS = 0.002
 """The share by which rounding the exponents, and then the weights, may raise the squared error."""
@@ -32,7 +32,7 @@ class Point(NamedTuple):
 
 @np.errstate(over="ignore", invalid="ignore")  # An equation that overflows fails its proof.
 def finish(
-    trees: list[Tree], problem: Problem, task: Task, fitted: Task, sample: Task, units: Units
+    trees: list[Tree], problem: TrainingData, task: Task, fitted: Task, sample: Task, units: Units
 ) -> list[Point]:
     """Fit to the rows of `fitted`, round, and return the safe equations that no smaller beats."""
     free_rounder, table_rounder = Rounder(units.removed_from(sample)), Rounder(sample)

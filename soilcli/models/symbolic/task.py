@@ -8,11 +8,11 @@ import numpy as np
 
 from soilcli.errors import SettingError
 from soilcli.expression.compiled import CODES
-from soilcli.models.problem import Problem, collapse
 from soilcli.models.settings import operator_names
 from soilcli.models.symbolic.proof import MAX_CUTS, Demands
 from soilcli.models.symbolic.rows import Rows, make_rows
 from soilcli.models.symbolic.settings import FUNCTIONS, MAX_SEARCH_ROWS, SymbolicSettings
+from soilcli.models.training import TrainingData, collapse
 
 MAX_EXCURSION = 9.9
 """How many of the target's ranges an equation may leave that range by, between the rows."""
@@ -97,7 +97,7 @@ class Units:
         return replace(task, X=task.X / self.x, y=(task.y - self.origin) / self.y, demands=demands)
 
 
-def make_task(settings: SymbolicSettings, problem: Problem) -> Task:
+def make_task(settings: SymbolicSettings, problem: TrainingData) -> Task:
     X, y, counts, scatter = collapse(problem.X, problem.y)
     if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
         X, y, counts, scatter = problem.X, problem.y, np.ones(len(problem.y)), 0.0
@@ -117,7 +117,7 @@ def _capacity(max_size: int) -> int:
     return 2 * max_size + 32
 
 
-def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Demands:
+def _demands(settings: SymbolicSettings, problem: TrainingData, capacity: int) -> Demands:
     trained = np.column_stack([problem.X.min(axis=0), problem.X.max(axis=0)])
     stated, directions = trained.copy(), np.zeros(len(trained))
     for name, (low, high) in (settings.bounds or {}).items():
@@ -143,11 +143,11 @@ def _demands(settings: SymbolicSettings, problem: Problem, capacity: int) -> Dem
     )
 
 
-def _position(problem: Problem, name: str) -> int:
+def _position(problem: TrainingData, name: str) -> int:
     return [feature.value for feature in problem.features].index(name)
 
 
-def _limits(problem: Problem) -> tuple[float, float]:
+def _limits(problem: TrainingData) -> tuple[float, float]:
     reach = MAX_EXCURSION * np.ptp(problem.y)
     low, high = problem.y.min() - reach, problem.y.max() + reach
     if problem.logged:

@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from soilcli.errors import SettingError
 from soilcli.models.base import Regressor
-from soilcli.models.problem import Problem, Solution
 from soilcli.models.settings import Settings
+from soilcli.models.training import Solution, TrainingData
 from soilcli.models.trees.history import errors_by_split, errors_by_stage
 from soilcli.models.trees.settings import (
     BoostingSettings,
@@ -29,7 +29,7 @@ class CartRegressor(CartSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: CartSettings, problem: Problem, rng: np.random.Generator
+        self, settings: CartSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         table, parameters = _for_target_trees(settings, problem)
         tree = DecisionTreeRegressor(**parameters).fit(table.X, table.y, check_input=False).tree_
@@ -48,7 +48,7 @@ class ForestRegressor(ForestSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: ForestSettings, problem: Problem, rng: np.random.Generator
+        self, settings: ForestSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         table, parameters = _for_target_trees(settings, problem)
         forest = RandomForestRegressor(**parameters).fit(table.X, table.y)
@@ -66,7 +66,7 @@ class BoostingRegressor(BoostingSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: BoostingSettings, problem: Problem, rng: np.random.Generator
+        self, settings: BoostingSettings, problem: TrainingData, rng: np.random.Generator
     ) -> Solution:
         if settings.subsample < 1 and len(problem.y) == 1:
             raise SettingError("subsample: 1 sample is too few to draw from.", "subsample")
@@ -97,7 +97,7 @@ def _parameters(settings: TreeSettings, error_unit: float) -> dict[str, Any]:
 
 
 def _for_target_trees(
-    settings: TargetTreeSettings, problem: Problem
+    settings: TargetTreeSettings, problem: TrainingData
 ) -> tuple[Table, dict[str, Any]]:
     poisson = settings.criterion == "poisson"
     if poisson and (problem.y.min() < 0 or problem.y.max() == 0):

@@ -9,7 +9,7 @@ import numpy as np
 
 from soilcli.expression.graph import Expression, tree_sum
 from soilcli.expression.trees import Trees
-from soilcli.models.problem import Problem
+from soilcli.models.training import TrainingData
 from soilcli.models.trees.coding import Coding
 
 
@@ -25,7 +25,7 @@ class Table:
     features: tuple[Expression, ...]
 
     @classmethod
-    def of(cls, problem: Problem, may_shift: bool = True) -> "Table":
+    def of(cls, problem: TrainingData, may_shift: bool = True) -> "Table":
         coding = Coding(problem.X)
         # scikit-learn takes a variance under 2e-16 for none, and works it out from raw squares.
         # An ordinary target is left as it is, because its last bits settle ties between splits.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from soilcli.analysis.design.search import Design
+from soilcli.design.search import Design
 from soilcli.phrases import listed
 from soilcli.report.figures.style import BLUE, GREY, INK, ORANGE, PALE, drawing
 from soilcli.report.words import plain, with_unit

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from soilcli.analysis.curves import poles_along
-from soilcli.folder.model import FittedModel
+from soilcli.models.fitted import FittedModel
 from soilcli.phrases import listed
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.data import MAX_INPUTS

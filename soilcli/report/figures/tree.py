@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from soilcli.exports.rules import SingleTree, single_tree
+from soilcli.expression.single_tree import SingleTree
 from soilcli.report.figures.album import Album
 from soilcli.report.figures.labels import text_height, text_width, wrapped
 from soilcli.report.figures.sheet import COLUMN_WIDTH, PAGE_WIDTH
@@ -23,7 +23,7 @@ Places = dict[int, tuple[float, int]]
 def draw_trees(results: Results, album: Album) -> None:
     for model in results.models:
         if results.settings(model)["type"] == "cart" and (
-            tree := single_tree(results.fitted(model))
+            tree := results.fitted(model).predictor.tree
         ):
             _draw(results, album, model, tree)
 

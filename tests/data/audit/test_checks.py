@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from soilcli.data.audit.checks import CHECKS, audit
-from soilcli.folder.finding import Finding, summarise
+from soilcli.results.finding import Finding, summarise
 
 PRINTED = Path(__file__).parents[3] / "datasets" / "printed"
 pytestmark = pytest.mark.filterwarnings("error")

@@ -80,7 +80,7 @@ def test_it_searches_as_much_as_the_reference(population, mutation, brood, per_g
 
 def test_only_the_listed_functions_and_constants_are_used():
     model = fit(functions=["max", "/"], constants=[7.5], protected=False, scale="none", runs=2)
-    operators = {node.op for node in model.expression_.nodes()}
+    operators = {node.op for node in model.predictor_.expression.nodes()}
     assert operators - {"constant", "variable"} == {"max", "div"}
     assert list(draw_constants(GPSettings.checked({"constants": [7.5, 2]}), RNG)) == [7.5, 2]
 

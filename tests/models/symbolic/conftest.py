@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from soilcli.models.problem import pose
 from soilcli.models.symbolic.search import Budget, search
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.task import make_task
+from soilcli.models.training import encode
 
 
 @pytest.fixture(scope="package")
@@ -12,7 +12,7 @@ def problem():
     rng = np.random.default_rng(0)
     a, b, c = rng.uniform([[0], [0.5], [-1]], [[2], [3], [1]], (3, 60))
     y = np.log(1 + 9 * a) / b + np.tanh(4 * c) + np.exp(-2 * a * b) + rng.normal(0, 0.01, 60)
-    return pose({"a": a, "b": b, "c": c}, y, "y", "none", False)
+    return encode({"a": a, "b": b, "c": c}, y, "y", "none", False)
 
 
 @pytest.fixture(scope="package")

@@ -11,8 +11,8 @@ from soilcli.errors import SettingError
 from soilcli.expression.evaluate import evaluate, interval
 from soilcli.expression.parse import parse
 from soilcli.expression.text import size
-from soilcli.models.problem import box_of
 from soilcli.models.symbolic.estimator import SymbolicRegressor
+from soilcli.models.training import box_of
 
 RANGES = {"cement": (0, 12), "days": (1, 90), "water": (10, 40)}
 
@@ -67,7 +67,9 @@ def test_the_printed_equation_is_the_model(model):
 
 
 def test_constants_have_few_digits(model):
-    constants = [node.value for node in model.expression_.nodes() if node.op == "constant"]
+    constants = [
+        node.value for node in model.predictor_.expression.nodes() if node.op == "constant"
+    ]
     assert constants == [float(f"{value:.4g}") for value in constants]
 
 
@@ -76,7 +78,7 @@ def test_each_point_of_the_front_is_larger_and_more_accurate_than_the_last(model
     points = [(size(point), rmse(evaluate(point, X), strength(X))) for point in model.front_]
     assert len(points) > 4
     assert all(a[0] < b[0] and a[1] > b[1] for a, b in pairwise(points))
-    assert model.expression_ in model.front_
+    assert model.predictor_.expression in model.front_
 
 
 def test_the_front_starts_with_the_measured_mean(model):
@@ -150,10 +152,10 @@ def test_positive_holds_where_the_true_formula_turns_negative():
 def test_bounds_keep_a_pole_out_of_the_range_of_use():
     X = mixes()
     y = 100 / (50 - X.water)
-    assert np.isnan(interval(fitted(X, y).expression_, RANGES | {"water": (10, 60)})[0])
+    assert np.isnan(interval(fitted(X, y).predictor_.expression, RANGES | {"water": (10, 60)})[0])
     model = fitted(X, y, bounds={"water": (10, 60)})
     box = box_of({name: X[name].to_numpy() for name in X}) | {"water": (10, 60)}
-    assert np.isfinite(interval(model.expression_, box)).all()
+    assert np.isfinite(interval(model.predictor_.expression, box)).all()
 
 
 def test_a_text_input_enters_as_an_indicator():

@@ -4,7 +4,6 @@ import pytest
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.parse import parse
 from soilcli.expression.text import to_text
-from soilcli.models.problem import pose
 from soilcli.models.symbolic.front import finish
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.task import Units, make_task
@@ -20,6 +19,7 @@ from soilcli.models.symbolic.tree import (
     arrange,
     blank,
 )
+from soilcli.models.training import encode
 
 RNG = np.random.default_rng(0)
 COLUMNS = {"LL": RNG.uniform(40, 90, 50), "PL": RNG.uniform(12, 28, 50)}
@@ -41,7 +41,7 @@ def function_of_sum(kind, exponent, weights):
 
 
 def finished(tree, formula, **settings):
-    problem = pose(COLUMNS, evaluate(parse(formula), COLUMNS), "y", "none", False)
+    problem = encode(COLUMNS, evaluate(parse(formula), COLUMNS), "y", "none", False)
     task = make_task(SymbolicSettings(**settings), problem)
     units = Units.of(task)
     (point,) = finish([tree], problem, task, units.removed_from(task), task, units)

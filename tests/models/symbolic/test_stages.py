@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from soilcli.models.problem import pose
 from soilcli.models.symbolic.search import Budget
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.stages import search_in_stages
 from soilcli.models.symbolic.task import make_task
+from soilcli.models.training import encode
 
 NOISE = 0.1
 
@@ -20,7 +20,7 @@ def last_task(n_rows, noise):
     a, b = rng.uniform(1, 3, (2, n_rows))
     X = np.column_stack([a, b, a + b, rng.integers(0, 2, n_rows)])
     y = truth(X) + rng.normal(0, noise, n_rows)
-    problem = pose(dict(zip("abcd", X.T, strict=True)), y, "y", "none", False)
+    problem = encode(dict(zip("abcd", X.T, strict=True)), y, "y", "none", False)
     stages, task = search_in_stages(make_task(SymbolicSettings(), problem), Budget(5000), rng)
     assert sum(stage.n_evaluations for stage in stages) == 5000
     return task

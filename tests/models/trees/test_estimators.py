@@ -108,7 +108,7 @@ def test_a_tree_tells_all_values_apart(column):
 )
 def test_a_threshold_is_the_short_midpoint(values, threshold):
     model = CartRegressor().fit(np.array(values)[:, None], [0, 0, 1, 1])
-    assert model.expression_.value.threshold[0] == threshold
+    assert model.predictor_.expression.value.threshold[0] == threshold
 
 
 @pytest.mark.parametrize("extra", [[], [np.pi, np.e]])

@@ -14,7 +14,6 @@ from soilcli.expression.notation import ATOM, Notation, Written
 from soilcli.expression.operators import OPERATORS
 from soilcli.expression.parse import parse
 from soilcli.expression.text import named_terms
-from soilcli.folder.model import FittedModel
 
 # A step must fit an Excel cell (8,192 characters, 64 levels) and MATLAB's 32 levels of brackets.
 _STEP_SIZE = 100
@@ -52,6 +51,9 @@ class Program:
         plain = expression.fold(visit)
         return cls(names, *named_terms(plain, _STEP_SIZE, _STEP_DEPTH), plain.nodes())
 
+    def uses(self, op: str) -> bool:
+        return any(node.op == op for node in self.nodes)
+
     def reads(self, column: str) -> bool:
         name = self.names[column]
         return any(name == (n.value[0] if n.op == "level" else n.value) for n in self.nodes)
@@ -81,21 +83,6 @@ class Code(Notation):
 def definition(operator: str) -> Expression:
     """Return a protected operator as an expression in a and b."""
     return parse(str(OPERATORS[operator].definition))
-
-
-def description(model: FittedModel, program: Program) -> list[str]:
-    """Return the lines of an opening comment. `repr` keeps each name on its line."""
-    unit = f" in {model.unit!r}" if model.unit else ""
-    lines = [f"Predicts {model.target!r}{unit}: the model {model.name!r}, fitted by soilcli.", ""]
-    for column in model.inputs:
-        unit = f" in {column.unit!r}" if column.unit else ""
-        tested = f"one of {column.levels}" if column.levels else f"{column.low} to {column.high}"
-        lines.append(f"{program.names[column.name]}: {column.name!r}{unit}, {tested}")
-    if interval := model.interval:
-        margin = f"+- {interval.margin}"
-        margin = f"* exp({margin})" if interval.log else margin
-        lines += ["", f"The {100 * interval.level:g} % interval is the prediction {margin}."]
-    return lines
 
 
 class _Rebuilder:

@@ -1,12 +1,12 @@
-"""Any model as a JavaScript function, for the report's calculator."""
+"""An expression as a JavaScript function, for the report's calculator."""
 
 import json
 from typing import Any
 
 import numpy as np
 
-from soilcli.exports.program import Code, Program
 from soilcli.expression.graph import Expression
+from soilcli.expression.program import Code, Program
 
 _SUM_OF_LEAVES = """((x, roots, feature, number, left, right) => {
   let sum = 0;

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from soilcli.errors import InputError, TableError, suggest
-from soilcli.expression.evaluate import Box, evaluate
-from soilcli.expression.graph import Expression, from_data
+from soilcli.expression.evaluate import Box
+from soilcli.models.predictor import GROUP, Predictor, load, save
 from soilcli.tabular.gaps import as_level, as_text, is_missing
 
 Place = Callable[[int, str], str]
@@ -68,12 +68,14 @@ class FittedModel:
     target: str
     name: str
     type: str
-    expression: Expression
+    predictor: Predictor
     inputs: list[Input]
     unit: str | None = None
     interval: Interval | None = None
-    front: list[tuple[Expression, Interval | None]] = field(default_factory=list)
+    front: list[tuple[Predictor, Interval | None]] = field(default_factory=list)
     """The equations of the accuracy-size front, smallest first."""
+    group: str | None = None
+    """The column that names a row's soil, site or source. A row need not have it."""
 
     @property
     def box(self) -> Box:
@@ -90,7 +92,9 @@ class FittedModel:
         cell, given its row from 0 and its column, for the error about an unknown level.
         """
         ready = {column.name: column.read(columns, place) for column in self.inputs}
-        predicted = evaluate(self.expression, ready)
+        if self.group is not None and self.group in columns:
+            ready[GROUP] = as_text(np.asarray(columns[self.group]))
+        predicted = self.predictor.predict(ready)
         in_range = np.ones(len(predicted), dtype=bool)
         for column in self.inputs:
             values = ready[column.name]
@@ -108,8 +112,8 @@ class FittedModel:
         if not 1 <= point <= len(self.front):
             have = f"points 1 to {len(self.front)}" if self.front else "no accuracy-size front"
             raise InputError(f"There is no point {point}: the model {self.name!r} has {have}.")
-        expression, interval = self.front[point - 1]
-        return replace(self, expression=expression, interval=interval)
+        predictor, interval = self.front[point - 1]
+        return replace(self, predictor=predictor, interval=interval)
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -117,23 +121,24 @@ class FittedModel:
             "name": self.name,
             "type": self.type,
             "unit": self.unit,
+            "group": self.group,
             "inputs": [asdict(column) for column in self.inputs],
-            **_point_data(self.expression, self.interval),
+            **_point_data(self.predictor, self.interval),
             "front": [_point_data(*point) for point in self.front],
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "FittedModel":
-        expression, interval = _point(data)
+        predictor, interval = _point(data)
         inputs = [Input(**column) for column in data["inputs"]]
         front = [_point(point) for point in data["front"]]
         names = data["target"], data["name"], data["type"]
-        return cls(*names, expression, inputs, data["unit"], interval, front)
+        return cls(*names, predictor, inputs, data["unit"], interval, front, data["group"])
 
 
-def _point_data(expression: Expression, interval: Interval | None) -> dict[str, Any]:
-    return {"interval": interval and asdict(interval), "expression": expression.to_data()}
+def _point_data(predictor: Predictor, interval: Interval | None) -> dict[str, Any]:
+    return {"interval": interval and asdict(interval), "predictor": save(predictor)}
 
 
-def _point(data: dict[str, Any]) -> tuple[Expression, Interval | None]:
-    return from_data(data["expression"]), data["interval"] and Interval(**data["interval"])
+def _point(data: dict[str, Any]) -> tuple[Predictor, Interval | None]:
+    return load(data["predictor"]), data["interval"] and Interval(**data["interval"])

@@ -4,7 +4,9 @@ import hashlib
 import platform
 import re
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,22 +14,22 @@ from pathlib import Path
 from soilcli import __version__
 from soilcli.data.split import describe
 from soilcli.errors import RunFolderError
-from soilcli.folder.layout import TABLES, file_names
+from soilcli.folder.layout import FORMAT, file_names
 from soilcli.folder.lock import FolderLock
-from soilcli.folder.record import Record, Status, TableRecord, TargetRecord
+from soilcli.folder.record import RunRecord, Status, TableRecord, TargetRecord
 from soilcli.folder.storage import new_folder, sha256, unwritable, write_text
 from soilcli.runner.experiment import Experiment
-from soilcli.runner.store import Store
+from soilcli.runner.store import TaskStore
 from soilcli.spec.resolved import resolved_yaml
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "gplearn", "SALib")
 
 
-class Workspace:
+class LockedRunFolder:
     def __init__(self, path: Path) -> None:
         """Take an existing run folder, unless another process has it."""
-        Record.read(path)
-        self.path, self.store = path, Store(path)
+        RunRecord.read(path)
+        self.path, self.store = path, TaskStore(path)
         self._lock = FolderLock(path)
         try:
             # The short wait outlasts a `soilcli runs` that is testing the lock.
@@ -38,10 +40,10 @@ class Workspace:
             ) from None
         except OSError as error:
             raise unwritable(path, error) from None
-        self.record = Record.read(path)
+        self.record = RunRecord.read(path)
 
     @classmethod
-    def create(cls, experiment: Experiment, n_tasks: int, out: Path) -> "Workspace":
+    def create(cls, experiment: Experiment, n_tasks: int, out: Path) -> "LockedRunFolder":
         """Make a new run folder. It gets its name only once it can be resumed."""
         name = experiment.spec.name
         return cls(new_folder(out, name, lambda new: _write_start(experiment, n_tasks, new)))
@@ -60,14 +62,15 @@ class Workspace:
         """Forget another release's fits. It may have read other rows, or searched otherwise."""
         self.store.clear()
         record = self.record
-        record.versions, record.tasks = versions(), n_tasks
+        record.format, record.versions, record.tasks = FORMAT, versions(), n_tasks
+        record.notices = experiment.notices
         record.targets = _target_records(experiment)
         for table, source in zip(record.tables, experiment.sources, strict=True):
             table.rows = len(source.table)
 
-    def record_files(self) -> None:
+    def record_files(self, tables: Iterable[str]) -> None:
         """Keep the checksum of each file that results are read from."""
-        patterns = (*(f"{name}.csv" for name in TABLES), "rows/*.json", "models/**/model.json")
+        patterns = (*(f"{name}.csv" for name in tables), "rows/*.json", "models/**/model.json")
         paths = sorted(path for pattern in patterns for path in self.path.glob(pattern))
         self.record.files = {p.relative_to(self.path).as_posix(): sha256(p) for p in paths}
 
@@ -76,12 +79,27 @@ class Workspace:
             file.write(f"{now()} {text}\n")
 
     def fail(self, target: str, model: str, task: str, trace: str) -> None:
-        """Record a failure, with no path of this machine in its traceback."""
+        """RunRecord a failure, with no path of this machine in its traceback."""
         trace = _PATHS.sub(r'File "\1"', trace).strip()
         self.log(f"FAILED {task}\n{trace}")
         error = trace.splitlines()[-1].removeprefix("soilcli.errors.SettingError: ")
         failure = {"target": target, "model": model, "task": task, "error": error}
         self.record.failures.append(failure)
+
+    def add_time(self, stage: str, seconds: float) -> None:
+        self.record.seconds[stage] = round(self.record.seconds.get(stage, 0.0) + seconds, 3)
+        self.log(f"{stage}: {seconds:.2f} s")
+
+    def final_record(self) -> RunRecord:
+        """Return the record as it would be if the work ended now."""
+        status: Status = "failed" if self.record.failures else "complete"
+        return replace(self.record, status=status, finished=now())
+
+    def finish(self) -> None:
+        self.record = self.final_record()
+        self.set_status(self.record.status)
+        if self.record.status == "complete":
+            self.store.clear()
 
     def set_status(self, status: Status) -> None:
         self.record.status = status
@@ -90,7 +108,7 @@ class Workspace:
 
     def release(self, otherwise: Status) -> None:
         """Give the folder up, with this status if its work has not ended."""
-        if Record.read(self.path).status == "running":
+        if RunRecord.read(self.path).status == "running":
             with suppress(OSError):  # On a full disk it stays `running`, and can be resumed.
                 self.set_status(otherwise)
         self._lock.release()
@@ -116,7 +134,7 @@ def _write_start(experiment: Experiment, n_tasks: int, folder: Path) -> None:
     sections = [s.data.model_copy(update={"source": copies[s.sha256]}) for s in sources]
     write_text(folder / "config.yaml", resolved_yaml(spec, sections))
     digests = "".join(copies)
-    Record(
+    RunRecord(
         name=spec.name,
         status="running",
         provenance=experiment.provenance,
@@ -143,15 +161,15 @@ def versions() -> dict[str, str]:
 
 
 def _target_records(experiment: Experiment) -> dict[str, TargetRecord]:
-    folders = file_names(study.target for study in experiment.studies)
+    folders = file_names(setup.target for setup in experiment.targets)
     split = experiment.spec.config.split
     return {
-        study.target: TargetRecord(
-            folder=folders[study.target],
-            inputs=list(study.dataset.columns),
-            units=study.dataset.units,
-            splits={p.split: describe(p.split, split) for p in study.partitions},
-            models=file_names(study.models),
+        setup.target: TargetRecord(
+            folder=folders[setup.target],
+            inputs=list(setup.dataset.columns),
+            units=setup.dataset.units,
+            splits={p.split: describe(p.split, split) for p in setup.partitions},
+            models=file_names(setup.models),
         )
-        for study in experiment.studies
+        for setup in experiment.targets
     }

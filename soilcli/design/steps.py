@@ -9,14 +9,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from soilcli.folder.model import FittedModel
+from soilcli.models.fitted import FittedModel
 
 _INPUTS_AT_ONCE = 5  # Every combination of neighbours is tried for so many inputs: 32 in all.
 
 
 def stepped_inputs(model: FittedModel) -> list[str]:
     """Return the inputs along which the model's prediction may jump."""
-    return [] if model.expression.is_equation else list(model.box)
+    return [name for name in model.box if name in model.predictor.stepped_columns]
 
 
 def weakest_neighbours(

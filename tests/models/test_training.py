@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from soilcli.models.problem import collapse
+from soilcli.models.training import collapse
 
 
 @pytest.mark.parametrize("levels", [1, 2, 5, 10**6])

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.curves import poles_within
-from soilcli.analysis.design.answer import answer, refusal, remarks, step_remarks
-from soilcli.analysis.design.mixes import compare_with_tested, distinct_rows, mixes_along
-from soilcli.analysis.design.request import (
+from soilcli.design.answer import answer, refusal, remarks, step_remarks
+from soilcli.design.mixes import compare_with_tested, distinct_rows, mixes_along
+from soilcli.design.request import (
     Bound,
     checked_request,
     checked_value,
     input_named,
     rows_of_levels,
 )
-from soilcli.analysis.design.steps import stepped_inputs, weakest_neighbours
+from soilcli.design.steps import stepped_inputs, weakest_neighbours
 from soilcli.expression.poles import Pole
-from soilcli.folder.model import FittedModel
+from soilcli.models.fitted import FittedModel
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ def _pole_along(model: FittedModel, mixes: pd.DataFrame, texts: dict[str, str]) 
     if mixes.empty:
         return None
     box = {name: (mixes[name].min(), mixes[name].max()) for name in mixes.columns}
-    poles = [pole for pole in poles_within(model, box, texts) if pole.certain]
+    poles = [pole for pole in model.predictor.poles(box, texts) if pole.certain]
     if not poles or len(mixes) <= 2:
         return next(iter(poles), None)
     middle = len(mixes) // 2

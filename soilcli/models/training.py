@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from soilcli.expression.evaluate import Box, evaluate
-from soilcli.expression.graph import Expression, apply, constant, level, variable, weighted_sum
+from soilcli.expression.graph import Expression, constant, level, variable
 from soilcli.expression.interval_rules import Range
+from soilcli.models.predictor import Predictor
+from soilcli.models.rescaled import TargetScale
 from soilcli.tabular.gaps import is_text
 
 MIN_LEVEL_ROWS = 3
@@ -18,7 +19,7 @@ _ORDINARY_SIZES = (1e-2, 1e4)  # `scale: auto` leaves a table alone if its colum
 
 
 @dataclass(frozen=True)
-class Problem:
+class TrainingData:
     """Training rows, ready for a kernel. An expression built on `features` is in table units."""
 
     X: np.ndarray
@@ -32,30 +33,30 @@ class Problem:
     measured: np.ndarray
     """The target as the table has it."""
     target: str
-    logged: bool
-    y_low: float
-    y_span: float
+    scale: TargetScale
+    """The way from `y` back to the measured target."""
+    groups: np.ndarray | None = None
+    """Each row's soil, site or source as text, if the rows have groups."""
+
+    @property
+    def logged(self) -> bool:
+        return self.scale.logged
 
     @property
     def box(self) -> Box:
         return box_of(self.columns)
 
-    def in_table_units(self, expression: Expression) -> Expression:
-        """Turn an expression for `y` into one for the measured target."""
-        unscaled = weighted_sum([self.y_span], [expression], self.y_low)
-        return apply("exp", unscaled) if self.logged else unscaled
-
 
 @dataclass(frozen=True)
 class Solution:
-    """The outcome of one fit. Its expressions predict `Problem.y`."""
+    """The outcome of one fit. Its model and its front predict `TrainingData.y`."""
 
-    expression: Expression
+    model: Expression | Predictor
     n_evaluations: int = 0
     history: list[float] = field(default_factory=list)
-    """The training RMSE, in the units of `Problem.y`, after each generation, split or stage."""
+    """The training RMSE, in the units of `TrainingData.y`, after each step of the fit."""
     front: list[Expression] = field(default_factory=list)
-    """The most accurate equation of each size, smallest first; `expression` is one of them."""
+    """The most accurate equation of each size, smallest first; `model` is one of them."""
     importances: np.ndarray | None = None
     """Each feature's share of the impurity that trees removed."""
 
@@ -69,11 +70,6 @@ def frequent_levels(column: np.ndarray) -> list[str]:
     return levels[counts >= MIN_LEVEL_ROWS].tolist()
 
 
-def mix_numbers(inputs: pd.DataFrame) -> np.ndarray:
-    """Number the rows from 0 as they come, giving those with equal inputs one number."""
-    return inputs.groupby(list(inputs), dropna=False, sort=False).ngroup().to_numpy()
-
-
 def scaled(expression: Expression, low: float, high: float) -> Expression:
     """Return the expression mapped from [low, high] to [0, 1]; a constant column maps to 0."""
     shifted = expression - low if low else expression
@@ -85,9 +81,14 @@ def span(low: float, high: float) -> float:
     return float(f"{high - low:.12g}") or 1.0
 
 
-def pose(
-    columns: Mapping[str, np.ndarray], measured: np.ndarray, target: str, scale: str, logged: bool
-) -> Problem:
+def encode(
+    columns: Mapping[str, np.ndarray],
+    measured: np.ndarray,
+    target: str,
+    scale: str,
+    logged: bool,
+    groups: np.ndarray | None = None,
+) -> TrainingData:
     """Encode text inputs, and take the logarithm and scale as asked."""
     if logged and measured.min() <= 0:
         raise ValueError(
@@ -109,7 +110,8 @@ def pose(
     for i, feature in enumerate(features):
         X[:, i] = columns[feature.value] if feature.op == "variable" else evaluate(feature, columns)
     y = (y - y_low) / y_span
-    return Problem(X, y, tuple(features), columns, measured, target, logged, y_low, y_span)
+    target_scale = TargetScale(y_low, y_span, logged)
+    return TrainingData(X, y, tuple(features), columns, measured, target, target_scale, groups)
 
 
 def _is_extreme(ranges: list[Range]) -> bool:

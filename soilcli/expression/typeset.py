@@ -1,16 +1,14 @@
-"""What LaTeX and MathML share: an equation cut into pieces that fit a line, and its digits."""
+"""What LaTeX and MathML share: an equation cut into pieces that fit a line."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from soilcli.exports.program import definition
-from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression, apply, constant, variable
 from soilcli.expression.notation import ATOM, POWER, SUM, Notation, Written, with_subtractions
 from soilcli.expression.operators import OPERATORS
+from soilcli.expression.program import definition
 from soilcli.expression.text import term_names
-from soilcli.folder.model import FittedModel
 
 Piece = tuple[str, int]
 """A term of a sum with its sign, and about how many characters wide it is."""
@@ -31,6 +29,14 @@ class Typeset(Notation):
         for op in protected_operators(expression):
             call = apply(op, *map(variable, "abcd"[: OPERATORS[op].arity]))
             yield self.line(call), self._pieces(definition(op))
+
+    def write(self, node: Expression, args: list[Written]) -> Written:
+        text, binding = super().write(node, args)
+        return (self.conditional(text) if node.op == "if_le" else text), binding
+
+    def conditional(self, text: str) -> str:
+        """Finish the text of an `if_le`."""
+        return text
 
     def number(self, value: float) -> Written:
         rounded = float(f"{value:.{self.digits}g}")
@@ -100,26 +106,3 @@ class Typeset(Notation):
 def protected_operators(expression: Expression) -> list[str]:
     used = {node.op for node in expression.nodes()}
     return [name for name, operator in OPERATORS.items() if operator.definition and name in used]
-
-
-def digits_needed(model: FittedModel) -> int:
-    """Return the fewest digits, from 4, to which an equation's constants can be rounded.
-
-    Rounding may move the prediction by 0.1 % of its spread, at 19 of 20 points in the tested range.
-    """
-    rng = np.random.default_rng(0)
-    points = {
-        c.name: rng.choice(c.levels, 200) if c.levels else rng.uniform(*model.box[c.name], 200)
-        for c in model.inputs
-    }
-    exact = evaluate(model.expression, points)
-    defined = np.isfinite(exact)
-    if not defined.any():
-        return 17
-    # Quartiles, because a pole makes the full spread meaningless.
-    allowed = 1e-3 * (np.ptp(np.percentile(exact[defined], [25, 75])) or abs(exact[defined][0]))
-    for digits in range(4, 17):
-        values = evaluate(model.expression.rounded(digits), points)
-        if np.mean(np.abs(values[defined] - exact[defined]) <= allowed) >= 0.95:
-            return digits
-    return 17

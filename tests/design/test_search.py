@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from soilcli.analysis.design.search import least_dose
+from soilcli.design.search import least_dose
 from soilcli.errors import InputError
 from soilcli.expression.graph import weighted_sum
 from soilcli.expression.parse import parse
-from soilcli.folder.model import Interval
+from soilcli.models.fitted import Interval
 from soilcli.models.trees.estimators import CartRegressor
 
 TEN = Interval(0.9, 10.0)
@@ -107,7 +107,7 @@ def stepped(modelled):
         inputs = pd.DataFrame(mixes, columns=["cement", "days"], dtype=float)
         tree = CartRegressor(min_samples_leaf=1, max_depth=20, ccp_alpha=0, random_state=0)
         tree.fit(inputs, strength(**inputs))
-        members = [tree.expression_, parse("100 + 80*cement + 4*days")]
+        members = [tree.predictor_.expression, parse("100 + 80*cement + 4*days")]
         return modelled(weighted_sum([tree_share, 1 - tree_share], members), inputs, TEN)
 
     return build

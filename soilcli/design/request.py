@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from soilcli.errors import InputError, suggest
-from soilcli.folder.model import FittedModel, Input
+from soilcli.models.fitted import FittedModel, Input
 
 Bound = Literal["lower", "predicted"]
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.design.request import Bound
+from soilcli.design.request import Bound
 from soilcli.expression.poles import Pole
-from soilcli.folder.model import FittedModel, Input
+from soilcli.models.fitted import FittedModel, Input
 from soilcli.phrases import listed
 
 

@@ -1,0 +1,86 @@
+"""A predictor of a scaled or logarithmic target, turned into one of the measured target."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from soilcli.expression.evaluate import Box
+from soilcli.expression.graph import Expression, apply, weighted_sum
+from soilcli.expression.poles import Pole
+from soilcli.models.expression_predictor import ExpressionPredictor
+from soilcli.models.predictor import Columns, Predictor, load, save
+
+
+@dataclass(frozen=True)
+class TargetScale:
+    """The measured target, or its logarithm if `logged`, is `low + span * the fitted target`."""
+
+    low: float = 0.0
+    span: float = 1.0
+    logged: bool = False
+
+    def of_expression(self, expression: Expression) -> Expression:
+        unscaled = weighted_sum([self.span], [expression], self.low)
+        return apply("exp", unscaled) if self.logged else unscaled
+
+    def of_model(self, model: Expression | Predictor) -> Predictor:
+        """Return the predictor of the measured target. An equation stays an equation."""
+        if isinstance(model, Expression):
+            return ExpressionPredictor(self.of_expression(model))
+        if self == TargetScale():
+            return model
+        return self.of_model(model.equation) if model.equation else Rescaled(model, self)
+
+
+@dataclass(frozen=True)
+class Rescaled(Predictor):
+    kind = "rescaled"
+    inner: Predictor
+    scale: TargetScale
+
+    @property
+    def columns(self) -> list[str]:
+        return self.inner.columns
+
+    def predict(self, columns: Columns) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            unscaled = self.scale.span * self.inner.predict(columns) + self.scale.low
+            return np.exp(unscaled) if self.scale.logged else unscaled
+
+    def to_data(self) -> Any:
+        return {"inner": save(self.inner), "scale": asdict(self.scale)}
+
+    @classmethod
+    def from_data(cls, data: Any) -> Self:
+        return cls(load(data["inner"]), TargetScale(**data["scale"]))
+
+    @property
+    def uses_groups(self) -> bool:
+        return self.inner.uses_groups
+
+    @property
+    def stepped_columns(self) -> list[str]:
+        return self.inner.stepped_columns
+
+    def poles(self, box: Box, levels: Mapping[str, str] | None = None) -> list[Pole]:
+        return self.inner.poles(box, levels)
+
+    def spread(self, columns: Columns) -> np.ndarray | None:
+        if (spread := self.inner.spread(columns)) is None:
+            return None
+        return spread * self.scale.span * (self.predict(columns) if self.scale.logged else 1.0)
+
+    def to_python(self, name: str) -> list[str] | None:
+        blocks = self.inner.to_python(f"{name}_scaled")
+        value = self._code(f"{name}_scaled(rows)", "np.exp")
+        return blocks and [f"def {name}(rows):\n    return {value}", *blocks]
+
+    def to_javascript(self) -> str | None:
+        inner = self.inner.to_javascript()
+        return inner and f"((f) => (row) => {self._code('f(row)', 'Math.exp')})({inner})"
+
+    def _code(self, inner: str, exp: str) -> str:
+        unscaled = f"{float(self.scale.span)!r} * {inner} + {float(self.scale.low)!r}"
+        return f"{exp}({unscaled})" if self.scale.logged else unscaled

@@ -1,0 +1,31 @@
+"""The result tables that say how the inputs act on the models."""
+
+from collections.abc import Iterator
+
+from soilcli.analysis.sensitivity import rank_sum
+from soilcli.results.definition import Content, Row, for_each_model, result_table
+from soilcli.results.values import ModelResult, TargetResults
+
+
+@result_table(
+    {"model": str, "method": str, "input": str, "value": float, "rank": int, "note": str}
+    | {"first_order": float}
+)
+@for_each_model
+def sensitivity(model: ModelResult, _: TargetResults) -> Iterator[Row]:
+    for method, importances in model.explanation.sensitivity.items():
+        yield from (vars(importance) | {"method": method} for importance in importances)
+
+
+@result_table({"input": str, "total": int, "rank": int})
+def ranks(results: TargetResults) -> Content:
+    table = sensitivity.of_target(results).query("method == 'perturbation'").dropna(subset="rank")
+    if results.config.rank_sum is not None:
+        table = table[table["model"].isin(results.config.rank_sum)]
+    return rank_sum(table) if len(table) else []
+
+
+@result_table({"model": str, "input": str, "value": float, "predicted": float, "pole": bool})
+@for_each_model
+def curves(model: ModelResult, _: TargetResults) -> Content:
+    return model.explanation.curves

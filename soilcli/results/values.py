@@ -1,0 +1,102 @@
+"""A target's results as they leave the runner. Every result table is built from these values."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from soilcli.analysis.comparison import Comparison
+from soilcli.analysis.sensitivity import Importance
+from soilcli.expression.poles import Pole
+from soilcli.models.fitted import FittedModel
+from soilcli.models.ranking import ModelSortKey
+from soilcli.results.finding import Finding
+from soilcli.results.rows import TargetRows
+from soilcli.spec.schema import Config
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    """One choice of settings, scored on the training rows of the first split."""
+
+    number: int
+    swept: dict[str, Any]
+    """The value of each setting that the sweep names."""
+    scores: dict[str, float]
+    """The metrics of the run that was kept."""
+    run_mses: list[float]
+    validation_rmse: float
+    seconds: float
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class SplitScore:
+    """The metrics on one part of one split."""
+
+    split: str
+    repeat: int
+    fold: int | None
+    part: str
+    n: int
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sensitivity: dict[str, list[Importance]] = field(default_factory=dict)
+    curves: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    fitted: FittedModel
+    refit: FittedModel | None
+    settings: dict[str, Any]
+    """Those of the chosen trial, under the config's names."""
+    logged: bool
+    folds: int
+    """The number of validation folds that ran."""
+    level: float
+    sort_key: ModelSortKey
+    beats_the_mean: bool
+    poles: list[Pole]
+    predictions: pd.DataFrame
+    """`row`, `part`, `measured`, `predicted`, `lower` and `upper`."""
+    trials: list[TrialResult]
+    split_scores: list[SplitScore]
+    weights: dict[str, float]
+    history: np.ndarray
+    """The training RMSE after each step of the fit; of the logarithm if `logged`."""
+    impurity: dict[str, float]
+    explanation: Explanation = field(default_factory=Explanation)
+
+    @property
+    def name(self) -> str:
+        return self.fitted.name
+
+
+@dataclass(frozen=True)
+class ModelComparison:
+    model: str
+    other: str
+    test: Comparison
+    message: str
+
+
+@dataclass(frozen=True)
+class TargetResults:
+    target: str
+    config: Config
+    stand_in: bool
+    split: str
+    """The run's own way of splitting."""
+    rows: TargetRows
+    findings: list[Finding]
+    models: list[ModelResult]
+    """Those that were fitted, in the config's order."""
+    ranking: list[str]
+    """Their names, the recommended one first."""
+    reason: str
+    comparisons: list[ModelComparison]

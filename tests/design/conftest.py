@@ -1,0 +1,3 @@
+from tests.analysis.conftest import modelled
+
+__all__ = ["modelled"]
