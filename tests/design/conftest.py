@@ -1,3 +1,3 @@
-from tests.analysis.conftest import modelled
+from tests.analysis.conftest import factorial, flyash_equations, modelled
 
-__all__ = ["modelled"]
+__all__ = ["factorial", "flyash_equations", "modelled"]
