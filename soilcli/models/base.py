@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import (
     check_array,
     check_consistent_length,
@@ -36,6 +36,16 @@ class Regressor(RegressorMixin, BaseEstimator):
     _scale_free: ClassVar[bool] = False
     """Whether the fit is the same at any scale, so that scaling would only clutter the result."""
 
+    @property
+    def _takes_gaps(self) -> bool:
+        """Whether inputs may have missing values. A model that takes them sets this to True."""
+        return False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self._takes_gaps
+        return tags
+
     def _solve(self, settings: Any, data: TrainingData, rng: np.random.Generator) -> Solution:
         """Fit once, with checked settings. Return to Python every 0.3 s, so that Ctrl-C works."""
         raise NotImplementedError
@@ -49,7 +59,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         target = str(getattr(y, "name", None) or "y")
         self._levels = find_categories(X)
         numbers, texts = split_categories(X, self._levels)
-        numbers, y = check_X_y(numbers, y, dtype=np.float64, y_numeric=True, estimator=self)
+        numbers, y = check_X_y(numbers, y, y_numeric=True, **self._input_checks())
         validate_data(self, X, skip_check_array=True)
         columns = self._columns(numbers, texts)
         settings.check_columns(list(columns), [target])
@@ -63,7 +73,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         runs = settings.runs if isinstance(settings, SearchSettings) else 1
         streams = np.random.default_rng(seed).spawn(runs)
         # The rows and the settings are checked, so a scikit-learn model need not check them again.
-        with config_context(assume_finite=True, skip_parameter_validation=True):
+        with config_context(assume_finite=not self._takes_gaps, skip_parameter_validation=True):
             solutions = [self._solve(settings, data, rng) for rng in streams]
         best = solutions[0]
         if runs > 1:
@@ -97,16 +107,21 @@ class Regressor(RegressorMixin, BaseEstimator):
         if self._levels:  # Categories are taken by position, so check the columns first.
             validate_data(self, X, skip_check_array=True, reset=False)
         numbers, texts = split_categories(X, self._levels)
-        numbers = check_array(numbers, dtype=np.float64, estimator=self, input_name="X")
+        numbers = check_array(numbers, input_name="X", **self._input_checks())
         if not self._levels:
             validate_data(self, X, skip_check_array=True, reset=False)
         columns = self._columns(numbers, texts)
         for i, name in enumerate(columns):
             if i in texts:
-                columns[name] = match_levels(name, texts[i], self._levels[i])
+                known = self._levels[i] + ([""] if self._takes_gaps else [])
+                columns[name] = match_levels(name, texts[i], known)
         if groups is not None:
             columns[GROUP] = _labels(groups, numbers)
         return self.predictor_.predict(columns)
+
+    def _input_checks(self) -> dict[str, Any]:
+        finite = "allow-nan" if self._takes_gaps else True
+        return {"dtype": np.float64, "ensure_all_finite": finite, "estimator": self}
 
     def _columns(self, numbers: np.ndarray, texts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(numbers.shape[1])])

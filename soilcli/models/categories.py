@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.errors import TableError, suggest
+from soilcli.tabular.gaps import as_text
 
 
 def find_categories(X: Any) -> dict[int, list[str]]:
@@ -31,7 +32,7 @@ def split_categories(X: Any, positions: Collection[int]) -> tuple[Any, dict[int,
     numbers, texts = pd.DataFrame(X).copy(deep=False), {}
     for i in positions:
         column = numbers.iloc[:, i]
-        texts[i] = column.to_numpy(dtype=object).astype(str)
+        texts[i] = as_text(column.to_numpy(dtype=object))
         numbers.isetitem(i, np.where(column.isna(), np.nan, 0.0))
     return numbers, texts
 

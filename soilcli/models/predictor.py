@@ -48,6 +48,11 @@ class Predictor(ABC):
         return False
 
     @property
+    def takes_gaps(self) -> bool:
+        """Whether it predicts for a row that lacks some inputs."""
+        return False
+
+    @property
     def equation(self) -> Expression | None:
         return None
 

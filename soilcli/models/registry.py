@@ -28,6 +28,8 @@ class ModelType:
     """The class whose `kind` is this type's name, unless the fitted model is an expression."""
     warm_up: Mapping[str, Any] | None = None
     """For a compiled engine, settings under which a fit does little but compile its kernels."""
+    takes_gaps: bool = False
+    """Whether it fits and predicts rows that lack inputs. An ensemble does if all members do."""
 
     @property
     def settings_class(self) -> "type[Settings]":

@@ -61,6 +61,10 @@ class Rescaled(Predictor):
         return self.inner.uses_groups
 
     @property
+    def takes_gaps(self) -> bool:
+        return self.inner.takes_gaps
+
+    @property
     def stepped_columns(self) -> list[str]:
         return self.inner.stepped_columns
 

@@ -23,7 +23,11 @@ class TrainingData:
     """Training rows, ready for a kernel. An expression built on `features` is in table units."""
 
     X: np.ndarray
-    """(n_rows, n_features), finite float64, a column after another: the value of each feature."""
+    """(n_rows, n_features), float64, a column after another: the value of each feature.
+
+    It is finite, unless the model takes gaps: then a missing number is NaN. Where a text is
+    missing, each of its indicators is 0, as for a pooled level.
+    """
     y: np.ndarray
     """The target, after its logarithm and scaling if there are any."""
     features: tuple[Expression, ...]
@@ -62,12 +66,17 @@ class Solution:
 
 
 def box_of(columns: Mapping[str, np.ndarray]) -> Box:
-    return {n: (float(c.min()), float(c.max())) for n, c in columns.items() if not is_text(c)}
+    return {name: _range(column) for name, column in columns.items() if not is_text(column)}
+
+
+def _range(column: np.ndarray) -> Range:
+    low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
+    return (0.0, 0.0) if np.isnan(low) else (low, high)
 
 
 def frequent_levels(column: np.ndarray) -> list[str]:
     levels, counts = np.unique(column.astype(str), return_counts=True)
-    return levels[counts >= MIN_LEVEL_ROWS].tolist()
+    return levels[(counts >= MIN_LEVEL_ROWS) & (levels != "")].tolist()
 
 
 def scaled(expression: Expression, low: float, high: float) -> Expression:

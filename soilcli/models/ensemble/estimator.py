@@ -41,6 +41,11 @@ class EnsembleRegressor(BlendSettings, Regressor):
     _settings = BlendSettings
     _scale_free = True
 
+    @property
+    def _takes_gaps(self) -> bool:
+        members = self.members if isinstance(self.members, list | tuple) else ()
+        return all(map(_takes_gaps, members))
+
     def _solve(
         self, settings: BlendSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
@@ -52,6 +57,12 @@ class EnsembleRegressor(BlendSettings, Regressor):
             return Solution(Ensemble.of([1 / len(fitted)] * len(fitted), fitted))
         out_of_fold = [_out_of_fold(member, data, folds) for member in members]
         return Solution(blend(settings, out_of_fold, data.y, folds).predictor(fitted))
+
+
+def _takes_gaps(member: Any) -> bool:
+    if isinstance(member, str):
+        return member in MODEL_TYPES and MODEL_TYPES[member].takes_gaps
+    return isinstance(member, Regressor) and member._takes_gaps
 
 
 def _fitted(member: Regressor, data: TrainingData, rows: np.ndarray) -> Predictor:

@@ -52,6 +52,10 @@ class Ensemble(Predictor):
         return any(member.uses_groups for _, member in self.members)
 
     @property
+    def takes_gaps(self) -> bool:
+        return all(member.takes_gaps for _, member in self.members)
+
+    @property
     def stepped_columns(self) -> list[str]:
         return list(dict.fromkeys(n for _, member in self.members for n in member.stepped_columns))
 
