@@ -2,8 +2,8 @@
 
 A rule takes the low and high end of each argument and returns the low and high end of the
 result, or `UNDEFINED` if the operator may be undefined or unbounded there. Arguments are finite.
-The rules are scalar code that numba can compile. They use the evaluator's own rounding, which is
-monotonic, so they bound what the evaluator returns.
+The rules are scalar code that numba can compile. They use the same rounding as the evaluator.
+It is monotonic, so they bound what the evaluator returns.
 """
 
 import math
@@ -130,6 +130,48 @@ def pinv(a: float, A: float) -> Range:
 def plog(a: float, A: float) -> Range:
     low, high = absolute(a, A)
     return _guarded(log(low, high), a, A, 0.0)
+
+
+# The ranges of derivatives, where the operator is defined from a to A. `b` is a power's exponent.
+
+
+def power_slope(a: float, A: float, b: float) -> Range:
+    if a < 0.0:
+        return -np.inf, np.inf
+    # A root is infinitely steep at 0. A huge slope has the same sign, and keeps 0*slope at 0.
+    left = 0.0 if a == 0.0 and b > 1.0 else b * max(a, 1e-60) ** (b - 1)
+    right = b * max(A, 1e-60) ** (b - 1)
+    return min(left, right), max(left, right)
+
+
+def absolute_slope(a: float, A: float, b: float) -> Range:
+    return (1.0, 1.0) if a >= 0.0 else (-1.0, 1.0 if A > 0.0 else -1.0)
+
+
+def square_slope(a: float, A: float, b: float) -> Range:
+    return 2 * a, 2 * A
+
+
+def sqrt_slope(a: float, A: float, b: float) -> Range:
+    return power_slope(a, A, 0.5)
+
+
+def log_slope(a: float, A: float, b: float) -> Range:
+    return 1 / A, 1 / a
+
+
+def exp_slope(a: float, A: float, b: float) -> Range:
+    return exp(a, A)
+
+
+def tan_slope(a: float, A: float, b: float) -> Range:
+    low, high = square(*tan(a, A))
+    return 1 + low, 1 + high
+
+
+def tanh_slope(a: float, A: float, b: float) -> Range:
+    low, high = square(*tanh(a, A))
+    return 1 - high, 1 - low
 
 
 def _guarded(plain: Range, a: float, A: float, fallback: float) -> Range:

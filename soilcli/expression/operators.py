@@ -26,6 +26,10 @@ class Operator:
     """A protected operator in terms of ordinary ones, as equation text."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """Templates in $a to $d by language, where an export does not write it as `name(a, b)`."""
+    chain_rule: Callable[[float, float, float, float], float] | None = None
+    """Takes a factor g, then a, b and the value y. Returns g times the derivative by a."""
+    slope_interval: Callable[[float, float, float], rules.Range] | None = None
+    """The range of that derivative. Takes the two ends of a, and b."""
 
 
 OPERATORS = {
@@ -40,6 +44,8 @@ OPERATORS = {
             2,
             lambda a, b: np.power(a, b),
             rules.power,
+            chain_rule=lambda g, a, b, y: g * (b * y / a if a else 0.0),
+            slope_interval=rules.power_slope,
             spellings={
                 "python": "np.power($a, $b)",
                 "matlab": "real_power($a, $b)",
@@ -77,6 +83,8 @@ OPERATORS = {
             1,
             lambda a: np.abs(a),
             rules.absolute,
+            chain_rule=lambda g, a, b, y: g * np.sign(a),
+            slope_interval=rules.absolute_slope,
             spellings={
                 "c": "fabs($a)",
                 "latex": r"\left|$a\right|",
@@ -88,6 +96,8 @@ OPERATORS = {
             1,
             lambda a: a * a,
             rules.square,
+            chain_rule=lambda g, a, b, y: g * (2 * y / a if a else 0.0),
+            slope_interval=rules.square_slope,
             spellings={
                 "c": "pow($a, 2.0)",
                 "javascript": "Math.pow($a, 2)",
@@ -100,6 +110,8 @@ OPERATORS = {
             1,
             lambda a: np.sqrt(a),
             rules.sqrt,
+            chain_rule=lambda g, a, b, y: g * (0.5 * y / a if a else 0.0),
+            slope_interval=rules.sqrt_slope,
             spellings={
                 "matlab": "real_or_nan(sqrt($a))",
                 "latex": r"\sqrt{$a}",
@@ -111,6 +123,8 @@ OPERATORS = {
             1,
             lambda a: np.log(a),
             rules.log,
+            chain_rule=lambda g, a, b, y: g / a,
+            slope_interval=rules.log_slope,
             spellings={
                 "matlab": "real_or_nan(log($a))",
                 "excel": "LN($a)",
@@ -129,11 +143,32 @@ OPERATORS = {
                 "mathml": "<msub><mi>log</mi><mn>10</mn></msub><mrow><mo>(</mo>$a<mo>)</mo></mrow>",
             },
         ),
-        Operator("exp", 1, lambda a: np.exp(a), rules.exp),
+        Operator(
+            "exp",
+            1,
+            lambda a: np.exp(a),
+            rules.exp,
+            chain_rule=lambda g, a, b, y: g * y,
+            slope_interval=rules.exp_slope,
+        ),
         Operator("sin", 1, lambda a: np.sin(a), rules.sin),
         Operator("cos", 1, lambda a: np.cos(a), rules.cos),
-        Operator("tan", 1, lambda a: np.tan(a), rules.tan),
-        Operator("tanh", 1, lambda a: np.tanh(a), rules.tanh),
+        Operator(
+            "tan",
+            1,
+            lambda a: np.tan(a),
+            rules.tan,
+            chain_rule=lambda g, a, b, y: g * (1 + y * y),
+            slope_interval=rules.tan_slope,
+        ),
+        Operator(
+            "tanh",
+            1,
+            lambda a: np.tanh(a),
+            rules.tanh,
+            chain_rule=lambda g, a, b, y: g * (1 - y * y),
+            slope_interval=rules.tanh_slope,
+        ),
         Operator(
             "atan",
             1,

@@ -1,7 +1,7 @@
 """Where an equation is infinite or undefined inside a box of inputs.
 
 Interval arithmetic on ever smaller boxes proves that an operator is safe. Where it cannot, a
-search for a witness point tells a real pole from one that is only not ruled out.
+search for a failing point tells a real pole from one that is only not ruled out.
 """
 
 import math
@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 from soilcli.expression.evaluate import Box, interval
 from soilcli.expression.graph import Expression, variable
 from soilcli.expression.interval_rules import Range
-from soilcli.expression.text import to_text
-from soilcli.expression.witness import (
+from soilcli.expression.pole_search import (
     DIVISIONS,
+    Failure,
     Point,
-    Witness,
     critical_argument,
-    find_witness,
+    find_failure,
     unprotected,
 )
+from soilcli.expression.text import to_text
 
 MAX_EXAMINED = 12
 """The operators that `find_poles` looks into. Any further doubtful ones are counted together."""
@@ -56,9 +56,9 @@ def find_poles(expression: Expression, box: Box) -> list[Pole]:
         argument = critical_argument(node)
         if argument in poles and poles[argument].certain:
             continue
-        witness = find_witness(expression, node, box)
-        if witness or not _bisect(_without_guards(node, doubtful), box, _columns(node)):
-            poles[argument] = _pole(node, witness)
+        failure = find_failure(expression, node, box)
+        if failure or not _bisect(_without_guards(node, doubtful), box, _columns(node)):
+            poles[argument] = _pole(node, failure)
     found = sorted(poles.values(), key=lambda pole: not pole.certain)
     if rest := doubtful[MAX_EXAMINED:]:
         message = f"The equation may have poles in {len(rest)} more terms, which were not examined."
@@ -85,7 +85,7 @@ def _doubtful(expression: Expression, box: Box) -> list[Expression]:
         if not math.isnan(result[0]):
             return result
         doubtful.append(node)
-        # Going on with a wide range lets the operators further out be judged on their own.
+        # Going on with a wide range lets the operators further out be judged separately.
         return -1e6, 1e6
 
     expression.fold(visit)
@@ -120,23 +120,23 @@ def _bisect(expression: Expression, box: Box, columns: list[str]) -> bool:
     return False
 
 
-def _pole(node: Expression, witness: Witness | None) -> Pole:
+def _pole(node: Expression, failure: Failure | None) -> Pole:
     argument = critical_argument(node)
     role = "divisor" if node.op in DIVISIONS else f"argument of {node.op}"
     subject = f"{role}, {_short(argument)},"
     columns = tuple(argument.columns)
-    if witness is None:
+    if failure is None:
         fault = "reach zero" if node.op in DIVISIONS else "leave the range where it is defined"
         return Pole(f"The {subject} may {fault}: it is not proven safe.", False, columns)
-    point = {name: witness.point[name] for name in columns}
+    point = {name: failure.point[name] for name in columns}
     values = (f"{n} = {v if isinstance(v, str) else format(v, '.4g')}" for n, v in point.items())
     place = f"at {', '.join(values)}" if point else "everywhere"
-    if witness.kind == "undefined":
+    if failure.kind == "undefined":
         return Pole(f"The {subject} leaves the equation undefined {place}.", True, columns, point)
     if argument.op == "sub" and [arg.op for arg in argument.args] == ["variable"] * 2:
         place = f"wherever {columns[0]} = {columns[1]}, as {place}"
     state = "a right angle" if node.op == "tan" else "zero"
-    certain = witness.kind == "pole"
+    certain = failure.kind == "pole"
     effect = "the equation has a pole" if certain else "the equation may be undefined"
     return Pole(f"The {subject} is {state} {place}: {effect} there.", certain, columns, point)
 

@@ -97,3 +97,19 @@ def test_the_range_of_a_wave_holds_at_huge_angles(name):
         n_defined += low <= high
         assert np.isnan(low) or low - 1e-12 <= values.min() <= values.max() <= high + 1e-12
     assert n_defined > 50
+
+
+@pytest.mark.parametrize("name", having("chain_rule"))
+def test_a_derivative_and_its_range_match_central_differences(name):
+    operator, rng = OPERATORS[name], np.random.default_rng(0)
+    for _ in range(50):
+        lowest = 0.1 if name in ("pow", "sqrt", "log") else -1.4
+        a, b = np.linspace(*np.sort(rng.uniform(lowest, 1.4, 2)), 500), rng.uniform(-3, 3)
+        above, value, below = (
+            operator.compute(*(a + step, b)[: operator.arity]) for step in (1e-7, 0, -1e-7)
+        )
+        slopes = (above - below) / 2e-7
+        chained = np.vectorize(operator.chain_rule)(3.0, a, b, value)
+        assert chained == pytest.approx(3 * slopes, 1e-5, 1e-7)
+        ends = operator.slope_interval(a[0], a[-1], b)
+        assert ends == pytest.approx((slopes.min(), slopes.max()), 1e-4)

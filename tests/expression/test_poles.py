@@ -35,7 +35,7 @@ def test_a_pole_is_certain_and_located(text, x):
 
 
 @pytest.mark.parametrize("text", ["sqrt(x - z)", "(x - 1)^0.5", "exp(300*x)", "z/(x - x)"])
-def test_a_region_without_values_has_a_witness(text):
+def test_a_region_without_values_is_found(text):
     (pole,) = find_poles(parse(text), BOX)
     point = {name: [value] for name, value in ({"z": 1} | pole.point).items()}
     assert pole.certain and not np.isfinite(evaluate(parse(text), point)).any()

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.models.symbolic.lines import blank_lines
-from soilcli.models.symbolic.rows import values_of
-from soilcli.models.symbolic.task import Task
+from soilcli.models.symbolic.evaluation import values_of
+from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import (
     ABS,
     DIV,
@@ -20,6 +19,7 @@ from soilcli.models.symbolic.tree import (
     ROOT,
     SQRT,
     SQUARE,
+    TAN,
     TANH,
     TERM,
     Tree,
@@ -28,6 +28,7 @@ from soilcli.models.symbolic.tree import (
     blank,
     printed_size,
 )
+from soilcli.models.symbolic.vector_ops import blank_vectors
 
 MAX_PAIRS = 200
 """The most pairs of features whose products and ratios are atoms."""
@@ -38,10 +39,10 @@ class Atoms(NamedTuple):
 
     trees: Tree
     values: np.ndarray
-    """A line each, with a root mean square of 1."""
+    """A vector each, with a root mean square of 1."""
     sizes: np.ndarray
     """What each adds to the size of a term."""
-    charges: np.ndarray
+    penalties: np.ndarray
     """The factor by which each must lower the squared error, to pay for its size."""
 
 
@@ -56,11 +57,11 @@ class _Factor(NamedTuple):
     exponent: float = 0.0
 
 
-def make_atoms(task: Task, rng: np.random.Generator) -> Atoms:
+def make_atoms(task: SearchTask, rng: np.random.Generator) -> Atoms:
     allowed = task.allowed
     products = [
         product
-        for product in _products(task.X.T, task.demands.nearby, rng)
+        for product in _products(task.X.T, task.constraints.nearby, rng)
         if all((f.kind == PLAIN or allowed[f.kind]) and allowed[DIV] >= f.divides for f in product)
     ]
     trees, spare = blank(len(products), 8), blank(8)
@@ -74,9 +75,9 @@ def make_atoms(task: Task, rng: np.random.Generator) -> Atoms:
         values /= norms[:, None]
     sizes = np.array([printed_size(tree) - 1 for tree in trees])
     order = np.array([i for i in np.argsort(sizes, kind="stable") if 0 < norms[i] < np.inf])
-    lines = blank_lines(len(order), len(task.y))
-    lines[:, : len(task.y)] = values[order]
-    return Atoms(trees[order], lines, sizes[order], np.exp(task.price * sizes[order]))
+    vectors = blank_vectors(len(order), len(task.y))
+    vectors[:, : len(task.y)] = values[order]
+    return Atoms(trees[order], vectors, sizes[order], np.exp(task.price * sizes[order]))
 
 
 def _products(
@@ -89,7 +90,7 @@ def _products(
         if box[j, 0] > 0:
             yield (_Factor(PLAIN, j, True),)
         if len(np.unique(features[j])) > 2:
-            yield from ((factor,) for factor in _curves(j, features[j], box[j, 0]))
+            yield from ((factor,) for factor in _functions_of(j, features[j], box[j, 0]))
     pairs = list(combinations(varying, 2))
     for pair in rng.permutation(len(pairs))[:MAX_PAIRS]:
         i, j = pairs[pair]
@@ -101,7 +102,7 @@ def _products(
         )
 
 
-def _curves(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
+def _functions_of(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
     """Yield functions of one feature, with constants that are a start for fitting."""
     width, middle = float(np.ptp(x)), float(np.mean(x))
     yield _Factor(SQUARE, j)
@@ -110,6 +111,7 @@ def _curves(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
     for knot in np.quantile(x, (0.25, 0.5, 0.75)):
         yield _Factor(ABS, j, slope=1.0, offset=-knot)
         yield _Factor(TANH, j, slope=8 / width, offset=-8 * knot / width)
+    yield _Factor(TAN, j, slope=0.8 / np.abs(x).max())
     yield _Factor(PLAIN, j, True, -1.0, float(x.max()) + 0.5 * width)
     for slope in (-4.0, 2.0):
         yield _Factor(EXP, j, slope=slope / max(width, abs(middle)))

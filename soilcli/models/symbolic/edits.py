@@ -1,4 +1,4 @@
-"""The kernels that change a tree at random: blindly, or by opening a term for the best atom."""
+"""The kernels that change a tree at random, or open one of its terms for the best atom."""
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from soilcli.models.symbolic.tree import (
     ROOT,
     SQRT,
     SQUARE,
+    TAN,
     TANH,
     TERM,
     Tree,
@@ -24,7 +25,7 @@ from soilcli.models.symbolic.tree import (
     power_of,
 )
 
-_KINDS = np.array([PLAIN, PLAIN, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS])
+_KINDS = np.array([PLAIN, PLAIN, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS, TAN])
 
 
 @kernel(**INNER)
@@ -35,28 +36,28 @@ def uniform(draws: np.ndarray) -> float:
 
 
 @kernel(**INNER)
-def below(draws: np.ndarray, n: int) -> int:
+def random_index(draws: np.ndarray, n: int) -> int:
     return int(uniform(draws) * n)
 
 
 @kernel(**INNER)
 def _any_term(tree: Tree, draws: np.ndarray) -> int:
     """Return a term of an arranged tree, by way of any node, so mostly one that has factors."""
-    i = 1 + below(draws, tree[0].length - 1)
+    i = 1 + random_index(draws, tree[0].length - 1)
     return i if tree[i].kind == TERM else tree[i].parent
 
 
 @kernel(**INNER)
 def _any_factor(tree: Tree, draws: np.ndarray) -> int:
     """Return a factor of an arranged tree, which may be ROOT."""
-    i = 1 + below(draws, tree[0].length - 1)
+    i = 1 + random_index(draws, tree[0].length - 1)
     node = tree[i]
     if node.kind != TERM:
         return i
     return (
         node.parent
         if node.first == node.stop
-        else node.first + below(draws, node.stop - node.first)
+        else node.first + random_index(draws, node.stop - node.first)
     )
 
 
@@ -95,20 +96,21 @@ def _group_factors(tree: Tree, factor: int, draws: np.ndarray) -> int:
 
 @kernel(**INNER)
 def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.ndarray) -> None:
-    node, kind = tree[factor], _KINDS[below(draws, len(_KINDS))]
+    n_kinds = len(_KINDS) - (not allowed[TAN])
+    node, kind = tree[factor], _KINDS[random_index(draws, n_kinds)]
     while kind != PLAIN and not allowed[kind]:
-        kind = _KINDS[below(draws, len(_KINDS))]
+        kind = _KINDS[random_index(draws, n_kinds)]
     power = power_of(tree, factor)
     node.kind, node.value = kind, (power if np.isfinite(power) else 0.5) * 1.01
     node.divides = kind != POW and allowed[DIV] and (power < 0) != (uniform(draws) < 0.25)
-    if kind in (LOG, EXP, TANH):
+    if np.isnan(power_of(tree, factor)):
         _expand(tree, factor)
 
 
 @kernel(**INNER)
 def prune(tree: Tree, draws: np.ndarray) -> None:
     """Cut a node off an arranged tree, or take the function off a factor."""
-    node = tree[1 + below(draws, tree[0].length - 1)]
+    node = tree[1 + random_index(draws, tree[0].length - 1)]
     if node.kind == TERM or node.kind == PLAIN or uniform(draws) < 0.5:
         node.parent = NONE
     else:
@@ -116,10 +118,8 @@ def prune(tree: Tree, draws: np.ndarray) -> None:
 
 
 @kernel(**INNER)
-def disturb(
-    tree: Tree, mate: Tree, n_features: int, allowed: np.ndarray, draws: np.ndarray
-) -> None:
-    """Make one blind change to an arranged tree."""
+def mutate(tree: Tree, mate: Tree, n_features: int, allowed: np.ndarray, draws: np.ndarray) -> None:
+    """Make one random change to an arranged tree."""
     term, factor, choice = _any_term(tree, draws), _any_factor(tree, draws), uniform(draws)
     if choice < 0.4:
         prune(tree, draws)
@@ -127,7 +127,7 @@ def disturb(
         donor = _any_term(mate, draws)
         graft(tree, ROOT, mate, donor)
         if uniform(draws) < 0.5:
-            tree[1 + below(draws, tree[0].stop - 1)].parent = NONE
+            tree[1 + random_index(draws, tree[0].stop - 1)].parent = NONE
     elif choice < 0.55:
         donor = _any_factor(mate, draws)
         if donor != ROOT:
@@ -144,7 +144,7 @@ def disturb(
     elif choice < 0.92:
         _move(tree, factor, term, draws)
     elif tree[factor].feature != NONE:
-        tree[factor].feature = below(draws, n_features)
+        tree[factor].feature = random_index(draws, n_features)
 
 
 @kernel(**INNER)

@@ -6,11 +6,11 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.atoms import Atoms
-from soilcli.models.symbolic.edits import below, disturb, open_term, prune, uniform
+from soilcli.models.symbolic.edits import mutate, open_term, prune, random_index, uniform
+from soilcli.models.symbolic.evaluation import RowVectors
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
 from soilcli.models.symbolic.growth import best_atom, insert_atom, linearise
-from soilcli.models.symbolic.proof import Demands, is_safe, reach
-from soilcli.models.symbolic.rows import Rows
+from soilcli.models.symbolic.proof import Constraints, is_safe, relative_range
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import (
     INNER,
@@ -20,27 +20,27 @@ from soilcli.models.symbolic.tree import (
     Tree,
     arrange,
     copy,
-    intricacy,
+    nesting_cost,
     offset_of,
     printed_size,
     shape_hash,
 )
 
-DISTURBED, NOT_GROWN = 0.55, 0.22
-"""The share of candidates that get a blind change, and the share that get nothing else."""
-N_RIVALS = 3
+MUTATED, NOT_GROWN = 0.55, 0.22
+"""The share of candidates that get a random change, and the share that get nothing else."""
+TOURNAMENT_SIZE = 3
 MAX_TRIES = 8
 """How often one shape is fitted, each time from the constants of another parent."""
-DETOUR = 1.5
-"""An equation is kept as a stepping stone up to this multiple of a smaller one's loss."""
-REACH_PENALTY = 0.1
+MAX_LOSS_RATIO = 1.5
+"""An equation stays as a parent while its loss is below this multiple of a smaller one's."""
+RANGE_PENALTY = 0.1
 """The loss grows with this power of the number of target ranges that an equation may span."""
-HOPE = 1.1
-"""A fit goes on while it promises this multiple of the loss to beat: a promise is only linear."""
+FORECAST_SLACK = 1.1
+"""A fit goes on while its linear forecast is below this multiple of the loss to beat."""
 MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
 
 _INLINED = INNER | {"inline": "always"}
-"""For a part of `evolve`: compiled apart, it would have all that it calls optimised once more."""
+"""Options for the parts of `evolve`, which compile faster when they are inlined."""
 
 
 class Archive(NamedTuple):
@@ -56,7 +56,7 @@ class Archive(NamedTuple):
     """By the remainder of a shape's hash: how often it has been fitted."""
 
 
-class Space(NamedTuple):
+class SearchSpace(NamedTuple):
     """The equations that may be tried, how they are compared, and room to build one."""
 
     allowed: np.ndarray
@@ -73,11 +73,11 @@ class Space(NamedTuple):
 @kernel(**LEAN)
 def evolve(
     archive: Archive,
-    space: Space,
+    space: SearchSpace,
     atoms: Atoms,
-    rows: Rows,
+    rows: RowVectors,
     solver: Solver,
-    demands: Demands,
+    constraints: Constraints,
     given: Tree,
     draws: np.ndarray,
     n_candidates: int,
@@ -88,17 +88,19 @@ def evolve(
     for i in range(len(given) + n_candidates):
         if i < len(given):
             copy(given[i], tree)
-        elif not _vary(archive, space, atoms, rows, solver, len(demands.trained), draws, pruning):
+        elif not _vary(
+            archive, space, atoms, rows, solver, len(constraints.trained), draws, pruning
+        ):
             continue
-        _offer(tree, archive, space, rows, solver, demands)
+        _offer(tree, archive, space, rows, solver, constraints)
 
 
 @kernel(**_INLINED)
 def _vary(
     archive: Archive,
-    space: Space,
+    space: SearchSpace,
     atoms: Atoms,
-    rows: Rows,
+    rows: RowVectors,
     solver: Solver,
     n_features: int,
     draws: np.ndarray,
@@ -111,9 +113,9 @@ def _vary(
     if pruning:
         prune(tree, draws)
         tidy(tree, spare, allowed)
-    elif choice < DISTURBED:
+    elif choice < MUTATED:
         mate = archive.trees[_select(losses, space.price, draws)]
-        disturb(tree, mate, n_features, allowed, draws)
+        mutate(tree, mate, n_features, allowed, draws)
         tidy(tree, spare, allowed)
     if choice > NOT_GROWN and tree[0].length > 1:
         open_term(tree, allowed, draws)
@@ -132,19 +134,26 @@ def _vary(
 
 @kernel(**_INLINED)
 def _offer(
-    tree: Tree, archive: Archive, space: Space, rows: Rows, solver: Solver, demands: Demands
+    tree: Tree,
+    archive: Archive,
+    space: SearchSpace,
+    rows: RowVectors,
+    solver: Solver,
+    constraints: Constraints,
 ) -> None:
     """Fit an arranged tree, and keep it if it is safe and among the best of its size."""
     size, shape = printed_size(tree), shape_hash(tree, space.hashes)
-    slot, bar = _place(tree, size, shape, archive, space.needs_offset)
+    slot, threshold = _place(tree, size, shape, archive, space.needs_offset)
     if slot == NONE:
         return
-    charge = np.exp(space.price * intricacy(tree))
-    error = fit(tree, rows, solver, HOPE * bar / charge, MAX_STEPS, TOLERANCE)
-    if error * charge < bar and is_safe(tree, demands, error <= space.exact):
+    penalty = np.exp(space.price * nesting_cost(tree))
+    error = fit(tree, rows, solver, FORECAST_SLACK * threshold / penalty, MAX_STEPS, TOLERANCE)
+    if error * penalty < threshold and is_safe(tree, constraints, error <= space.exact):
         loss = max(left_out_error(tree, rows, solver), space.exact)
-        loss *= charge * (reach(tree, demands) ** REACH_PENALTY if loss > space.exact else 1.0)
-        if loss < bar and _is_new(archive.losses[size], slot, loss):
+        loss *= penalty * (
+            relative_range(tree, constraints) ** RANGE_PENALTY if loss > space.exact else 1.0
+        )
+        if loss < threshold and _is_new(archive.losses[size], slot, loss):
             copy(tree, archive.trees[size, slot])
             archive.losses[size, slot], archive.errors[size, slot] = loss, error
             archive.shapes[size, slot] = shape
@@ -155,13 +164,13 @@ def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, i
     """Return the size and slot that win a tournament, in which size has a random price."""
     size, slot, lowest, n_rivals = 1, 0, np.inf, 0
     price *= 4 * uniform(draws)
-    for _ in range(20):  # Most slots are empty at first. Failing all, the constant wins.
-        i, j = below(draws, losses.shape[0]), below(draws, losses.shape[1])
+    for _ in range(20):  # Most slots are empty at first. The fallback is the constant.
+        i, j = random_index(draws, losses.shape[0]), random_index(draws, losses.shape[1])
         score = np.log(losses[i, j]) + price * i
         if score < lowest:
             size, slot, lowest = i, j, score
         n_rivals += score < np.inf
-        if n_rivals == N_RIVALS:
+        if n_rivals == TOURNAMENT_SIZE:
             break
     return size, slot
 
@@ -185,11 +194,11 @@ def _place(
             break
         if losses[size, j] > losses[size, slot]:
             slot = j
-    bar = losses[size, slot]
+    threshold = losses[size, slot]
     for smaller in range(1, size):
         for j in range(losses.shape[1]):
-            bar = min(bar, DETOUR * losses[smaller, j])
-    return slot, bar
+            threshold = min(threshold, MAX_LOSS_RATIO * losses[smaller, j])
+    return slot, threshold
 
 
 @kernel(**INNER)

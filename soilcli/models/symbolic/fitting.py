@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.lines import GROUP, add_scaled, dots, sum_of_squares, width
-from soilcli.models.symbolic.rows import Rows, differentiate, evaluate_tree
+from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree
 from soilcli.models.symbolic.tree import INNER, LEAN, ROOT, Tree
+from soilcli.models.symbolic.vector_ops import GROUP, add_scaled, dots, sum_of_squares, width
 
 RIDGE = 1e-12
 """The share that is added to the normal equations' diagonal, so that equal columns do no harm."""
 
 
 class Solver(NamedTuple):
-    """Room for the normal equations of `Rows.columns`, with the residual as their last line."""
+    """Room for the normal equations of `RowVectors.columns`. The residual comes last."""
 
     gram: np.ndarray
     lower: np.ndarray
@@ -40,9 +40,9 @@ def _fill_gram(columns: np.ndarray, gram: np.ndarray, p: int) -> None:
 
 @kernel(**INNER)
 def _solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
-    """Find the step, damped past the first columns. Return the squared error that it promises."""
+    """Find the step, damped past the first columns. Return the squared error that it forecasts."""
     gram, lower, step = solver.gram, solver.lower, solver.step
-    promised = gram[p, p]
+    forecast = gram[p, p]
     for j in range(p):
         floor = gram[j, j] * (RIDGE if j < n_linear else RIDGE + damping) + 1e-300
         for i in range(j, p + 1):
@@ -50,13 +50,13 @@ def _solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
             for k in range(j):
                 total -= lower[i, k] * lower[j, k]
             lower[i, j] = np.sqrt(max(total, 0.0) + floor) if i == j else total / lower[j, j]
-        promised -= lower[p, j] ** 2
+        forecast -= lower[p, j] ** 2
     for j in range(p - 1, -1, -1):
         total = lower[p, j]
         for k in range(j + 1, p):
             total -= lower[k, j] * step[k]
         step[j] = total / lower[j, j]
-    return promised
+    return forecast
 
 
 @kernel(**INNER)
@@ -75,7 +75,7 @@ def orthonormalise(columns: np.ndarray, solver: Solver, p: int) -> None:
 
 
 @kernel(**INNER)
-def _project(tree: Tree, rows: Rows, solver: Solver, n_known: int) -> float:
+def _project(tree: Tree, rows: RowVectors, solver: Solver, n_known: int) -> float:
     """Evaluate, solve the outermost weights, and return the squared error."""
     evaluate_tree(tree, rows.values, n_known)
     p = differentiate(tree, rows, tree[0].stop)
@@ -83,7 +83,7 @@ def _project(tree: Tree, rows: Rows, solver: Solver, n_known: int) -> float:
     _solve(solver, p, p, 0.0)
     residual = rows.columns[p]
     for j in range(p):
-        term = rows.owners[j]
+        term = rows.nodes[j]
         tree[term].value += solver.step[j]
         add_scaled(rows.values[0], rows.values[2 * term + 1], solver.step[j])
         add_scaled(residual, rows.columns[j], -solver.step[j])
@@ -92,11 +92,11 @@ def _project(tree: Tree, rows: Rows, solver: Solver, n_known: int) -> float:
 
 @kernel(**LEAN)
 def fit(
-    tree: Tree, rows: Rows, solver: Solver, bar: float, max_steps: int, tolerance: float
+    tree: Tree, rows: RowVectors, solver: Solver, threshold: float, max_steps: int, tolerance: float
 ) -> float:
     """Fit the constants and return the squared error, which may be NaN.
 
-    It stops once a step promises less than `tolerance` of the error, or no error below `bar`.
+    It stops once a step is forecast to gain under `tolerance` of the error or to miss `threshold`.
     """
     error = _project(tree, rows, solver, ROOT)
     n_linear = n_inner = p = np.int64(0)
@@ -109,12 +109,12 @@ def fit(
             p = differentiate(tree, rows, tree[0].length)
             _fill_gram(rows.columns, solver.gram, p)
             for j in range(p):
-                solver.start[j] = tree[rows.owners[j]].value
-        promised = _solve(solver, p, n_linear, damping)
-        if not promised < min(bar, error * (1 - tolerance)):
+                solver.start[j] = tree[rows.nodes[j]].value
+        forecast = _solve(solver, p, n_linear, damping)
+        if not forecast < min(threshold, error * (1 - tolerance)):
             break
         for j in range(p):
-            tree[rows.owners[j]].value += solver.step[j]
+            tree[rows.nodes[j]].value += solver.step[j]
         trial = _project(tree, rows, solver, tree[0].length)
         moved = trial < error
         if moved:
@@ -122,12 +122,12 @@ def fit(
         else:
             damping = max(30 * damping, 1e-4)
             for j in range(p):
-                tree[rows.owners[j]].value = solver.start[j]
+                tree[rows.nodes[j]].value = solver.start[j]
     return error
 
 
 @kernel(**LEAN)
-def left_out_error(tree: Tree, rows: Rows, solver: Solver) -> float:
+def left_out_error(tree: Tree, rows: RowVectors, solver: Solver) -> float:
     """Return the squared error of predicting each row from the others, to first order (PRESS)."""
     evaluate_tree(tree, rows.values, ROOT)
     p = differentiate(tree, rows, tree[0].length)

@@ -4,21 +4,21 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.atoms import Atoms
+from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree
 from soilcli.models.symbolic.fitting import Solver, orthonormalise
-from soilcli.models.symbolic.lines import add_scaled, dots, set_product, sum_of_squares
-from soilcli.models.symbolic.rows import Rows, differentiate, evaluate_tree
 from soilcli.models.symbolic.tree import INNER, NONE, ROOT, Tree, graft
+from soilcli.models.symbolic.vector_ops import add_scaled, dots, set_product, sum_of_squares
 
 MAX_TRIED = 48
 """The most atoms that are tried for one candidate."""
 
 
 @kernel(**INNER)
-def linearise(tree: Tree, rows: Rows, solver: Solver) -> tuple[int, int]:
-    """Prepare for `best_atom`. Return the open term, and the number of constants besides its own.
+def linearise(tree: Tree, rows: RowVectors, solver: Solver) -> tuple[int, int]:
+    """Prepare for `best_atom`. Return the open term, and the number of other constants.
 
     Their basis is left in `rows.columns`, then what they leave unexplained without the term, a
-    spare line, and the change of the tree per unit of the term's weight.
+    spare vector, and the change of the tree per unit of the term's weight.
     """
     term = 0
     while not tree[term].open:
@@ -55,7 +55,7 @@ def best_atom(
         whole = new = overlaps[p + 1]
         for j in range(p):
             new -= overlaps[j] ** 2
-        score = max(error - overlaps[p] ** 2 / new, 1e-12 * error) * atoms.charges[atom]
+        score = max(error - overlaps[p] ** 2 / new, 1e-12 * error) * atoms.penalties[atom]
         if new > 1e-9 * whole and score < lowest:
             best, lowest = atom, score
     return best

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
+from soilcli.models.symbolic.evaluation import values_of
 from soilcli.models.symbolic.kriging import Surface
-from soilcli.models.symbolic.rows import values_of
-from soilcli.models.symbolic.search import Found
-from soilcli.models.symbolic.task import Task
+from soilcli.models.symbolic.search import SearchResult
+from soilcli.models.symbolic.task import SearchTask
 
 MAX_GUIDING_ROWS = 256
 WEIGHT = 1.5
@@ -22,21 +22,21 @@ WEIGHT = 1.5
 N_NEIGHBOURS = 6
 N_BLENDED = 24
 """The best equations of each pilot search that enter the blend."""
-DOUBT = 4.0
+DISAGREEMENT_PENALTY = 4.0
 """How fast a row loses weight as the blend's members differ on it."""
 
 
-def guided(task: Task, pilots: list[Found], rng: np.random.Generator) -> Task:
-    """Return the task, which is free of units, with guiding rows after its own."""
+def guided(task: SearchTask, pilots: list[SearchResult], rng: np.random.Generator) -> SearchTask:
+    """Return the task, which is free of units, with guiding rows after the measured ones."""
     coarse = task.coarsened()
     X = _between_rows(coarse.X, rng)
     trees = [tree for pilot in pilots for tree in pilot.kept[:N_BLENDED]]
     equations = values_of(trees, X).mean(axis=0), np.mean([pilot.loss for pilot in pilots])
     members, losses = map(np.array, zip(equations, *_surfaces(coarse, X), strict=True))
     y = np.average(members, axis=0, weights=1 / losses)
-    discord = np.average((members - y) ** 2, axis=0, weights=1 / losses)
+    disagreement = np.average((members - y) ** 2, axis=0, weights=1 / losses)
     total, noise = task.counts.sum(), np.sqrt(losses[0] / task.counts.sum())
-    trust = 1 / (1 + DOUBT * discord / noise**2)
+    trust = 1 / (1 + DISAGREEMENT_PENALTY * disagreement / noise**2)
     # The last digits depend on BLAS's threads, and would send the search elsewhere.
     y, trust = np.round(y / noise, 2) * noise, np.round(trust, 2)
     counts = np.r_[task.counts, trust * WEIGHT * total / len(y)]
@@ -46,10 +46,10 @@ def guided(task: Task, pilots: list[Found], rng: np.random.Generator) -> Task:
 def _between_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Shift rows along the lines that join their neighbours, so collinear inputs stay so."""
     n = min(2 * len(X), MAX_GUIDING_ROWS)
-    own, standard = np.resize(rng.permutation(len(X)), n), _standardised(X, X)
+    bases, standard = np.resize(rng.permutation(len(X)), n), _standardised(X, X)
     nearest = np.argsort(cdist(standard, standard), kind="stable")
-    a, b = nearest[own, rng.integers(1, N_NEIGHBOURS + 1, (2, n))]
-    shifted = X[own] + (X[a] - X[b]) / 2 + (X[b] - X[own]) / 4
+    a, b = nearest[bases, rng.integers(1, N_NEIGHBOURS + 1, (2, n))]
+    shifted = X[bases] + (X[a] - X[b]) / 2 + (X[b] - X[bases]) / 4
     # Only measured values occur, which keeps a row in the box and an indicator at 0 or 1.
     for measured, column in zip(X.T, shifted.T, strict=True):
         levels = np.unique(measured)
@@ -57,7 +57,7 @@ def _between_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return shifted
 
 
-def _surfaces(task: Task, X: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+def _surfaces(task: SearchTask, X: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
     """Yield the values at `X` and the left-out squared error of two unlike Gaussian processes."""
     back, y = (np.exp, np.log(task.y)) if task.y.min() > 0 else (np.positive, task.y)
     for inputs, undo, target in ((_standardised, np.positive, task.y), (_evened, back, y)):

@@ -8,20 +8,15 @@ import numpy as np
 from soilcli.expression import interval_rules as rules
 from soilcli.expression.compiled import apply_interval, kernel
 from soilcli.expression.interval_rules import Range
+from soilcli.models.symbolic.functions import slope_range
 from soilcli.models.symbolic.tree import (
-    ABS,
-    EXP,
     INNER,
     LEAN,
-    LOG,
     NONE,
     PLAIN,
     POW,
-    SQUARE,
-    TANH,
     TERM,
     Tree,
-    power_of,
 )
 
 MIN_EXPONENT, MAX_EXPONENT = 0.05, 5.0
@@ -31,7 +26,7 @@ MAX_CUTS = 16
 """A sign is proven piece by piece, within these limits on all pieces and on one piece's cuts."""
 
 
-class Demands(NamedTuple):
+class Constraints(NamedTuple):
     """What an equation must obey. A box is (n_features, 2): the low and high end of each."""
 
     trained: np.ndarray
@@ -40,7 +35,7 @@ class Demands(NamedTuple):
     span: float
     """The width of the target's range."""
     stated: np.ndarray
-    """That box and the user's bounds, over which it is finite and has the demanded signs."""
+    """That box and the user's bounds, over which it is finite and has the required signs."""
     nearby: np.ndarray
     """That box and a margin, over which it is finite too, unless it fits the rows exactly."""
     positive: bool
@@ -51,33 +46,37 @@ class Demands(NamedTuple):
     pieces: np.ndarray
     """Room for a stack of boxes."""
 
-    def with_boxes(self, change: Callable[[np.ndarray], np.ndarray]) -> "Demands":
+    def with_boxes(self, change: Callable[[np.ndarray], np.ndarray]) -> "Constraints":
         return self._replace(
             trained=change(self.trained), stated=change(self.stated), nearby=change(self.nearby)
         )
 
 
 @kernel(**LEAN)
-def is_safe(tree: Tree, demands: Demands, exact: bool) -> bool:
+def is_safe(tree: Tree, constraints: Constraints, exact: bool) -> bool:
     for i in range(tree[0].length):
         if tree[i].kind == POW and not MIN_EXPONENT <= abs(tree[i].value) <= MAX_EXPONENT:
             return False
-    low, high = _enclose(tree, demands.trained, demands.ranges)
-    if not (demands.limits[0] <= low and high <= demands.limits[1]):
+    low, high = _enclose(tree, constraints.trained, constraints.ranges)
+    if not (constraints.limits[0] <= low and high <= constraints.limits[1]):
         return False
-    if np.isnan(_enclose(tree, demands.stated if exact else demands.nearby, demands.ranges)[0]):
+    if np.isnan(
+        _enclose(tree, constraints.stated if exact else constraints.nearby, constraints.ranges)[0]
+    ):
         return False
-    for feature in range(-1 if demands.positive else 0, len(demands.directions)):
-        if (feature == NONE or demands.directions[feature]) and not _holds(tree, demands, feature):
+    for feature in range(-1 if constraints.positive else 0, len(constraints.directions)):
+        if (feature == NONE or constraints.directions[feature]) and not _holds(
+            tree, constraints, feature
+        ):
             return False
     return True
 
 
 @kernel(**INNER)
-def reach(tree: Tree, demands: Demands) -> float:
+def relative_range(tree: Tree, constraints: Constraints) -> float:
     """Return how many target ranges a tree may span near the rows: at least 1, or else NaN."""
-    low, high = _enclose(tree, demands.nearby, demands.ranges)
-    return 1.0 if high - low < demands.span else (high - low) / demands.span
+    low, high = _enclose(tree, constraints.nearby, constraints.ranges)
+    return 1.0 if high - low < constraints.span else (high - low) / constraints.span
 
 
 @kernel(**INNER)
@@ -123,7 +122,7 @@ def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
                 a, b = rules.mul(a, b, c, d)
             low, high = low + e, high + f
         if node.kind != TERM and node.kind != PLAIN:
-            c, d = _function_slope(tree, i, ranges)
+            c, d = slope_range(node.kind, node.value, ranges[i, 2], ranges[i, 3])
             low, high = rules.mul(low, high, c, d)
         if not np.isfinite(high - low):
             return np.nan, np.nan
@@ -132,45 +131,24 @@ def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
 
 
 @kernel(**INNER)
-def _function_slope(tree: Tree, i: int, ranges: np.ndarray) -> Range:
-    kind, low, high, a, b = tree[i].kind, ranges[i, 0], ranges[i, 1], ranges[i, 2], ranges[i, 3]
-    if kind == EXP:
-        return low, high
-    if kind == LOG:
-        return 1 / b, 1 / a
-    if kind == SQUARE:
-        return 2 * a, 2 * b
-    if kind == ABS:
-        return 1.0 if a >= 0 else -1.0, 1.0 if b > 0 or a >= 0 else -1.0
-    if kind == TANH:
-        low, high = rules.square(low, high)
-        return 1 - high, 1 - low
-    power = power_of(tree, i) * (-1.0 if tree[i].divides else 1.0)
-    if a < 0:
-        return -np.inf, np.inf
-    # A root is infinitely steep at 0. A huge slope decides a sign as well, and keeps 0*slope at 0.
-    low, high = power * max(a, 1e-60) ** (power - 1), power * max(b, 1e-60) ** (power - 1)
-    low = 0.0 if a == 0 and power > 1 else low
-    return min(low, high), max(low, high)
-
-
-@kernel(**INNER)
-def _holds(tree: Tree, demands: Demands, feature: int) -> bool:
+def _holds(tree: Tree, constraints: Constraints, feature: int) -> bool:
     """Prove the sign of the slope by a feature or, for NONE, that the value is positive."""
-    pieces, top = demands.pieces, 0
-    for j in range(len(demands.stated)):
-        pieces[0, j, 0], pieces[0, j, 1] = demands.stated[j, 0], demands.stated[j, 1]
+    pieces, top = constraints.pieces, 0
+    for j in range(len(constraints.stated)):
+        pieces[0, j, 0], pieces[0, j, 1] = constraints.stated[j, 0], constraints.stated[j, 1]
     for _ in range(MAX_PIECES):
-        low, high = _enclose(tree, pieces[top], demands.ranges)
+        low, high = _enclose(tree, pieces[top], constraints.ranges)
         if feature != NONE:
-            low, high = _enclose_slope(tree, feature, demands.ranges)
-            low, high = (low, high) if demands.directions[feature] > 0 else (-high, -low)
+            low, high = _enclose_slope(tree, feature, constraints.ranges)
+            low, high = (low, high) if constraints.directions[feature] > 0 else (-high, -low)
         if low > 0 or (low == 0 and feature != NONE):
             if top == 0:
                 return True
             top -= 1
         elif (
-            high > 0 and top < MAX_CUTS and _cut(tree, demands.stated, pieces[top], pieces[top + 1])
+            high > 0
+            and top < MAX_CUTS
+            and _cut(tree, constraints.stated, pieces[top], pieces[top + 1])
         ):
             top += 1
         else:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from soilcli.models.symbolic.evaluation import evaluate_tree
 from soilcli.models.symbolic.fitting import fit, make_solver
 from soilcli.models.symbolic.proof import is_safe
-from soilcli.models.symbolic.rows import evaluate_tree
-from soilcli.models.symbolic.task import Task
+from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import POW, ROOT, TERM, Tree, blank
 
@@ -15,9 +15,9 @@ from soilcli.models.symbolic.tree import POW, ROOT, TERM, Tree, blank
 class Rounder:
     """Rounds one constant at a time, and lets those not yet rounded make up for it."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: SearchTask) -> None:
         self._rows, self._solver = task.rows(), make_solver(task.capacity)
-        self._demands, self._spread = task.demands, task.spread
+        self._constraints, self._spread = task.constraints, task.spread
         self._allowed = task.allowed
 
     def round_exponents(self, tree: Tree, share: float, exact: bool) -> Tree:
@@ -32,13 +32,13 @@ class Rounder:
     def _round(self, tree: Tree, kind: int, share: float, exact: bool) -> Tree:
         """Round the free constants of one kind of node: the nearly round, then inner to outer.
 
-        The tree's values move by a squared error of at most `share` of the target's own.
+        The tree's values move by a squared error of at most `share` of that of the mean.
         """
         evaluate_tree(tree, self._rows.values, ROOT)
         self._rows.y[:] = self._rows.values[0]
         nodes = tree[: tree["length"][0]]
         constants = np.flatnonzero(nodes["free"] & (nodes["kind"] == kind))[::-1]
-        for done, i in enumerate(sorted(constants, key=lambda i: _is_ragged(tree[i])), 1):
+        for done, i in enumerate(sorted(constants, key=lambda i: _has_many_digits(tree[i])), 1):
             tree = self._round_one(tree, i, share * self._spread * done / len(constants), exact)
         return tree
 
@@ -47,7 +47,7 @@ class Rounder:
             trial = tree.copy()
             trial["value"][i], trial["free"][i] = value, False
             error = fit(trial, self._rows, self._solver, allowance, 6, 0.01)
-            if error <= allowance and is_safe(trial, self._demands, exact):
+            if error <= allowance and is_safe(trial, self._constraints, exact):
                 return trial
         tree["free"][i] = False
         return tree
@@ -60,5 +60,5 @@ def _roundings(node: np.void) -> Iterator[float]:
     yield from (float(f"{node['value']:.{digits}g}") for digits in range(1, 18))
 
 
-def _is_ragged(node: np.void) -> bool:
+def _has_many_digits(node: np.void) -> bool:
     return not np.isclose(node["value"], float(f"{node['value']:.4g}"), rtol=1e-7, atol=0)

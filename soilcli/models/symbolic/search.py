@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from soilcli.models.symbolic.atoms import make_atoms
-from soilcli.models.symbolic.evolution import Archive, Space, evolve
+from soilcli.models.symbolic.evaluation import RowVectors, evaluate_tree
+from soilcli.models.symbolic.evolution import Archive, SearchSpace, evolve
 from soilcli.models.symbolic.fitting import left_out_error, make_solver
-from soilcli.models.symbolic.rows import Rows, evaluate_tree
-from soilcli.models.symbolic.task import Task
+from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import NODE, NONE, ROOT, TERM, Tree, append, arrange, blank
 
 EXACT = 1e-14
@@ -28,7 +28,7 @@ MEMORY = 200_000
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     trees: list[Tree]
     """Smallest first, each with a lower loss than the one before."""
     kept: Tree
@@ -50,24 +50,24 @@ class Budget:
         now = time.monotonic()
         return Budget(int(fraction * self.evaluations), now + fraction * (self.deadline - now))
 
-    def after(self, searches: list[Found]) -> "Budget":
+    def after(self, searches: list[SearchResult]) -> "Budget":
         spent = sum(found.n_evaluations for found in searches)
         return Budget(self.evaluations - spent, self.deadline)
 
 
 def search(
-    task: Task, budget: Budget, rng: np.random.Generator, earlier: Sequence[Found] = ()
-) -> Found:
+    task: SearchTask, budget: Budget, rng: np.random.Generator, earlier: Sequence[SearchResult] = ()
+) -> SearchResult:
     task = task.coarsened()
     rows, solver, space = task.rows(), make_solver(task.capacity), _space(task)
-    atoms, archive, demands = make_atoms(task, rng), _archive(task), task.demands
+    atoms, archive, constraints = make_atoms(task, rng), _archive(task), task.constraints
     archive.losses[1, 0] = left_out_error(archive.trees[1, 0], rows, solver)
     given = np.concatenate([archive.trees[1, :0], *(found.kept for found in earlier)], dtype=NODE)
     done, end, errors = 0, budget.evaluations, []
     while done < end:
         draws, n = np.append(0.0, rng.random(ROUND * DRAWS_PER_CANDIDATE)), min(ROUND, end - done)
         pruning = done >= (1 - PRUNING) * end
-        evolve(archive, space, atoms, rows, solver, demands, given, draws, n, pruning)
+        evolve(archive, space, atoms, rows, solver, constraints, given, draws, n, pruning)
         done, given = done + n, given[:0]
         errors.append(_measured_error(archive, rows, task))
         if archive.errors.min() <= space.exact:
@@ -77,12 +77,12 @@ def search(
         if time.monotonic() > budget.deadline:
             break
     kept, loss = _best_first(archive, task.price)
-    return Found(_best_by_size(archive), kept, loss, errors, done)
+    return SearchResult(_best_by_size(archive), kept, loss, errors, done)
 
 
-def _space(task: Task) -> Space:
+def _space(task: SearchTask) -> SearchSpace:
     # A change of units adds a constant to a logarithm, so its equation must have room for one.
-    return Space(
+    return SearchSpace(
         allowed=task.allowed,
         needs_offset=task.logged,
         price=task.price,
@@ -93,7 +93,7 @@ def _space(task: Task) -> Space:
     )
 
 
-def _archive(task: Task) -> Archive:
+def _archive(task: SearchTask) -> Archive:
     """Return an archive that holds only the target's mean."""
     shape = (task.max_size + 1, N_SLOTS)
     trees, (errors, losses) = blank(*shape, task.max_size + 4), np.full((2, *shape), np.inf)
@@ -103,7 +103,7 @@ def _archive(task: Task) -> Archive:
     return Archive(trees, errors, losses, np.zeros(shape, np.int64), np.zeros(2**20 + 7, np.uint8))
 
 
-def _measured_error(archive: Archive, rows: Rows, task: Task) -> float:
+def _measured_error(archive: Archive, rows: RowVectors, task: SearchTask) -> float:
     evaluate_tree(archive.trees[divmod(archive.errors.argmin(), N_SLOTS)], rows.values, ROOT)
     return task.average((rows.values[0] - rows.y) ** 2)
 

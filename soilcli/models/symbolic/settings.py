@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 from soilcli.errors import SettingError, suggest
 from soilcli.models.settings import Count, Number, SearchSettings, about, operator_names
 
-FUNCTIONS = ("add", "sub", "mul", "div", "square", "sqrt", "pow", "log", "exp", "tanh", "abs")
+ARITHMETIC = ("add", "sub", "mul", "div")
+FUNCTIONS = ("square", "sqrt", "pow", "log", "exp", "tanh", "abs", "tan")
+"""What a factor may apply to its argument. Each needs a derivative in the operator table."""
 MAX_SIZE = 200
 MAX_SEARCH_ROWS = 1024
 """A larger table is searched on a sample of this many rows, and its front is fitted to all."""
@@ -31,7 +33,7 @@ class SymbolicSettings(SearchSettings):
     ] = None
     functions: Annotated[
         tuple[str, ...], about("The operators, by name or as + - * / ^. Sums and products stay.")
-    ] = FUNCTIONS
+    ] = (*ARITHMETIC, "square", "sqrt", "pow", "log", "exp", "tanh", "abs")
     bounds: Annotated[
         dict[str, tuple[Number, Number]] | None,
         about("[low, high] by input: where the equation must hold beyond the training rows."),
@@ -47,8 +49,11 @@ class SymbolicSettings(SearchSettings):
         rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
         return self.max_evaluations or round(58_000 * (100 / rows) ** 0.15 * self._growth())
 
+    def operators(self) -> list[str]:
+        return operator_names(self.functions, (*ARITHMETIC, *FUNCTIONS))
+
     def check(self) -> None:
-        operator_names(self.functions, FUNCTIONS)
+        self.operators()
         for name, (low, high) in (self.bounds or {}).items():
             if low > high:
                 raise SettingError(

@@ -3,9 +3,9 @@
 import numpy as np
 
 from soilcli.models.symbolic.guide import guided
-from soilcli.models.symbolic.search import Budget, Found, search
+from soilcli.models.symbolic.search import Budget, SearchResult, search
 from soilcli.models.symbolic.settings import GUIDED_ROWS
-from soilcli.models.symbolic.task import Task
+from soilcli.models.symbolic.task import SearchTask
 
 N_PILOTS, PILOT_SHARE = 3, 0.14
 """The independent pilot searches, and the share of the budget that each gets."""
@@ -16,8 +16,8 @@ MIN_NOISE = 1e-4
 
 
 def search_in_stages(
-    task: Task, budget: Budget, rng: np.random.Generator
-) -> tuple[list[Found], Task]:
+    task: SearchTask, budget: Budget, rng: np.random.Generator
+) -> tuple[list[SearchResult], SearchTask]:
     """Return what each stage found, and the task of the last stage."""
     if len(task.y) not in GUIDED_ROWS or budget.evaluations < MIN_BUDGET:
         return [search(task, budget, rng)], task

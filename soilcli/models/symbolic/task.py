@@ -1,4 +1,4 @@
-"""A problem and its settings as the kernels take them, in the table's units or free of units."""
+"""Training rows and settings as the kernels take them, in the table's units or free of units."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,10 +8,9 @@ import numpy as np
 
 from soilcli.errors import SettingError
 from soilcli.expression.compiled import CODES
-from soilcli.models.settings import operator_names
-from soilcli.models.symbolic.proof import MAX_CUTS, Demands
-from soilcli.models.symbolic.rows import Rows, make_rows
-from soilcli.models.symbolic.settings import FUNCTIONS, MAX_SEARCH_ROWS, SymbolicSettings
+from soilcli.models.symbolic.evaluation import RowVectors, make_rows
+from soilcli.models.symbolic.proof import MAX_CUTS, Constraints
+from soilcli.models.symbolic.settings import MAX_SEARCH_ROWS, SymbolicSettings
 from soilcli.models.training import TrainingData, collapse
 
 MAX_EXCURSION = 9.9
@@ -23,7 +22,7 @@ MIN_DISTINCT_ROWS = 12
 
 
 @dataclass(frozen=True)
-class Task:
+class SearchTask:
     """Distinct rows, each standing for `counts` rows of the table, and what is asked of a fit."""
 
     X: np.ndarray
@@ -31,7 +30,7 @@ class Task:
     counts: np.ndarray
     scatter: float
     """The mean squared error among replicates, which no equation removes, in the table's units."""
-    demands: Demands
+    constraints: Constraints
     allowed: np.ndarray
     """By operator code: whether the search may use it."""
     max_size: int
@@ -60,13 +59,17 @@ class Task:
         n = len(self.y) - self.n_guiding
         return float(np.average(values[:n], weights=self.counts[:n]))
 
-    def rows(self) -> Rows:
+    def rows(self) -> RowVectors:
         return make_rows(self.X, self.y, self.counts, self.capacity)
 
     def coarsened(self) -> Self:
-        """Drop the last bits, in which a change of units shows and would divert the search."""
-        demands = self.demands.with_boxes(_coarse)._replace(span=float(_coarse(self.demands.span)))
-        return replace(self, X=_coarse(self.X), y=np.round(self.y * 2**32) / 2**32, demands=demands)
+        """Round away the last bits, so that the search takes the same path in any units."""
+        constraints = self.constraints.with_boxes(_coarse)._replace(
+            span=float(_coarse(self.constraints.span))
+        )
+        return replace(
+            self, X=_coarse(self.X), y=np.round(self.y * 2**32) / 2**32, constraints=constraints
+        )
 
     def sample(self, rng: np.random.Generator) -> Self:
         if len(self.y) <= MAX_SEARCH_ROWS:
@@ -84,27 +87,31 @@ class Units:
     origin: float
 
     @classmethod
-    def of(cls, task: Task) -> Self:
+    def of(cls, task: SearchTask) -> Self:
         # A change of units shifts a logarithm, where it stretches anything else.
         origin = float(task.y.mean()) if task.logged else 0.0
         x = np.abs(task.X).mean(axis=0)
         return cls(np.where(x > 0, x, 1.0), float(np.abs(task.y - origin).mean()) or 1.0, origin)
 
-    def removed_from(self, task: Task) -> Task:
-        low, high = ((limit - self.origin) / self.y for limit in task.demands.limits)
-        demands = task.demands.with_boxes(lambda box: box / self.x[:, None])
-        demands = demands._replace(limits=(low, high), span=demands.span / self.y)
-        return replace(task, X=task.X / self.x, y=(task.y - self.origin) / self.y, demands=demands)
+    def removed_from(self, task: SearchTask) -> SearchTask:
+        low, high = ((limit - self.origin) / self.y for limit in task.constraints.limits)
+        constraints = task.constraints.with_boxes(lambda box: box / self.x[:, None])
+        constraints = constraints._replace(limits=(low, high), span=constraints.span / self.y)
+        return replace(
+            task, X=task.X / self.x, y=(task.y - self.origin) / self.y, constraints=constraints
+        )
 
 
-def make_task(settings: SymbolicSettings, problem: TrainingData) -> Task:
-    X, y, counts, scatter = collapse(problem.X, problem.y)
+def make_task(settings: SymbolicSettings, data: TrainingData) -> SearchTask:
+    X, y, counts, scatter = collapse(data.X, data.y)
     if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
-        X, y, counts, scatter = problem.X, problem.y, np.ones(len(problem.y)), 0.0
-    allowed = np.isin(list(CODES), operator_names(settings.functions, FUNCTIONS))
-    max_size = settings.max_size - problem.logged  # One node is the exp() around a logarithm.
-    demands = _demands(settings, problem, _capacity(max_size))
-    return Task(X, y, counts, scatter / len(problem.y), demands, allowed, max_size, problem.logged)
+        X, y, counts, scatter = data.X, data.y, np.ones(len(data.y)), 0.0
+    allowed = np.isin(list(CODES), settings.operators())
+    max_size = settings.max_size - data.logged  # One node is the exp() around a logarithm.
+    constraints = _constraints(settings, data, _capacity(max_size))
+    return SearchTask(
+        X, y, counts, scatter / len(data.y), constraints, allowed, max_size, data.logged
+    )
 
 
 def _coarse(values: Any) -> Any:
@@ -117,41 +124,41 @@ def _capacity(max_size: int) -> int:
     return 2 * max_size + 32
 
 
-def _demands(settings: SymbolicSettings, problem: TrainingData, capacity: int) -> Demands:
-    trained = np.column_stack([problem.X.min(axis=0), problem.X.max(axis=0)])
+def _constraints(settings: SymbolicSettings, data: TrainingData, capacity: int) -> Constraints:
+    trained = np.column_stack([data.X.min(axis=0), data.X.max(axis=0)])
     stated, directions = trained.copy(), np.zeros(len(trained))
     for name, (low, high) in (settings.bounds or {}).items():
-        j = _position(problem, name)
+        j = _position(data, name)
         stated[j] = min(low, stated[j, 0]), max(high, stated[j, 1])
     for name, direction in (settings.monotonic or {}).items():
-        directions[_position(problem, name)] = 1 if direction == "increasing" else -1
-    if settings.positive and problem.measured.mean() <= 0:
+        directions[_position(data, name)] = 1 if direction == "increasing" else -1
+    if settings.positive and data.measured.mean() <= 0:
         raise SettingError(
-            f"positive: {problem.target} is not positive on average. Remove this setting.",
+            f"positive: {data.target} is not positive on average. Remove this setting.",
             "positive",
         )
-    return Demands(
+    return Constraints(
         trained=trained,
-        limits=_limits(problem),
-        span=float(np.ptp(problem.y)),
+        limits=_limits(data),
+        span=float(np.ptp(data.y)),
         stated=stated,
         nearby=_nearby(trained, stated),
-        positive=settings.positive and not problem.logged,
+        positive=settings.positive and not data.logged,
         directions=directions,
         ranges=np.empty((capacity, 6)),
         pieces=np.empty((MAX_CUTS + 2, *trained.shape)),
     )
 
 
-def _position(problem: TrainingData, name: str) -> int:
-    return [feature.value for feature in problem.features].index(name)
+def _position(data: TrainingData, name: str) -> int:
+    return [feature.value for feature in data.features].index(name)
 
 
-def _limits(problem: TrainingData) -> tuple[float, float]:
-    reach = MAX_EXCURSION * np.ptp(problem.y)
-    low, high = problem.y.min() - reach, problem.y.max() + reach
-    if problem.logged:
-        high = np.log(problem.measured.max() + MAX_EXCURSION * np.ptp(problem.measured))
+def _limits(data: TrainingData) -> tuple[float, float]:
+    reach = MAX_EXCURSION * np.ptp(data.y)
+    low, high = data.y.min() - reach, data.y.max() + reach
+    if data.logged:
+        high = np.log(data.measured.max() + MAX_EXCURSION * np.ptp(data.measured))
     return float(low), float(high)
 
 

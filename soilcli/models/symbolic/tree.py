@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from soilcli.expression.compiled import CODES, kernel
+from soilcli.models.symbolic.settings import FUNCTIONS
 
 LEAN = {"_nrt": False, "no_cfunc_wrapper": True}
-"""For a kernel that allocates nothing, and so does without reference counts."""
+"""Options for a kernel that allocates nothing. It runs faster without reference counts."""
 INNER = LEAN | {"no_cpython_wrapper": True}
 """For a kernel that only kernels call, which compiles faster. Python must never call one."""
 
@@ -27,7 +28,7 @@ NODE = np.dtype(
         ("length", np.int64),  # In node 0: the number of nodes in use.
         ("divides", np.bool_),  # The factor stands in its term's denominator.
         ("free", np.bool_),  # `value` is fitted.
-        ("moving", np.bool_),  # A fitted constant lies below, or is the node's exponent.
+        ("varies", np.bool_),  # Its value changes with a fitted constant in it.
         ("open", np.bool_),  # The term is about to be multiplied by an atom.
     ],
     align=True,
@@ -37,8 +38,8 @@ Tree = Any
 # NumPy integers, since numba compiles a kernel anew for each Python integer that it is passed.
 _whole: Any = np.int64
 ROOT, NONE, TERM, PLAIN = map(_whole, (0, -1, -2, -1))
-DIV, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS = (
-    _whole(CODES[name]) for name in ("div", "square", "sqrt", "pow", "log", "exp", "tanh", "abs")
+DIV, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS, TAN = (
+    _whole(CODES[name]) for name in ("div", *FUNCTIONS)
 )
 
 
@@ -112,19 +113,19 @@ def _mark_constants(tree: Tree) -> None:
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
         node.free = node.kind == TERM or node.kind == POW
-        if sheds_scale(tree, i):
+        if has_spare_weight(tree, i):
             largest = node.first
             for child in range(node.first, node.stop):
                 if abs(tree[child].value) > abs(tree[largest].value):
                     largest = child
             tree[largest].free = False
-        node.moving = node.kind == POW
+        node.varies = node.kind == POW
         for child in range(node.first, node.stop):
-            node.moving |= tree[child].free or tree[child].moving
+            node.varies |= tree[child].free or tree[child].varies
 
 
 @kernel(**LEAN)
-def sheds_scale(tree: Tree, i: int) -> bool:
+def has_spare_weight(tree: Tree, i: int) -> bool:
     """Return whether one weight in a factor's sum can be 1, as constants outside make up for it."""
     node = tree[i]
     if i == 0 or node.first == node.stop:
@@ -170,7 +171,7 @@ def printed_size(tree: Tree) -> int:
             size += 2
             continue
         size += (2 if node.feature != NONE else 0) + (node.kind != PLAIN) + (node.kind == POW)
-        if sheds_scale(tree, i):
+        if has_spare_weight(tree, i):
             multiplies = False
             for factor in range(tree[node.first].first, tree[node.stop - 1].stop):
                 multiplies |= not tree[factor].divides
@@ -179,15 +180,15 @@ def printed_size(tree: Tree) -> int:
 
 
 @kernel(**INNER)
-def intricacy(tree: Tree) -> int:
-    """Return, in units of size, what a tree costs a reader and risks beyond its size.
+def nesting_cost(tree: Tree) -> int:
+    """Return, in units of size, the penalty for functions that are hard to read.
 
     A function or denominator costs 1 if it holds a fitted constant, and 2 for each one around it.
     """
     total = 0
     for i in range(1, tree[0].length):
         if tree[i].kind != TERM and (tree[i].kind != PLAIN or tree[i].divides):
-            total += tree[i].moving
+            total += tree[i].varies
             outer = tree[tree[i].parent].parent
             while outer != ROOT:
                 total += 2 * (tree[outer].kind != PLAIN or tree[outer].divides)

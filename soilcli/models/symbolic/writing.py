@@ -1,4 +1,4 @@
-"""A tree in the table's own units, and as an expression."""
+"""A tree in the table's units, and as an expression."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -16,11 +16,12 @@ from soilcli.models.symbolic.tree import (
     POW,
     ROOT,
     SQUARE,
+    TAN,
     TANH,
     Tree,
+    has_spare_weight,
     offset_of,
     power_of,
-    sheds_scale,
 )
 
 
@@ -32,9 +33,9 @@ def in_table_units(tree: Tree, units: Units) -> Tree:
         term, feature = tree["parent"][i], tree["feature"][i]
         if feature != NONE:
             values[term] /= units.x[feature] ** power_of(tree, i)
-        elif sheds_scale(tree, i):
-            _shed_scale(tree, i, _leading_term(original, i))
-        elif tree["kind"][i] == TANH and (values[_children(tree, i)] < 0).all():
+        elif has_spare_weight(tree, i):
+            _remove_spare_weight(tree, i, _leading_term(original, i))
+        elif tree["kind"][i] in (TAN, TANH) and (values[_children(tree, i)] < 0).all():
             values[[term, *_children(tree, i)]] *= -1
     values[_children(tree, ROOT)] *= units.y
     if units.origin:
@@ -55,7 +56,7 @@ def _leading_term(tree: Tree, factor: int) -> int:
     return max(_children(tree, factor), key=merit)
 
 
-def _shed_scale(tree: Tree, factor: int, leading: int) -> None:
+def _remove_spare_weight(tree: Tree, factor: int, leading: int) -> None:
     values, kind, term = tree["value"], tree["kind"][factor], tree["parent"][factor]
     scale = (values[leading] if kind in (PLAIN, SQUARE, ABS) else abs(values[leading])) or 1.0
     values[_children(tree, factor)] /= scale

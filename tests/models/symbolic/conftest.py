@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from soilcli.models.symbolic.search import Budget, search
-from soilcli.models.symbolic.settings import SymbolicSettings
+from soilcli.models.symbolic.settings import ARITHMETIC, FUNCTIONS, SymbolicSettings
 from soilcli.models.symbolic.task import make_task
 from soilcli.models.training import encode
 
@@ -21,7 +21,9 @@ def task(problem):
 
 
 @pytest.fixture(scope="package")
-def trees(task):
+def trees(problem, task):
     """Fitted trees of many shapes, among which every function occurs."""
-    searches = [search(task, Budget(3000), np.random.default_rng(seed)) for seed in range(8)]
+    narrow = [make_task(SymbolicSettings(functions=(*ARITHMETIC, f)), problem) for f in FUNCTIONS]
+    tasks = [task] * 4 + narrow
+    searches = [search(t, Budget(2000), np.random.default_rng(i)) for i, t in enumerate(tasks)]
     return [tree for found in searches for tree in found.trees]

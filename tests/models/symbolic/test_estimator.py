@@ -57,6 +57,14 @@ def test_it_recovers_a_formula_with_its_digits(formula):
     assert fitted(X, evaluate(parse(formula), X)).equation_ == formula
 
 
+def test_with_tan_it_recovers_the_mohr_coulomb_strength():
+    X = mixes().set_axis(["c", "s", "phi"], axis=1)
+    y = X.c + X.s * np.tan(np.radians(X.phi))
+    model = fitted(X, y, functions=(*SymbolicRegressor().functions, "tan"))
+    assert model.equation_.replace("c + ", "").startswith("s*tan(0.01745329")
+    assert_allclose(model.predict(X * 1.5), 1.5 * X.c + 1.5 * X.s * np.tan(np.radians(1.5 * X.phi)))
+
+
 def test_it_predicts_new_rows_to_within_the_noise(model):
     fresh = mixes(500, seed=5)
     assert rmse(model.predict(fresh), strength(fresh, noise=0)) < 20
@@ -210,6 +218,7 @@ def test_nothing_to_learn_gives_the_mean(X, y):
         ({"bounds": {"water": (9, 1)}}, r"Write \[low, high\]"),
         ({"monotonic": {"soil": "increasing"}}, "holds text"),
         ({"functions": ("sqr",)}, "Did you mean 'sqrt'"),
+        ({"functions": ("sin",)}, "not a function of this model"),
         ({"max_size": 1000}, "max_size"),
         ({"time_limit": 0}, "time_limit"),
         ({"positive": True}, "not positive"),

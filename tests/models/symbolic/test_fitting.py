@@ -4,8 +4,8 @@ from scipy.optimize import curve_fit
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from soilcli.models.symbolic.evaluation import make_rows
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
-from soilcli.models.symbolic.rows import make_rows
 from soilcli.models.symbolic.tree import NONE, PLAIN, POW, ROOT, TERM, append, arrange, blank
 
 RNG = np.random.default_rng(0)

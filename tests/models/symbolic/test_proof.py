@@ -20,8 +20,8 @@ def on_grid(tree, problem):
 def test_a_proven_direction_holds_on_a_grid_and_most_true_ones_are_proven(
     trees, problem, task, feature, sign
 ):
-    demands = task.demands._replace(directions=sign * np.eye(3)[feature])
-    proven = np.array([is_safe(tree, demands, True) for tree in trees])
+    constraints = task.constraints._replace(directions=sign * np.eye(3)[feature])
+    proven = np.array([is_safe(tree, constraints, True) for tree in trees])
     steps = [sign * np.diff(on_grid(tree, problem), axis=feature) for tree in trees]
     true = np.array([step.min() >= -1e-12 for step in steps])
     assert true[proven].all()
@@ -29,7 +29,7 @@ def test_a_proven_direction_holds_on_a_grid_and_most_true_ones_are_proven(
 
 
 def test_a_proven_sign_holds_on_a_grid(trees, problem, task):
-    demands = task.demands._replace(positive=True)
-    proven = [tree for tree in trees if is_safe(tree, demands, True)]
+    constraints = task.constraints._replace(positive=True)
+    proven = [tree for tree in trees if is_safe(tree, constraints, True)]
     assert 0 < len(proven) < len(trees)
     assert all(on_grid(tree, problem).min() > 0 for tree in proven)

@@ -20,7 +20,7 @@ _APPROACH = 10.0 ** -np.arange(4, 9)  # Distances from a zero, as shares of a se
 
 
 @dataclass(frozen=True)
-class Witness:
+class Failure:
     point: Point
     kind: Literal["undefined", "pole", "zero"]
     """No value in a whole region; growth without limit; or a zero that may be harmless."""
@@ -31,7 +31,7 @@ def critical_argument(node: Expression) -> Expression:
     return node.args[DIVISIONS.get(node.op, 0)] if node.args else node
 
 
-def find_witness(equation: Expression, node: Expression, box: Box) -> Witness | None:
+def find_failure(equation: Expression, node: Expression, box: Box) -> Failure | None:
     """Look along random segments of the box for a failure of `node` that reaches `equation`."""
     starts, ends = _segments(equation, box)
     failed = ~np.isfinite(evaluate(node, starts))
@@ -40,8 +40,8 @@ def find_witness(equation: Expression, node: Expression, box: Box) -> Witness | 
         for arg in node.args:
             failed &= np.isfinite(evaluate(arg, starts))
         if failed.any():
-            return Witness(_point(starts, int(failed.argmax())), "undefined")
-    witness = None
+            return Failure(_point(starts, int(failed.argmax())), "undefined")
+    failure = None
     for factor in _factors(node) if node.op in _SINGULAR else ():
         if (found := _zero(factor, starts, ends)) is None:
             continue
@@ -50,9 +50,9 @@ def find_witness(equation: Expression, node: Expression, box: Box) -> Witness | 
         plain = unprotected(node)
         whole = evaluate(equation.substitute({node: plain}), near)
         if _diverges(evaluate(plain, near), 1e-2) and _diverges(whole, 1e-9):
-            return Witness(zero, "pole")
-        witness = witness or Witness(zero, "zero")
-    return witness
+            return Failure(zero, "pole")
+        failure = failure or Failure(zero, "zero")
+    return failure
 
 
 def _segments(equation: Expression, box: Box) -> tuple[_Points, _Points]:
@@ -89,7 +89,7 @@ def _zero(term: Expression, starts: _Points, ends: _Points) -> tuple[Point, Poin
     """Return a zero of the term, and the start of the segment that it lies on."""
     first, last = evaluate(term, starts), evaluate(term, ends)
     last[np.abs(last) < 1e-14 * np.abs(first)] = 0.0  # The cosine of a right angle is 6e-17.
-    # A zero inside the box is a better witness than one in a corner, where other terms vanish.
+    # A zero inside the box is better evidence than one in a corner, where other terms vanish.
     crossing = np.flatnonzero(np.sign(first) * np.sign(last) < 0)
     for row in [*crossing[:3], *np.flatnonzero((last == 0) & (first != 0))[:1]]:
         start = near = _point(starts, row)
@@ -109,7 +109,7 @@ def _zero(term: Expression, starts: _Points, ends: _Points) -> tuple[Point, Poin
 
 
 def unprotected(node: Expression) -> Expression:
-    """Drop gplearn's guard, which cuts a pole off but leaves its flanks."""
+    """Drop gplearn's guard, which hides a pole but not the huge values beside it."""
     match node.op:
         case "pdiv":
             return apply("div", *node.args)
@@ -121,7 +121,7 @@ def unprotected(node: Expression) -> Expression:
 
 
 def _diverges(values: np.ndarray, least_share: float) -> bool:
-    """Return whether values on the way to a point keep moving one way, by steps that hold up."""
+    """Return whether the values keep moving one way, by steps that hardly shrink."""
     with np.errstate(all="ignore"):
         steps = np.diff(values)
         steady = (steps[1:] / steps[:-1] >= 0.9).all()

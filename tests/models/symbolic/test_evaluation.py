@@ -2,8 +2,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from soilcli.expression.evaluate import evaluate
-from soilcli.models.symbolic.rows import differentiate, evaluate_tree
-from soilcli.models.symbolic.settings import FUNCTIONS
+from soilcli.models.symbolic.evaluation import differentiate, evaluate_tree
+from soilcli.models.symbolic.settings import ARITHMETIC, FUNCTIONS
 from soilcli.models.symbolic.tree import ROOT
 from soilcli.models.symbolic.writing import to_expression
 
@@ -15,7 +15,7 @@ def values_of(tree, problem, task):
 
 def test_the_sample_of_trees_has_every_function(trees, problem):
     nodes = [node for tree in trees for node in to_expression(tree, problem.features).nodes()]
-    assert {node.op for node in nodes if node.args} == set(FUNCTIONS)
+    assert {node.op for node in nodes if node.args} == {*ARITHMETIC, *FUNCTIONS}
 
 
 def test_values_are_those_of_the_written_equation(trees, problem, task):
@@ -31,7 +31,7 @@ def test_derivatives_match_central_differences(trees, problem, task):
         evaluate_tree(tree, rows.values, ROOT)
         n_columns = differentiate(tree, rows, tree["length"][0])
         for column, node in zip(
-            rows.columns[:, : len(task.y)], rows.owners[:n_columns], strict=False
+            rows.columns[:, : len(task.y)], rows.nodes[:n_columns], strict=False
         ):
             above, below, step = tree.copy(), tree.copy(), 1e-6 * abs(tree["value"][node]) or 1e-9
             above["value"][node] += step

@@ -6,36 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.curves import apply_curve, logarithms
-from soilcli.models.symbolic.lines import (
+from soilcli.models.symbolic.functions import apply_chain_rule, apply_function, logarithms
+from soilcli.models.symbolic.tree import (
+    INNER,
+    LEAN,
+    NONE,
+    PLAIN,
+    ROOT,
+    TERM,
+    Tree,
+)
+from soilcli.models.symbolic.vector_ops import (
     BLOCK,
     GROUP,
     add_scaled,
-    blank_lines,
+    blank_vectors,
     multiply,
     set_product,
     width,
 )
-from soilcli.models.symbolic.tree import (
-    EXP,
-    INNER,
-    LEAN,
-    LOG,
-    NONE,
-    PLAIN,
-    ROOT,
-    TANH,
-    TERM,
-    Tree,
-    power_of,
-)
 
 
-class Rows(NamedTuple):
+class RowVectors(NamedTuple):
     """The rows to fit, and room for one tree's values on them. Padding rows have no weight."""
 
     values: np.ndarray
-    """Two lines per node, a factor's argument and its value; then the features in reverse."""
+    """Two vectors per node, a factor's argument and its value; then the features in reverse."""
     y: np.ndarray
     weight: np.ndarray
     """The square root of the number of table rows that each row stands for."""
@@ -43,17 +39,17 @@ class Rows(NamedTuple):
     """By factor: the weighted derivative of the tree by that factor's argument."""
     columns: np.ndarray
     """By fitted constant: the weighted derivative of the tree. Then the weighted residual."""
-    owners: np.ndarray
+    nodes: np.ndarray
     """The node of each column."""
 
 
-def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -> Rows:
+def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -> RowVectors:
     padding = (0, -len(y) % BLOCK)
-    values = blank_lines(2 * capacity + 1 + X.shape[1], len(y))
+    values = blank_vectors(2 * capacity + 1 + X.shape[1], len(y))
     values[2 * capacity + 1 :] = np.pad(X.T[::-1], ((0, 0), padding), "edge")
-    slopes, columns = blank_lines(capacity, len(y)), blank_lines(capacity + GROUP, len(y))
+    slopes, columns = blank_vectors(capacity, len(y)), blank_vectors(capacity + GROUP, len(y))
     y, weight = np.pad(y, padding), np.pad(np.sqrt(counts), padding)
-    return Rows(values, y, weight, slopes, columns, np.empty(capacity, np.int64))
+    return RowVectors(values, y, weight, slopes, columns, np.empty(capacity, np.int64))
 
 
 def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
@@ -67,30 +63,30 @@ def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
 
 
 @kernel(**INNER)
-def _argument_line(tree: Tree, i: int, values: np.ndarray) -> int:
+def _argument_at(tree: Tree, i: int, values: np.ndarray) -> int:
     return 2 * i if tree[i].feature == NONE else len(values) - 1 - tree[i].feature
 
 
 @kernel(**INNER)
-def _value_line(tree: Tree, i: int, values: np.ndarray) -> int:
-    """Return the line with a factor's value, or with a term's before its weight."""
-    return _argument_line(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
+def _value_at(tree: Tree, i: int, values: np.ndarray) -> int:
+    """Return the vector with a factor's value, or with a term's before its weight."""
+    return _argument_at(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
 
 
 @kernel(**LEAN)
 def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
-    """Fill `values`; line 0 is the result. Fixed nodes among the first `n_known` are skipped."""
+    """Fill `values`; vector 0 is the result. Fixed nodes among the first `n_known` are skipped."""
     n = width(values[0])
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
-        if i < n_known and i > 0 and not node.moving:
+        if i < n_known and i > 0 and not node.varies:
             continue
         if node.kind == TERM:
             product = values[2 * i + 1]
             for k in range(n):
                 product[k] = 1.0
             for factor in range(node.first, node.stop):
-                multiply(product, values[_value_line(tree, factor, values)], tree[factor].divides)
+                multiply(product, values[_value_at(tree, factor, values)], tree[factor].divides)
             continue
         if node.feature == NONE:
             total = values[2 * i]
@@ -99,12 +95,12 @@ def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
             for term in range(node.first, node.stop):
                 add_scaled(total, values[2 * term + 1], tree[term].value)
         if node.kind != PLAIN:
-            argument = values[_argument_line(tree, i, values)]
-            apply_curve(node.kind, node.value, argument, values[2 * i + 1])
+            argument = values[_argument_at(tree, i, values)]
+            apply_function(node.kind, node.value, argument, values[2 * i + 1])
 
 
 @kernel(**LEAN)
-def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
+def differentiate(tree: Tree, rows: RowVectors, n_nodes: int) -> int:
     """Fill the columns of the fitted constants among the first nodes, and return their number.
 
     The tree must have been evaluated. The outermost weights come first, and the residual last.
@@ -115,18 +111,17 @@ def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
     n_columns = 0
     for i in range(1, n_nodes):
         node = tree[i]
-        if node.kind != TERM and node.moving:
+        if node.kind != TERM and node.varies:
             _pass_through_term(tree, i, values, slopes)
         if node.free:
             if node.kind == TERM:
                 set_product(columns[n_columns], slopes[node.parent], values[2 * i + 1])
             else:
                 _by_exponent(tree, i, values, slopes[i], columns[n_columns])
-            rows.owners[n_columns] = i
+            rows.nodes[n_columns] = i
             n_columns += 1
-        if node.kind != TERM and node.kind != PLAIN and node.moving and node.feature == NONE:
-            power = -power_of(tree, i) if node.divides else power_of(tree, i)
-            _pass_through_function(node.kind, power, values[2 * i], values[2 * i + 1], slopes[i])
+        if node.kind != TERM and node.kind != PLAIN and node.varies and node.feature == NONE:
+            apply_chain_rule(node.kind, node.value, values[2 * i], values[2 * i + 1], slopes[i])
     residual, fitted = columns[n_columns], values[0]
     for k in range(width(residual)):
         residual[k] = rows.weight[k] * (rows.y[k] - fitted[k])
@@ -137,7 +132,7 @@ def differentiate(tree: Tree, rows: Rows, n_nodes: int) -> int:
 def _by_exponent(
     tree: Tree, i: int, values: np.ndarray, slope: np.ndarray, column: np.ndarray
 ) -> None:
-    base, power = values[_argument_line(tree, i, values)], values[2 * i + 1]
+    base, power = values[_argument_at(tree, i, values)], values[2 * i + 1]
     logarithms(base, column, 0.0)
     for k in range(width(column)):
         change = column[k] * power[k] * slope[k]
@@ -150,31 +145,12 @@ def _pass_through_term(tree: Tree, i: int, values: np.ndarray, slopes: np.ndarra
     term, slope = tree[tree[i].parent], slopes[i]
     outer, weight = slopes[term.parent], term.value
     if tree[i].divides:
-        product, own = values[2 * tree[i].parent + 1], values[_value_line(tree, i, values)]
+        product, divisor = values[2 * tree[i].parent + 1], values[_value_at(tree, i, values)]
         for k in range(width(slope)):
-            slope[k] = -weight * outer[k] * product[k] / own[k]
+            slope[k] = -weight * outer[k] * product[k] / divisor[k]
         return
     for k in range(width(slope)):
         slope[k] = weight * outer[k]
     for other in range(term.first, term.stop):
         if other != i:
-            multiply(slope, values[_value_line(tree, other, values)], tree[other].divides)
-
-
-@kernel(**INNER)
-def _pass_through_function(
-    kind: int, power: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
-) -> None:
-    """Multiply by the function's derivative, written with the value that is already known."""
-    if kind == EXP:
-        for k in range(width(slope)):
-            slope[k] *= value[k]
-    elif kind == LOG:
-        for k in range(width(slope)):
-            slope[k] /= argument[k]
-    elif kind != TANH:
-        for k in range(width(slope)):
-            slope[k] *= power * value[k] / argument[k] if argument[k] != 0 else 0.0
-    else:
-        for k in range(width(slope)):
-            slope[k] *= 1 - value[k] * value[k]
+            multiply(slope, values[_value_at(tree, other, values)], tree[other].divides)
