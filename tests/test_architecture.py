@@ -4,7 +4,7 @@ from soilcli.locations import PACKAGE
 
 LAYERS = [
     *("errors", "locations", "phrases", "process", "expression", "tabular", "models", "__init__"),
-    *("spec", "analysis", "results", "folder", "data", "design", "exports", "render", "report"),
+    *("analysis", "spec", "results", "folder", "data", "design", "exports", "render", "report"),
     *("runner", "api", "cli", "__main__"),
 ]
 SOURCES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}

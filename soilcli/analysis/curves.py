@@ -1,14 +1,13 @@
 """A model along one input at a time, with the other inputs at their typical values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel, Input
-
-Rows = Mapping[str, np.ndarray]
+from soilcli.models.predictor import Columns
 
 
 def curves(model: FittedModel, points: int = 60) -> pd.DataFrame:
@@ -50,7 +49,7 @@ def poles_along(model: FittedModel, column: Input) -> list[Pole]:
     return model.predictor.poles({**model.box, **held}, texts)
 
 
-def predict_cases(model: FittedModel, cases: Sequence[Rows]) -> list[np.ndarray]:
+def predict_cases(model: FittedModel, cases: Sequence[Columns]) -> list[np.ndarray]:
     """Predict several sets of rows in one pass, since each pass has a price per tree and node."""
     if not cases:
         return []

@@ -1,37 +1,97 @@
-"""The error metrics. One that is undefined is NaN and comes with the reason."""
+"""The error metrics, one entry each. One that is undefined is NaN and comes with the reason."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    direction: Literal["lower", "higher", "zero", "one"]
-    """Where the better values lie: lower, higher, nearer zero or nearer one."""
+class Residuals:
+    """The measured values `y`, the predictions `p`, and the sums that several metrics share."""
 
+    def __init__(self, y: np.ndarray, p: np.ndarray) -> None:
+        self.y, self.p, self.error = y, p, p - y
+        dy, dp = y - y.mean(), p - p.mean()
+        self.mse, self.variance = np.mean(self.error**2), np.mean(dy**2)
+        self.covariance = np.mean(dy * dp)
+        self.msle = np.mean((np.log1p(p) - np.log1p(y)) ** 2)
+        spreads = np.sqrt(self.variance) * np.sqrt(np.mean(dp**2))
+        self.r = np.clip(self.covariance / spreads, -1, 1) if np.isfinite(spreads) else np.nan
+        self.rrmse = np.sqrt(self.mse) / abs(y.mean())
+
+
+class Undefined(Enum):
+    """Why a metric has no value, and the test for it. The first reason that holds is given."""
+
+    ZERO = "a measured value is zero", lambda e: not e.y.all()
+    NEGATIVE = "a measured value is negative", lambda e: e.y.min() < 0
+    NEGATIVE_PREDICTION = "a prediction is negative", lambda e: e.p.min() < 0
+    ONE_ROW = "there is only one row", lambda e: len(e.y) == 1
+    EQUAL = "the measured values are all equal", lambda e: _is_constant(e.y)
+    ZERO_MEAN = "the measured mean is zero", lambda e: abs(e.y.mean()) <= 1e-12 * abs(e.y).max()
+    EQUAL_PREDICTIONS = "the predictions are all equal", lambda e: _is_constant(e.p)
+    OPPOSITE = "R is -1", lambda e: e.r <= -1 + 1e-12
+
+    def __init__(self, reason: str, holds: Callable[[Residuals], bool]) -> None:
+        self.reason, self.holds = reason, holds
+
+
+@dataclass(frozen=True)
+class ScoreColumn:
+    """How the report shows a column of `metrics.csv`."""
+
+    label: str
+    _: KW_ONLY
+    unit_power: int = 0
+    """1 if it is in the target's unit, 2 if in its square."""
+    main: bool = False
+    """Whether the report's short table of errors shows it."""
+
+
+@dataclass(frozen=True)
+class Metric(ScoreColumn):
+    compute: Callable[[Residuals], float]
+    undefined: tuple[Undefined, ...] = ()
+    since: int = 1
+    """The folder format that added it. In an older folder its column is empty."""
+
+
+_NO_VARIANCE = Undefined.ONE_ROW, Undefined.EQUAL
+_NO_R = *_NO_VARIANCE, Undefined.EQUAL_PREDICTIONS
+_NO_RHO = *_NO_R, Undefined.ZERO_MEAN, Undefined.OPPOSITE
+_NO_LOG = Undefined.NEGATIVE, Undefined.NEGATIVE_PREDICTION
 
 METRICS = {
-    "rmse": Metric("RMSE", "lower"),
-    "mae": Metric("MAE", "lower"),
-    "mse": Metric("MSE", "lower"),
-    "r2": Metric("R²", "higher"),
-    "msle": Metric("MSLE", "lower"),
-    "rmsle": Metric("RMSLE", "lower"),
-    "r": Metric("R", "higher"),
-    "rse": Metric("RSE", "lower"),
-    "rrmse": Metric("RRMSE", "lower"),
-    "nse": Metric("NSE", "higher"),
-    "rho": Metric("ρ", "lower"),
-    "slope": Metric("Slope", "one"),
-    "mape": Metric("MAPE (%)", "lower"),
-    "bias": Metric("Bias", "zero"),
-    "a20": Metric("a20", "higher"),
+    "rmse": Metric("RMSE", lambda e: np.sqrt(e.mse), unit_power=1, main=True),
+    "mae": Metric("MAE", lambda e: abs(e.error).mean(), unit_power=1, main=True),
+    "mse": Metric("MSE", lambda e: e.mse, unit_power=2),
+    "r2": Metric("R²", lambda e: 1 - e.mse / e.variance, _NO_VARIANCE, main=True),
+    "msle": Metric("MSLE", lambda e: e.msle, _NO_LOG),
+    "rmsle": Metric("RMSLE", lambda e: np.sqrt(e.msle), _NO_LOG),
+    "r": Metric("R", lambda e: e.r, _NO_R, main=True),
+    "rse": Metric("RSE", lambda e: e.mse / e.variance, _NO_VARIANCE),
+    "rrmse": Metric("RRMSE", lambda e: e.rrmse, (Undefined.ZERO_MEAN,)),
+    "nse": Metric("NSE", lambda e: 1 - e.mse / e.variance, _NO_VARIANCE),
+    "rho": Metric("ρ", lambda e: e.rrmse / (1 + e.r), _NO_RHO),
+    "slope": Metric("Slope", lambda e: e.covariance / e.variance, _NO_VARIANCE),
+    "mape": Metric(
+        "MAPE (%)", lambda e: 100 * abs(e.error / e.y).mean(), (Undefined.ZERO,), main=True
+    ),
+    "bias": Metric("Bias", lambda e: e.error.mean(), unit_power=1, main=True),
+    # The 1e-12 keeps a ratio of exactly 0.8 or 1.2 inside, however the division rounds.
+    "a20": Metric("a20", lambda e: np.mean((e.y == e.p) | (abs(e.y / e.p - 1) <= 0.2 + 1e-12))),
 }
+
+SCORE_COLUMNS: dict[str, ScoreColumn] = {
+    **METRICS,
+    "obf": ScoreColumn("OBF"),
+    "coverage": ScoreColumn("Coverage", main=True),
+    "width": ScoreColumn("Interval width", unit_power=1),
+}
+"""The metrics, and the figures that also need the other part or the prediction interval."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +108,18 @@ def score(measured: ArrayLike, predicted: ArrayLike) -> Scores:
         return _unscored("there are no rows")
     if bad := np.count_nonzero(~np.isfinite(p)):
         return _unscored(f"{bad} of {len(p)} predictions are infinite or undefined")
+    values, reasons = dict.fromkeys(METRICS, math.nan), {}
     with np.errstate(all="ignore"):
-        values = _values(y, p)
-    reasons = _reasons(y, p, values["r"])
-    for name, value in values.items():
-        if not math.isfinite(value):
-            reasons.setdefault(name, "the errors are too large to be computed")
-    return Scores({n: math.nan if n in reasons else float(values[n]) for n in METRICS}, reasons)
+        residuals = Residuals(y, p)
+        faults = [fault for fault in Undefined if fault.holds(residuals)]
+        for name, metric in METRICS.items():
+            if found := [fault.reason for fault in faults if fault in metric.undefined]:
+                reasons[name] = found[0]
+            elif math.isfinite(value := metric.compute(residuals)):
+                values[name] = float(value)
+            else:
+                reasons[name] = "the errors are too large to be computed"
+    return Scores(values, reasons)
 
 
 def obf(rho_train: float, rho_test: float, n_train: int, n_test: int) -> float:
@@ -64,48 +129,6 @@ def obf(rho_train: float, rho_test: float, n_train: int, n_test: int) -> float:
 
 def _unscored(reason: str) -> Scores:
     return Scores(dict.fromkeys(METRICS, math.nan), dict.fromkeys(METRICS, reason))
-
-
-def _values(y: np.ndarray, p: np.ndarray) -> dict[str, float]:
-    error, dy, dp = p - y, y - y.mean(), p - p.mean()
-    mse, variance, covariance = np.mean(error**2), np.mean(dy**2), np.mean(dy * dp)
-    msle = np.mean((np.log1p(p) - np.log1p(y)) ** 2)
-    spreads = np.sqrt(variance) * np.sqrt(np.mean(dp**2))
-    r = np.clip(covariance / spreads, -1, 1) if np.isfinite(spreads) else np.nan
-    rrmse = np.sqrt(mse) / abs(y.mean())
-    relative = np.abs(error / y)
-    return {
-        "rmse": np.sqrt(mse),
-        "mae": np.abs(error).mean(),
-        "mse": mse,
-        "r2": 1 - mse / variance,
-        "msle": msle,
-        "rmsle": np.sqrt(msle),
-        "r": r,
-        "rse": mse / variance,
-        "rrmse": rrmse,
-        "nse": 1 - mse / variance,
-        "rho": rrmse / (1 + r),
-        "slope": covariance / variance,
-        "mape": 100 * relative.mean(),
-        "bias": error.mean(),
-        "a20": np.mean((y == p) | (np.abs(y / p - 1) <= 0.2 + 1e-12)),
-    }
-
-
-def _reasons(y: np.ndarray, p: np.ndarray, r: float) -> dict[str, str]:
-    """Return the undefined metrics, each with the last of these faults that touches it."""
-    faults = [
-        (r <= -1 + 1e-12, "rho", "R is -1"),
-        (_is_constant(p), "r rho", "the predictions are all equal"),
-        (abs(y.mean()) <= 1e-12 * np.abs(y).max(), "rrmse rho", "the measured mean is zero"),
-        (_is_constant(y), "r2 r rse nse rho slope", "the measured values are all equal"),
-        (len(y) == 1, "r2 r rse nse rho slope", "there is only one row"),
-        (p.min() < 0, "msle rmsle", "a prediction is negative"),
-        (y.min() < 0, "msle rmsle", "a measured value is negative"),
-        (not y.all(), "mape", "a measured value is zero"),
-    ]
-    return {name: reason for holds, names, reason in faults if holds for name in names.split()}
 
 
 def _is_constant(values: np.ndarray) -> bool:

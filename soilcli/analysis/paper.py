@@ -1,23 +1,26 @@
 """A paper's printed figures beside ours."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from soilcli.spec.schema import Paper
-
 MIN_SPLITS = 5
 """The fewest splits whose spread is taken as a band."""
 
 
 def compare(
-    paper: Paper, target: str, tables: Mapping[str, pd.DataFrame], split: str, stand_in: bool
+    printed: Mapping[str, Mapping[str, Mapping[str, str]]],
+    disputed: Container[str],
+    tables: Mapping[str, pd.DataFrame],
+    split: str,
+    stand_in: bool,
 ) -> list[dict[str, Any]]:
     """Return the rows of paper.csv for one target, from that target's other tables.
 
+    `printed` holds the paper's figures by model, part and metric.
     The paper's split is unknown, so a figure agrees if it lies within our 5-95 % band, give or
     take its own rounding. There is no verdict on a stand-in, or without a band.
     """
@@ -28,7 +31,7 @@ def compare(
         if row["split"] == split and row["n"] >= MIN_SPLITS
     }
     rows = []
-    for model, parts in paper.results.get(target, {}).items():
+    for model, parts in printed.items():
         for part, figures in parts.items():
             for metric, text in figures.items():
                 if (key := (model, part, metric)) not in ours:
@@ -36,7 +39,7 @@ def compare(
                 low, high = bands.get(key, (np.nan, np.nan))
                 verdict = ""
                 if key in bands and not stand_in:
-                    verdict = "disputed" if metric in paper.disputed else _verdict(text, low, high)
+                    verdict = "disputed" if metric in disputed else _verdict(text, low, high)
                 figure = {"published": float(text), "reproduced": ours[key], "verdict": verdict}
                 place = {"model": model, "part": part, "metric": metric}
                 rows.append({**place, **figure, "low": low, "high": high})

@@ -22,6 +22,7 @@ def compare(
     """Show runs' metrics side by side, with the differences in config and data."""
     from soilcli.cli.tables import print_table
     from soilcli.folder.run import load_run
+    from soilcli.render.table import ShownTable
 
     runs = [load_run(folder) for folder in folders]
     metrics = _side_by_side([_metrics(run) for run in runs])
@@ -37,17 +38,17 @@ def compare(
     labels = [f"run {number}" for number in range(1, len(runs) + 1)]
     for label, run in zip(labels, runs, strict=True):
         out.print(f"{label}: {run.path} ({run.status}, {run.record.provenance} data)")
-    rows = (
+    rows = [
         [target, model, metric, *values]
         for (target, model, part, metric), values in metrics.items()
         if part == "test" and metric in _SHOWN
-    )
-    print_table("Test metrics", ["target", "model", "metric", *labels], rows)
+    ]
+    print_table(ShownTable("Test metrics", ["target", "model", "metric", *labels], rows))
     for kind, found in differences.items():
         if not found:
             out.print(f"\nNo difference in {kind}.")
-        rows = ([key, *("-" if v is None else f"{v!s:.40}" for v in found[key])] for key in found)
-        print_table(f"Differences in {kind}", ["key", *labels], rows)
+        rows = [[key, *("-" if v is None else f"{v!s:.40}" for v in found[key])] for key in found]
+        print_table(ShownTable(f"Differences in {kind}", ["key", *labels], rows))
 
 
 def _metrics(run: "Run") -> dict[Any, Any]:
@@ -67,7 +68,7 @@ def _flat(value: Any, key: str = "") -> dict[str, Any]:
 
 
 def _side_by_side(mappings: list[dict[Any, Any]]) -> dict[Any, list[Any]]:
-    return {key: [other.get(key) for other in mappings] for own in mappings for key in own}
+    return {key: [of_run.get(key) for of_run in mappings] for keys in mappings for key in keys}
 
 
 def _differing(mappings: list[dict[str, Any]]) -> dict[str, list[Any]]:

@@ -14,7 +14,7 @@ from soilcli.cli.console import err, out
 from soilcli.cli.output import OutputFiles, print_backups
 from soilcli.errors import InputError
 from soilcli.phrases import listed
-from soilcli.report.words import number, plain, with_unit
+from soilcli.render.words import number, plain, with_unit
 
 if TYPE_CHECKING:
     from soilcli.design.search import Design

@@ -19,6 +19,7 @@ def runs(
     """List the runs, with their status and best scores."""
     from soilcli.cli.tables import print_table
     from soilcli.folder.listing import run_folders
+    from soilcli.render.table import ShownTable
 
     found = [_describe(folder) for folder in run_folders(parent or out)]
     if as_json:
@@ -32,7 +33,7 @@ def runs(
             rows.append([*first, *map(best.get, ("target", "model", "rmse", "r2"))])
             first = [""] * len(first)
     header = ["run", "status", "data", "target", "recommended", "test RMSE", "test R²"]
-    print_table(f"Runs in {parent or out}", header, rows)
+    print_table(ShownTable(f"Runs in {parent or out}", header, rows))
 
 
 def _describe(folder: Path) -> dict[str, Any]:

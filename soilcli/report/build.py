@@ -4,39 +4,37 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from operator import call
 from pathlib import Path
+from typing import Any
 
 from soilcli.folder.run import Run
+from soilcli.render.files import write_tables
 from soilcli.report.backups import keeping_edits
 from soilcli.report.methods import methods_paragraph
 from soilcli.report.page import write_page
-from soilcli.report.picture import Picture
-from soilcli.report.results import Results, data_sets
+from soilcli.report.saved_figure import SavedFigure
 from soilcli.report.tables.catalogue import all_tables
-from soilcli.report.tables.table import Table
-from soilcli.report.tables.text import write_methods, write_texts
-from soilcli.report.tables.word import write_word
-from soilcli.report.tables.workbook import write_workbook
+from soilcli.report.view import TargetView, data_sets
 
-Job = Callable[[], list[Picture]]
+ReportJob = Callable[[], list[SavedFigure] | None]
 
 
-def write_report(run: Run, map_: Callable[..., Iterable[list[Picture]]] = map) -> list[Path]:
+def write_report(run: Run, map_: Callable[..., Iterable[Any]] = map) -> list[Path]:
     """Write the report, and return the copies that were kept of files that the user had edited.
 
     `map_` may be a process pool's: the jobs are small and independent.
     """
-    targets = [Results(run, target) for target in run.record.targets]
+    targets = [TargetView(run, target) for target in run.record.targets]
     tables = all_tables(run, targets)
     methods = methods_paragraph(run, targets)
     jobs = _figure_jobs(run, targets) if run.config.get("figures", True) else []
-    jobs.append(partial(_write_tables, run.record.name, methods, tables, run.path / "tables"))
+    jobs.append(partial(write_tables, run.record.name, methods, tables, run.path / "tables"))
     with keeping_edits(run.path, ["report.html", "tables/*", "figures/*"]) as backups:
-        pictures = [picture for drawn in map_(call, jobs) for picture in drawn]
-        write_page(run, targets, tables, pictures, methods)
+        figures = [figure for drawn in map_(call, jobs) for figure in drawn or []]
+        write_page(run, targets, tables, figures, methods)
     return backups
 
 
-def _figure_jobs(run: Run, targets: list[Results]) -> list[Job]:
+def _figure_jobs(run: Run, targets: list[TargetView]) -> list[ReportJob]:
     unread = Run(run.path, run.record)  # It has no tables in memory, so it is cheap to send.
     groups = [[results.target for results in group] for group in data_sets(targets)]
     return [
@@ -49,16 +47,7 @@ def _figure_jobs(run: Run, targets: list[Results]) -> list[Job]:
     ]
 
 
-def _draw(family: str, run: Run, targets: list[str]) -> list[Picture]:
-    from soilcli.report.figures.gallery import draw  # Only a process that draws loads matplotlib.
+def _draw(family: str, run: Run, targets: list[str]) -> list[SavedFigure]:
+    from soilcli.report.figures.catalogue import draw  # Only a process that draws loads matplotlib.
 
     return draw(family, run, targets)
-
-
-def _write_tables(title: str, methods: str, tables: list[Table], folder: Path) -> list[Picture]:
-    for table in tables:
-        write_texts(table, folder)
-    write_methods(methods, folder)
-    write_workbook(tables, folder / "tables.xlsx")
-    write_word(title, methods, tables, folder / "tables.docx")
-    return []

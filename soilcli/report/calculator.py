@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from soilcli.models.fitted import FittedModel
+from soilcli.render.words import with_unit
 from soilcli.report.findings import valid_range
-from soilcli.report.results import Results
-from soilcli.report.words import with_unit
+from soilcli.report.view import TargetView
 
 MAX_MODEL_BYTES = 1_000_000
 MAX_PAGE_BYTES = 4_000_000
@@ -22,7 +22,7 @@ class Calculator:
     left_out: list[str] = field(default_factory=list)
 
 
-def calculator(targets: list[Results]) -> Calculator:
+def calculator(targets: list[TargetView]) -> Calculator:
     """Return the models that fit on the page. The recommended ones have first call on its room."""
     found = Calculator()
     offers = [(results, *offer) for results in targets for offer in _offers(results)]
@@ -47,7 +47,7 @@ def calculator(targets: list[Results]) -> Calculator:
     return found
 
 
-def _offers(results: Results) -> Iterator[tuple[str, bool, int]]:
+def _offers(results: TargetView) -> Iterator[tuple[str, bool, int]]:
     for name in results.models:
         folder = results.run.model_path(results.target, name)
         for refit, path in (

@@ -10,11 +10,10 @@ from soilcli.exports.mathml import to_mathml
 from soilcli.expression.text import size
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel, Input
-from soilcli.models.ranking import ModelSortKey, model_sort_key
 from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
-from soilcli.report.results import Results
-from soilcli.report.words import number, plain, quantity, with_unit
+from soilcli.render.words import number, plain, quantity, with_unit
+from soilcli.report.view import TargetView
 from soilcli.results.finding import summarise
 
 _MAX_TYPESET = 300
@@ -25,7 +24,7 @@ _UNDERMINING = ("identity", "near_copy")
 
 
 @dataclass(frozen=True)
-class Equation:
+class TypesetEquation:
     model: str
     size: int
     mathml: str | None
@@ -36,7 +35,7 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Summary:
+class TargetSummary:
     target: str
     label: str
     model: str | None = None
@@ -46,18 +45,18 @@ class Summary:
     """The name, the value and a remark of each headline figure."""
     sentences: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-    equation: Equation | None = None
+    equation: TypesetEquation | None = None
     """The recommended model's, or else the best of the others."""
     ranges: list[tuple[str, str]] = field(default_factory=list)
 
 
-def summary(results: Results) -> Summary:
+def summary(results: TargetView) -> TargetSummary:
     label, name = results.label(results.target), results.about.recommended
     if name is None:
-        return Summary(results.target, label)
+        return TargetSummary(results.target, label)
     model = results.fitted(name)
     leading = name if model.predictor.equation else _best_equation(results)
-    return Summary(
+    return TargetSummary(
         results.target,
         label,
         name,
@@ -71,7 +70,7 @@ def summary(results: Results) -> Summary:
     )
 
 
-def equation(results: Results, model: str) -> Equation:
+def equation(results: TargetView, model: str) -> TypesetEquation:
     fitted = results.fitted(model)
     assert fitted.predictor.equation
     count = size(fitted.predictor.equation)
@@ -80,24 +79,19 @@ def equation(results: Results, model: str) -> Equation:
         mathml = to_mathml(fitted.predictor.equation, results.target, digits_needed(fitted))
     folder = results.run.model_path(results.target, model).relative_to(results.run.path)
     error = results.first("metrics", model=model, part="test").get("rmse")
-    return Equation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
+    return TypesetEquation(model, count, mathml, folder.as_posix(), quantity(error, results.unit))
 
 
-def audit_lines(run: Run, targets: list[Results]) -> list[str]:
+def audit_lines(run: Run, targets: list[TargetView]) -> list[str]:
     """Return the findings on the data, and then one line on each target's equations with poles."""
     lines = summarise(found for found in run.findings if found.check != "pole") or [_CLEAN]
     for results in targets:
-        if models := [model for model in results.models if _poles(results, model)]:
+        if models := [model for model in results.models if results.pole_messages(model)]:
             lines.append(
                 f"{results.target}: {listed(models)} may be infinite or undefined inside the "
                 "tested range. The audit's table, under Data, says where."
             )
     return lines
-
-
-def _poles(results: Results, model: str) -> list[str]:
-    messages = results.table("audit", check="pole")["message"]
-    return [message for message in messages if message.startswith(f"{model}: ")]
 
 
 def valid_range(column: Input) -> str:
@@ -108,19 +102,13 @@ def valid_range(column: Input) -> str:
     return listed(levels, _MAX_LEVELS)
 
 
-def _best_equation(results: Results) -> str | None:
+def _best_equation(results: TargetView) -> str | None:
     """Return the equation that would be recommended if there were no other models."""
-
-    def place(model: str) -> ModelSortKey:
-        trial = results.first("trials", model=model, chosen=True)
-        validated = "validation_rmse" in trial
-        error = trial["validation_rmse"] ** 2 if validated else trial.get("mse", math.inf)
-        return model_sort_key(error, validated, bool(_poles(results, model)))
-
-    return min(results.table("equations")["model"], key=place, default=None)
+    ranked = results.table("ranking").sort_values("rank")["model"]
+    return next(iter(ranked[ranked.isin(results.table("equations")["model"])]), None)
 
 
-def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, str]]:
+def _scores(results: TargetView, model: FittedModel) -> Iterator[tuple[str, str, str]]:
     test = results.first("metrics", model=model.name, part="test")
     rows = counted(results.row_count("test"), "test row")
     remark = f"on {rows}{_spread(results, model.name, 'rmse', 3)}"
@@ -134,17 +122,17 @@ def _scores(results: Results, model: FittedModel) -> Iterator[tuple[str, str, st
         yield f"{100 * interval.level:g} % prediction interval", reach, held
 
 
-def _spread(results: Results, model: str, metric: str, digits: int) -> str:
-    own = next(iter(results.about.splits))
+def _spread(results: TargetView, model: str, metric: str, digits: int) -> str:
+    split = next(iter(results.about.splits))
     for part, what in (("test", "splits"), ("validation", "validation folds")):
-        row = results.first("summary", model=model, split=own, part=part, metric=metric)
+        row = results.first("summary", model=model, split=split, part=part, metric=metric)
         if row.get("n", 0) > 1 and "sd" in row:
             spread = f"{number(row['mean'], digits)} ± {number(row['sd'], 2)} (SD)"
             return f"; {spread} over {row['n']:.0f} {what}"
     return "; one split, so its spread is unknown"
 
 
-def _sentences(results: Results, model: str) -> Iterator[str]:
+def _sentences(results: TargetView, model: str) -> Iterator[str]:
     errors = {
         meaning: results.first("summary", model=model, split=split, part="test", metric="rmse")
         for split, meaning in results.about.splits.items()
@@ -153,25 +141,28 @@ def _sentences(results: Results, model: str) -> Iterator[str]:
         each = (f"{quantity(row.get('mean'), results.unit)} on {on}" for on, row in errors.items())
         yield f"Its test RMSE is {listed(each)}."
     yield from results.table("comparison")["message"].dropna()
+    # A folder of an earlier release may hold ranks for a model that is no better than the mean.
+    if results.first("metrics", model=model, part="test").get("r2", 1) > 0:
+        yield from _leading_input(results, model)
+
+
+def _leading_input(results: TargetView, model: str) -> Iterator[str]:
+    """Name the first input by one method. Clusters go first: they allow for collinearity."""
     ranked = results.table("sensitivity", model=model)
     for method in ("cluster", *ranked["method"].unique()):
         rows = ranked[ranked["method"] == method]
         first = rows.loc[(rows["rank"] == 1) & (rows["value"] > 0), "input"]
-        # A folder of an earlier release may hold ranks for a model that has no skill.
-        if results.first("metrics", model=model, part="test").get("r2", 1) <= 0:
-            break
         if len(first) and len(results.about.inputs) > 1 and rows["value"].notna().all():
-            together = " (inputs joined by + move together)" * (
-                first.iloc[0] not in results.about.inputs
-            )
+            is_cluster = first.iloc[0] not in results.about.inputs
+            together = " (inputs joined by + move together)" * is_cluster
             yield f"It leans most on {listed(first)}{together}."
-            break
+            return
 
 
-def _cautions(results: Results, model: str, typeset: str) -> Iterator[str]:
+def _cautions(results: TargetView, model: str, typeset: str) -> Iterator[str]:
     if reason := reason_not_to_design(results.run, results.target, model):
         yield f"{reason} Do not design with it."
     audit = results.table("audit")
     yield from audit.loc[audit["check"].isin(_UNDERMINING), "message"]
     for name in dict.fromkeys([model, typeset]):
-        yield from _poles(results, name)[:_MAX_POLES]
+        yield from results.pole_messages(name)[:_MAX_POLES]

@@ -2,28 +2,17 @@
 
 from collections.abc import Iterator
 
+from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
-from soilcli.report.results import SENSITIVITY, Results, data_sets
-from soilcli.report.words import one_line, setting_text
+from soilcli.render.words import one_line, setting_text
+from soilcli.report.view import TargetView, data_sets
 
-KINDS = {
-    "linear": "linear regression",
-    "cart": "a regression tree",
-    "gbr": "gradient-boosted trees",
-    "forest": "a random forest",
-    "ensemble": "a weighted ensemble",
-    "formula": "a given formula",
-    "gplearn": "genetic programming by gplearn",
-    "gp": "tree-based genetic programming",
-    "mep": "multi expression programming",
-    "symbolic": "symbolic regression",
-}
-_TOLD_APART = ("type", "validation", "transform", "expression", "limits")
+_LEFT_OUT = ("expression", "limits")  # These are long, and the table of settings has them.
 
 
-def methods_paragraph(run: Run, targets: list[Results]) -> str:
+def methods_paragraph(run: Run, targets: list[TargetView]) -> str:
     sentences = [
         *["The data are a generated stand-in, not measurements."] * run.stand_in,
         *(sentence for group in data_sets(targets) for sentence in _data(group)),
@@ -38,7 +27,7 @@ def methods_paragraph(run: Run, targets: list[Results]) -> str:
     return one_line(" ".join(sentences))
 
 
-def _data(group: list[Results]) -> Iterator[str]:
+def _data(group: list[TargetView]) -> Iterator[str]:
     first = group[0]
     train, test = (first.row_count(part) for part in ("train", "test"))
     yield (
@@ -54,11 +43,11 @@ def _data(group: list[Results]) -> Iterator[str]:
         yield f"The logarithm of {listed(logged)} was fitted; errors are in the original units."
 
 
-def _all_logged(results: Results) -> bool:
+def _all_logged(results: TargetView) -> bool:
     return results.log and all(map(results.is_log, results.models))
 
 
-def _preparation(run: Run, targets: list[Results]) -> Iterator[str]:
+def _preparation(run: Run, targets: list[TargetView]) -> Iterator[str]:
     for entry in run.config["data"]:
         findings = [found for found in run.findings if found.target in entry["targets"]]
         inputs = {name for r in targets if r.target in entry["targets"] for name in r.about.inputs}
@@ -70,7 +59,7 @@ def _preparation(run: Run, targets: list[Results]) -> Iterator[str]:
             yield f"A correlation filter (|r| above {limit}) dropped {listed(dropped)}."
 
 
-def _splits(run: Run, targets: list[Results]) -> Iterator[str]:
+def _splits(run: Run, targets: list[TargetView]) -> Iterator[str]:
     split = run.config["split"]
     ways = {
         "random": "were drawn at random",
@@ -104,12 +93,12 @@ def _splits(run: Run, targets: list[Results]) -> Iterator[str]:
         yield f"The models were also scored on {listed(others)}."
 
 
-def _models(run: Run, targets: list[Results]) -> str:
+def _models(run: Run, targets: list[TargetView]) -> str:
     described = []
     for model, entry in run.config["models"].items():
-        if own := [results for results in targets if model in results.models]:
+        if fitted_for := [results for results in targets if model in results.models]:
             kind = MODEL_TYPES[entry["type"]].description
-            details = "; ".join(filter(None, [f'"{model}"', *_settings(model, own)]))
+            details = "; ".join(filter(None, [f'"{model}"', *_settings(model, fitted_for)]))
             described.append(f"{kind} ({details})")
     if not described:
         return "No model was fitted."
@@ -119,21 +108,21 @@ def _models(run: Run, targets: list[Results]) -> str:
     )
 
 
-def _settings(model: str, targets: list[Results]) -> Iterator[str]:
-    """Yield the settings that all targets share, then each target's own, then the sweep."""
+def _settings(model: str, targets: list[TargetView]) -> Iterator[str]:
+    """Yield the settings that all targets share, then those of each target, then the sweep."""
     used = {
         results.target: [
             f"{name} = " + ("[{}]" if isinstance(value, list) else "{}").format(setting_text(value))
             for name, value in results.chosen_settings(model).items()
-            if name not in _TOLD_APART and setting_text(value) not in ("none", "0", "false")
+            if name not in _LEFT_OUT and setting_text(value) not in ("none", "0", "false")
         ]
         + ["fitted to the logarithm"] * (results.is_log(model) and not _all_logged(results))
         for results in targets
     }
-    shared = [item for item in used[targets[0].target] if all(item in own for own in used.values())]
+    shared = [s for s in used[targets[0].target] if all(s in texts for texts in used.values())]
     yield ", ".join(shared)
-    for target, own in used.items():
-        if rest := [item for item in own if item not in shared]:
+    for target, texts in used.items():
+        if rest := [text for text in texts if text not in shared]:
             yield f"for {target}, {', '.join(rest)}"
     for results in targets:
         if swept := results.swept(model):
@@ -143,11 +132,11 @@ def _settings(model: str, targets: list[Results]) -> Iterator[str]:
             break
 
 
-def _validation(targets: list[Results]) -> Iterator[str]:
+def _validation(targets: list[TargetView]) -> Iterator[str]:
     schemes: dict[tuple[int, float | None], dict[str, list[str]]] = {}
     for results in targets:
         for model in results.models:
-            folds = results.table("repeats", model=model, part="validation")["fold"].nunique()
+            folds = results.first("ranking", model=model)["folds"]
             interval = results.fitted(model).interval
             scheme = schemes.setdefault((folds, interval.level if interval else None), {})
             scheme.setdefault(model, []).append(results.target)
@@ -172,10 +161,10 @@ def _validation(targets: list[Results]) -> Iterator[str]:
 
 def _sensitivity(run: Run) -> Iterator[str]:
     if methods := list(run.table("sensitivity").dropna(subset="rank")["method"].unique()):
-        yield f"Inputs were ranked {listed(f'by {SENSITIVITY[name][1]}' for name in methods)}."
+        yield f"Inputs were ranked {listed(f'by {METHODS[name].meaning}' for name in methods)}."
 
 
-def _refit(run: Run, targets: list[Results]) -> Iterator[str]:
+def _refit(run: Run, targets: list[TargetView]) -> Iterator[str]:
     refitted = dict.fromkeys(
         model
         for results in targets

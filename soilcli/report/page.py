@@ -11,12 +11,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from soilcli import phrases
 from soilcli.folder.run import Run
 from soilcli.folder.storage import write_text
-from soilcli.report import words
+from soilcli.render import words
+from soilcli.render.table import PROSE, ShownTable
 from soilcli.report.calculator import calculator
 from soilcli.report.findings import audit_lines, equation, summary
-from soilcli.report.picture import Picture
-from soilcli.report.results import Results
-from soilcli.report.tables.table import PROSE, Table
+from soilcli.report.saved_figure import SavedFigure
+from soilcli.report.view import TargetView
 
 MAX_TABLE_ROWS = 200
 _SECTIONS = {
@@ -41,7 +41,11 @@ _TEMPLATES = Environment(
 
 
 def write_page(
-    run: Run, targets: list[Results], tables: list[Table], pictures: list[Picture], methods: str
+    run: Run,
+    targets: list[TargetView],
+    tables: list[ShownTable],
+    figures: list[SavedFigure],
+    methods: str,
 ) -> None:
     found = calculator(targets)
     style = _TEMPLATES.get_template("report.css").render()
@@ -58,10 +62,10 @@ def write_page(
         },
         audit=audit_lines(run, targets),
         calculator=found,
-        sections=_sections(targets, tables, pictures),
+        sections=_sections(targets, tables, figures),
         settings=[table for table in tables if table.section == "methods"],
         methods=methods,
-        image=lambda picture: _data_address(run.path / "figures" / f"{picture.stem}.svg"),
+        image=lambda figure: _data_address(run.path / "figures" / f"{figure.stem}.svg"),
         style=style,
         script=script,
         policy=_policy(style, script),
@@ -73,11 +77,13 @@ def write_page(
 
 
 def _sections(
-    targets: list[Results], tables: list[Table], pictures: list[Picture]
+    targets: list[TargetView], tables: list[ShownTable], figures: list[SavedFigure]
 ) -> list[dict[str, Any]]:
     """Return the sections that have something to show, each divided by target."""
 
-    def of(items: Sequence[Table | Picture], section: str, target: str | None) -> list[Any]:
+    def of(
+        items: Sequence[ShownTable | SavedFigure], section: str, target: str | None
+    ) -> list[Any]:
         return [item for item in items if (item.section, item.target) == (section, target)]
 
     sections = []
@@ -86,11 +92,11 @@ def _sections(
             {
                 "target": target,
                 "tables": of(tables, name, target),
-                "pictures": of(pictures, name, target),
+                "figures": of(figures, name, target),
             }
             for target in [*(results.target for results in targets), None]
         ]
-        if parts := [part for part in parts if part["tables"] or part["pictures"]]:
+        if parts := [part for part in parts if part["tables"] or part["figures"]]:
             sections.append({"name": name, "title": title, "parts": parts})
     return sections
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from soilcli.analysis.sensitivity import rank_sum
+from soilcli.analysis.sensitivity.ranking import rank_sum
 from soilcli.results.definition import Content, Row, for_each_model, result_table
 from soilcli.results.values import ModelResult, TargetResults
 

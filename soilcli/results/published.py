@@ -15,4 +15,5 @@ def paper(results: TargetResults) -> Content:
         return []
     needed = (scores.metrics, scores.summary, models.trials, inputs.sensitivity, inputs.ranks)
     tables = {table.name: table.of_target(results) for table in needed}
-    return compare(study, results.target, tables, results.split, results.stand_in)
+    printed = study.results.get(results.target, {})
+    return compare(printed, study.disputed, tables, results.split, results.stand_in)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis.comparison import Comparison
-from soilcli.analysis.sensitivity import Importance
+from soilcli.analysis.sensitivity.importance import Importance
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
 from soilcli.models.ranking import ModelSortKey

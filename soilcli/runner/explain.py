@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from soilcli.analysis.curves import curves
-from soilcli.analysis.sensitivity import ModelAndRows, rank_inputs
+from soilcli.analysis.sensitivity.importance import ModelAndRows
+from soilcli.analysis.sensitivity.ranking import rank_inputs
 from soilcli.exports.files import write_exports
 from soilcli.folder.storage import write_json
 from soilcli.models.fitted import FittedModel

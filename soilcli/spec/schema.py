@@ -1,9 +1,10 @@
 """The config's keys, with their types, defaults and meanings."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
+from soilcli.analysis.sensitivity.registry import CONFIG_NAMES
 from soilcli.models.settings import Number, Whole
 from soilcli.spec.document import Key
 
@@ -15,7 +16,10 @@ DEFAULT_MODELS: dict[str, dict[str, Any]] = {
 }
 
 Transform = Literal["none", "log"]
-Method = Literal["perturbation", "range", "permutation", "impurity", "sobol"]
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[CONFIG_NAMES]
 
 
 def _listed(value: Any) -> Any:

@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 from soilcli.analysis.metrics import obf, score
-from soilcli.analysis.sensitivity import ModelAndRows, rank_sum, sensitivity
+from soilcli.analysis.sensitivity.importance import ModelAndRows
+from soilcli.analysis.sensitivity.ranking import rank_sum, sensitivity
 from soilcli.analysis.statistics import collinear_clusters, describe
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.poles import find_poles

@@ -1,12 +1,16 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 
 from soilcli.analysis.curves import curves
-from soilcli.analysis.sensitivity import ModelAndRows, rank_sum, ranks, sensitivity
+from soilcli.analysis.sensitivity.importance import ModelAndRows
+from soilcli.analysis.sensitivity.ranking import rank_inputs, rank_sum, ranks, sensitivity
 
-METHODS = ["perturbation", "range", "permutation", "cluster", "sobol"]
+METHODS = ["perturbation", "range", "permutation", "sobol"]
 
 
 @pytest.fixture
@@ -41,6 +45,18 @@ def test_collinear_inputs_are_shuffled_together(modelled, cube):
     assert table["rank"].fillna(0).tolist() == [0, 1, 0]
 
 
+def test_a_method_that_does_not_apply_is_left_out(modelled, cube):
+    for inputs, methods in (cube, []), (cube.assign(twin=cube["a"]), ["cluster"]):
+        model, rows = modelled("a + b", inputs)
+        found = rank_inputs(["impurity", "permutation"], ModelAndRows(model, rows, rows, 0))
+        assert list(found) == ["permutation", *methods]
+
+
+def test_the_config_learns_the_methods_without_a_heavy_import():
+    code = "import sys, soilcli.spec.schema; assert not {'pandas', 'scipy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_sobol_indices_of_the_ishigami_function(modelled):
     box = pd.DataFrame({name: [-np.pi, np.pi] for name in "abc"})
     table = run("sobol", *modelled("sin(a) + 7*sin(b)^2 + 0.1*c^4*sin(a)", box))
@@ -63,7 +79,7 @@ def test_a_constant_model_ranks_no_input(method, equation, modelled, cube):
     assert run(method, *modelled(equation, cube))["rank"].isna().all()
 
 
-@pytest.mark.parametrize("method", ["range", "permutation", "cluster", "sobol"])
+@pytest.mark.parametrize("method", ["range", "permutation", "sobol"])
 def test_rounding_noise_gets_no_rank(method, modelled, cube):
     table = run(method, *modelled("(a + b) - b + 1e-4*c", cube))
     assert table["rank"].fillna(0).tolist() == [1, 0, 2]

@@ -5,7 +5,7 @@ import pytest
 
 from soilcli.cli.design import design
 from soilcli.report.findings import summary
-from soilcli.report.results import Results
+from soilcli.report.view import TargetView
 
 
 def test_the_proposal_agrees_with_predict_and_is_charted(fitted, lab, command, tmp_path):
@@ -30,4 +30,4 @@ def test_a_model_that_the_report_warns_of_gives_no_dose(fitted, lab, capsys):
     answer = json.loads(capsys.readouterr().out)
     assert (answer["dose"], answer["proposal"], answer["strongest"]) == (None, None, None)
     reason = "no better than their mean"
-    assert reason in answer["message"] and reason in summary(Results(run, "UCS")).cautions[0]
+    assert reason in answer["message"] and reason in summary(TargetView(run, "UCS")).cautions[0]

@@ -4,9 +4,9 @@ import shutil
 import openpyxl
 from docx import Document
 
+from soilcli.render.words import STAND_IN
 from soilcli.report import calculator
 from soilcli.report.build import write_report
-from soilcli.report.words import STAND_IN
 from soilcli.tabular.writing import read_csv, write_csv
 
 
@@ -57,6 +57,7 @@ def test_a_failed_model_leaves_a_visible_hole(bare_run):
     for name in ("metrics", "equations"):
         path = bare_run.path / f"{name}.csv"
         write_csv(read_csv(path).query("model != 'pole'"), path)
+        del bare_run.record.files[path.name]  # Its checksum has changed.
     bare_run.record.failures = [
         {"target": "UCS", "model": "pole", "task": "UCS, pole", "error": "Boom"}
     ]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.report.findings import summary
-from soilcli.report.results import Results
+from soilcli.report.view import TargetView
 
 
 def test_beside_a_tree_the_page_offers_no_equation_with_a_pole(fitted):
@@ -16,4 +16,4 @@ def test_beside_a_tree_the_page_offers_no_equation_with_a_pole(fitted):
     run = fitted(table, models=models)
     errors = run.trials.set_index("model")["validation_rmse"]
     assert errors["tree"] < errors["step"] < errors["linear"]
-    assert summary(Results(run, "UCS")).equation.model == "linear"
+    assert summary(TargetView(run, "UCS")).equation.model == "linear"

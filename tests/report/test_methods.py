@@ -1,11 +1,11 @@
 from importlib.metadata import version
 
 from soilcli.report.methods import methods_paragraph
-from soilcli.report.results import Results
+from soilcli.report.view import TargetView
 
 
 def test_methods_state_the_runs_own_settings_and_versions(run):
-    text = methods_paragraph(run, [Results(run, target) for target in run.record.targets])
+    text = methods_paragraph(run, [TargetView(run, target) for target in run.record.targets])
     chosen = run.trials.query("target == 'UCS' and model == '_tree' and chosen").iloc[0]
     for words in (
         "on 70 rows, of which 56 were used for training and 14 for testing",

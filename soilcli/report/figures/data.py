@@ -7,12 +7,12 @@ from matplotlib.colors import LinearSegmentedColormap
 from pandas.api.types import is_numeric_dtype
 
 from soilcli.phrases import listed
-from soilcli.report.figures.album import Album
-from soilcli.report.figures.labels import Counting, wrapped
-from soilcli.report.figures.marks import cloud, name_x_ticks
-from soilcli.report.figures.sheet import COLUMN_WIDTH, PAGE_WIDTH
+from soilcli.report.figures.labels import WholeNumberTicks, wrapped
+from soilcli.report.figures.marks import name_x_ticks, scatter
+from soilcli.report.figures.panels import COLUMN_WIDTH, PAGE_WIDTH
 from soilcli.report.figures.style import BLUE, INK, ORANGE, PALE, SKY
-from soilcli.report.results import Results, correlation_matrix, described
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import TargetView, correlation_matrix, described
 
 MAX_INPUTS = 20
 """The most inputs that a figure shows. The tables list them all."""
@@ -20,7 +20,7 @@ _MAX_LEVELS = 8
 _MAX_NUMBERED = 11
 
 
-def draw_data(group: list[Results], album: Album) -> None:
+def draw_data(group: list[TargetView], writer: FigureWriter) -> None:
     """Draw the figures of some targets that share their rows and inputs."""
     first = group[0]
     inputs = first.leading_inputs(MAX_INPUTS)
@@ -33,16 +33,16 @@ def draw_data(group: list[Results], album: Album) -> None:
     total = len(first.about.inputs)
     cut = f" The {len(inputs)} leading inputs of {total} are shown." if len(inputs) < total else ""
     numeric = {name: column for name, column in columns.items() if is_numeric_dtype(column)}
-    _box_plots(album, numeric, described(group, "all"), labels, cut)
-    _histograms(album, columns, labels, cut)
+    _box_plots(writer, numeric, described(group, "all"), labels, cut)
+    _histograms(writer, columns, labels, cut)
     dose = first.run.config.get("dose", "")
     if dose in frames[0] and is_numeric_dtype(frames[0][dose]):
-        _against_dose(album, group, frames, dose)
-    _correlations(album, group, list(numeric), cut)
+        _against_dose(writer, group, frames, dose)
+    _correlations(writer, group, list(numeric), cut)
 
 
 def _box_plots(
-    album: Album,
+    writer: FigureWriter,
     columns: dict[str, pd.Series],
     statistics: pd.DataFrame,
     labels: dict[str, str],
@@ -53,10 +53,10 @@ def _box_plots(
         f"1.5 interquartile ranges (IQR) of it.{cut}"
     )
     width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 * len(columns)))
-    with album.sheet(
+    with writer.figure(
         "box-plots", "data", caption, len(columns), columns=7, height=1.3, width=width
-    ) as sheet:
-        for axes, (name, column) in zip(sheet.axes, columns.items(), strict=True):
+    ) as grid:
+        for axes, (name, column) in zip(grid.axes, columns.items(), strict=True):
             values, row = column.dropna(), statistics.loc[name]
             inner = values.between(row["inner_low"], row["inner_high"])
             outer = values.between(row["outer_low"], row["outer_high"])
@@ -69,7 +69,7 @@ def _box_plots(
             ):
                 if len(y := values[found].unique()):
                     style = {"marker": marker, "color": ORANGE, "markerfacecolor": "none"}
-                    sheet.key[kind] = cloud(sheet, axes, 0 * y, y, **style)
+                    grid.legend[kind] = scatter(grid, axes, 0 * y, y, **style)
             axes.set(ylabel=labels[name], xlim=(-1, 1))
             axes.set_xticks([])
             axes.spines["bottom"].set_visible(False)
@@ -84,11 +84,11 @@ def _box(axes: Axes, low: float, q1: float, median: float, q3: float, high: floa
 
 
 def _histograms(
-    album: Album, columns: dict[str, pd.Series], labels: dict[str, str], cut: str
+    writer: FigureWriter, columns: dict[str, pd.Series], labels: dict[str, str], cut: str
 ) -> None:
     caption = f"How the values of each column are spread.{cut}"
-    with album.sheet("histograms", "data", caption, len(columns), height=1.0) as sheet:
-        for axes, (name, column) in zip(sheet.axes, columns.items(), strict=True):
+    with writer.figure("histograms", "data", caption, len(columns), height=1.0) as grid:
+        for axes, (name, column) in zip(grid.axes, columns.items(), strict=True):
             if is_numeric_dtype(column):
                 _bars(axes, column.dropna().to_numpy(float))
             else:
@@ -99,8 +99,8 @@ def _histograms(
                 axes.bar(range(len(levels)), levels, facecolor=PALE, edgecolor=BLUE)
                 name_x_ticks(axes, list(levels.index), 1.3)
             axes.set(xlabel=labels[name], ylim=(0, None))
-            axes.yaxis.set_major_locator(Counting())
-        for axes in sheet.axes[:: sheet.columns]:
+            axes.yaxis.set_major_locator(WholeNumberTicks())
+        for axes in grid.axes[:: grid.columns]:
             axes.set_ylabel("Rows")
 
 
@@ -121,13 +121,13 @@ def _bars(axes: Axes, values: np.ndarray) -> None:
 
 
 def _against_dose(
-    album: Album, group: list[Results], frames: list[pd.DataFrame], dose: str
+    writer: FigureWriter, group: list[TargetView], frames: list[pd.DataFrame], dose: str
 ) -> None:
     caption = f"{listed(results.target for results in group)} against {dose}, on all rows."
-    with album.sheet("dose", "data", caption, len(group), columns=3, height=1.8) as sheet:
-        for axes, results, frame in zip(sheet.axes, group, frames, strict=True):
-            cloud(
-                sheet,
+    with writer.figure("dose", "data", caption, len(group), columns=3, height=1.8) as grid:
+        for axes, results, frame in zip(grid.axes, group, frames, strict=True):
+            scatter(
+                grid,
                 axes,
                 frame[dose],
                 frame[results.target],
@@ -139,7 +139,9 @@ def _against_dose(
             axes.set_yscale("log" if results.log else "linear")
 
 
-def _correlations(album: Album, group: list[Results], numeric: list[str], cut: str) -> None:
+def _correlations(
+    writer: FigureWriter, group: list[TargetView], numeric: list[str], cut: str
+) -> None:
     inputs = numeric[: -len(group)]
     if not inputs:
         return
@@ -149,10 +151,10 @@ def _correlations(album: Album, group: list[Results], numeric: list[str], cut: s
     cell = (0.52, 0.24) if numbered else (0.25, 0.2)
     width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 + cell[0] * len(inputs)))
     caption = f"Pearson's r between the numeric columns, on all rows.{cut}"
-    with album.sheet(
+    with writer.figure(
         "correlations", "data", caption, height=cell[1] * len(r), width=width
-    ) as sheet:
-        axes = sheet.axes[0]
+    ) as grid:
+        axes = grid.axes[0]
         colours = LinearSegmentedColormap.from_list("r", ["#EE9A5D", "#F7F7F7", SKY])
         x, y = np.arange(r.shape[1] + 1) - 0.5, np.arange(len(r) + 1) - 0.5
         axes.pcolormesh(x, y, r, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8)
@@ -160,7 +162,7 @@ def _correlations(album: Album, group: list[Results], numeric: list[str], cut: s
             text = f"{r[row, column]:z.{3 if numbered else 1}f}".replace("-", "−")
             axes.text(column, row, text, ha="center", va="center", size=None if numbered else 6)
         if not numbered:
-            sheet.notes.append(
+            grid.notes.append(
                 "Blue is positive, orange negative; r is written where it reaches 0.5."
             )
         name_x_ticks(axes, inputs, cell[0] * len(inputs) * 0.9)

@@ -6,8 +6,8 @@ import numpy as np
 
 from soilcli.design.search import Design
 from soilcli.phrases import listed
+from soilcli.render.words import plain, with_unit
 from soilcli.report.figures.style import BLUE, GREY, INK, ORANGE, PALE, drawing
-from soilcli.report.words import plain, with_unit
 
 
 def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
@@ -15,8 +15,8 @@ def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
     model, curve = design.model, design.curve
     dose, shown = curve["dose"], curve[["predicted", "lower", "upper"]].where(curve["tested"])
     unit = next(column.unit for column in model.inputs if column.name == design.minimise)
-    with drawing(stem, stand_in=stand_in, width=5.0, height=2.6) as sheet:
-        axes, key = sheet.axes[0], sheet.key
+    with drawing(stem, stand_in=stand_in, width=5.0, height=2.6) as grid:
+        axes, key = grid.axes[0], grid.legend
         # A line between the tested doses of a stepped model would show strengths it never gave.
         line = "s" if design.stepped else "-"
         key[f"Predicted ({model.name})"] = axes.plot(dose, shown["predicted"], line, color=BLUE)[0]
@@ -45,7 +45,7 @@ def draw_design(design: Design, stem: Path, stand_in: bool) -> None:
             ylabel=with_unit(model.target, model.unit),
             xlim=(dose.min() - margin, dose.max() + margin),
         )
-        sheet.notes.extend(
+        grid.notes.extend(
             filter(None, [_conditions(design), "" if design.proposal else design.message])
         )
 

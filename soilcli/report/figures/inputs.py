@@ -7,20 +7,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from soilcli.analysis.curves import poles_along
+from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.models.fitted import FittedModel
 from soilcli.phrases import listed
-from soilcli.report.figures.album import Album
 from soilcli.report.figures.data import MAX_INPUTS
 from soilcli.report.figures.labels import text_height, wrapped
 from soilcli.report.figures.marks import limits
-from soilcli.report.figures.sheet import Sheet
-from soilcli.report.figures.style import GREY, Look, series
-from soilcli.report.results import SENSITIVITY, Results
+from soilcli.report.figures.panels import PanelGrid
+from soilcli.report.figures.style import GREY, ArtistStyle, series
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import TargetView
 
 _MAX_CURVES = 12
 
 
-def draw_importance(results: Results, album: Album) -> None:
+def draw_importance(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("sensitivity")
     methods = {str(method): part for method, part in rows.groupby("method", sort=False)}
     if not methods:
@@ -34,21 +35,21 @@ def draw_importance(results: Results, album: Album) -> None:
     }
     step = max(0.065 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
     height = max(1.0, step * max(map(len, names.values())))
-    meanings = "; ".join(f"{method}: {SENSITIVITY[method][1]}" for method in methods)
+    meanings = "; ".join(f"{method}: {METHODS[method].meaning}" for method in methods)
     caption = f"How much each input matters to {results.target} ({meanings})."
-    with album.sheet(
+    with writer.figure(
         "importance", "sensitivity", caption, len(methods), columns=3, height=height
-    ) as sheet:
-        for axes, (method, part) in zip(sheet.axes, methods.items(), strict=True):
-            _importance(results, sheet, axes, part, names[method])
+    ) as grid:
+        for axes, (method, part) in zip(grid.axes, methods.items(), strict=True):
+            _importance(results, grid, axes, part, names[method])
             axes.set_yticks(range(len(names[method])), [labels[name] for name in names[method]])
             axes.set(title=method.capitalize(), xlabel=results.importance_label(method))
         if len(unranked := rows.loc[rows["value"].isna(), "model"].unique()):
-            sheet.notes.append(
+            grid.notes.append(
                 f"Where a pole would decide a value of {listed(unranked)}, none is drawn."
             )
         if len(results.about.inputs) > MAX_INPUTS:
-            sheet.notes.append(f"The first {MAX_INPUTS} inputs are shown.")
+            grid.notes.append(f"The first {MAX_INPUTS} inputs are shown.")
 
 
 def _by_rank(rows: pd.DataFrame) -> list[str]:
@@ -56,23 +57,23 @@ def _by_rank(rows: pd.DataFrame) -> list[str]:
 
 
 def _importance(
-    results: Results, sheet: Sheet, axes: Axes, rows: pd.DataFrame, names: list[str]
+    results: TargetView, grid: PanelGrid, axes: Axes, rows: pd.DataFrame, names: list[str]
 ) -> None:
     models = list(rows.groupby("model", sort=False))
     for place, (model, part) in enumerate(models):
         x = part.set_index("input")["value"].reindex(names).to_numpy(float)
         y = np.arange(len(names)) + 0.75 * ((place + 0.5) / len(models) - 0.5)
-        style: Look = series(results.models.index(str(model))) | {
+        style: ArtistStyle = series(results.models.index(str(model))) | {
             "linestyle": "-",
             "markersize": 3.5,
         }
         stems = np.column_stack([0 * x, x, np.nan * x]).ravel()
-        sheet.key[str(model)] = axes.plot(stems, y.repeat(3), markevery=(1, 3), **style)[0]
+        grid.legend[str(model)] = axes.plot(stems, y.repeat(3), markevery=(1, 3), **style)[0]
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
 
 
-def draw_curves(results: Results, album: Album) -> None:
+def draw_curves(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("curves")
     values = rows.groupby("input")["value"].nunique()
     drawn = set(values.index[values > 1])
@@ -88,19 +89,21 @@ def draw_curves(results: Results, album: Album) -> None:
     shown = near if rows["pole"].any() or not len(inside) else limits(inside, [], results.log)
     cut = f" The {len(inputs)} leading inputs are shown." if len(inputs) < len(drawn) else ""
     caption = f"Predicted {results.target} along each input, with the others at their means.{cut}"
-    with album.sheet("curves", "curves", caption, len(inputs), height=1.45) as sheet:
-        panels = dict(zip(inputs, sheet.axes, strict=True))
+    with writer.figure("curves", "curves", caption, len(inputs), height=1.45) as grid:
+        panels = dict(zip(inputs, grid.axes, strict=True))
         for (model, name), curve in rows.groupby(["model", "input"], sort=False):
             if name in panels:
-                _curve(results, sheet, panels[str(name)], str(model), curve)
+                _curve(results, grid, panels[str(name)], str(model), curve)
         for name, axes in panels.items():
             axes.set(
                 xlabel=results.label(name), yscale="log" if results.log else "linear", ylim=shown
             )
-        sheet.share_y(results.label(results.target))
+        grid.share_y(results.label(results.target))
 
 
-def _curve(results: Results, sheet: Sheet, axes: Axes, model: str, curve: pd.DataFrame) -> None:
+def _curve(
+    results: TargetView, grid: PanelGrid, axes: Axes, model: str, curve: pd.DataFrame
+) -> None:
     x, y = curve["value"].to_numpy(float), curve["predicted"].to_numpy(float)
     poles = {}
     if curve["pole"].any() and np.isfinite(y).any():
@@ -109,9 +112,9 @@ def _curve(results: Results, sheet: Sheet, axes: Axes, model: str, curve: pd.Dat
     poles = {past: at for past, at in poles.items() if np.isfinite(y[past - 1 : past + 1]).any()}
     x, y = (np.insert(values, list(poles), np.nan) for values in (x, y))
     index = results.models.index(model)
-    sheet.key[model] = axes.plot(x, y, markevery=(3 * index % 20, 20), **series(index))[0]
+    grid.legend[model] = axes.plot(x, y, markevery=(3 * index % 20, 20), **series(index))[0]
     for place in poles.values():
-        sheet.key["Pole"] = axes.axvline(place, color=GREY, linewidth=0.6, linestyle=":")
+        grid.legend["Pole"] = axes.axvline(place, color=GREY, linewidth=0.6, linestyle=":")
 
 
 def poles_between(model: FittedModel, name: str, x: np.ndarray) -> dict[int, float]:

@@ -10,20 +10,20 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullLocator
 
-from soilcli.report.words import one_line, plain
+from soilcli.render.words import one_line, plain
 
 FONT_SIZE = 7.5
 LINE = FONT_SIZE * 1.25 / 72
 """The height of a line of text. Every length here is in inches."""
 
 
-class Counting(MaxNLocator):
-    """The locator that asks for whole-number ticks: `axis.set_major_locator(Counting())`."""
+class WholeNumberTicks(MaxNLocator):
+    """Set this as the major locator of an axis, and `fix_ticks` gives it whole numbers only."""
 
 
 @lru_cache(maxsize=4096)
 def _advance(character: str) -> float:
-    """Return how far a character moves the pen, which only shows between two others."""
+    """Return the width of a character with its spacing, measured between two others."""
     font = FontProperties(size=FONT_SIZE)
     between, without = (
         text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
@@ -66,7 +66,7 @@ def fix_ticks(axis: Axis, length: float, usual: float) -> list[str]:
     if isinstance(locator, FixedLocator | NullLocator):
         return axis.get_major_formatter().format_ticks(list(locator()))
     low, high = sorted(axis.get_view_interval())
-    horizontal, whole = isinstance(axis, XAxis), isinstance(locator, Counting)
+    horizontal, whole = isinstance(axis, XAxis), isinstance(locator, WholeNumberTicks)
     for bins in range(min(8, max(4, round(usual / 0.28))), 0, -1):
         ticks = _ticks(low, high, bins, axis.get_scale() == "log", whole)
         labels = [plain(tick, 12) for tick in ticks]

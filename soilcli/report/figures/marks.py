@@ -1,4 +1,4 @@
-"""Marks that several figures share: clouds of points, named ticks and limits that ignore a pole."""
+"""Marks that several figures share: scatter plots, named ticks and limits that ignore a pole."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,29 +8,29 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from soilcli.report.figures.labels import LINE, text_width, wrapped
-from soilcli.report.figures.sheet import Sheet
-from soilcli.report.figures.style import BLUE, ORANGE, Look
+from soilcli.report.figures.panels import PanelGrid
+from soilcli.report.figures.style import BLUE, ORANGE, ArtistStyle
 
 MAX_POINTS = 4000
-"""The most points in one cloud. More would only print over each other."""
+"""The most points in one scatter plot. More would only print over each other."""
 _MAX_VECTOR_POINTS = 400
 _EXTREMES = 50
 _THINNED = f"Up to {MAX_POINTS:,} points of each kind are drawn, the extreme ones among them."
 
-PART_STYLES: dict[str, Look] = {
+PART_STYLES: dict[str, ArtistStyle] = {
     "train": {"marker": "o", "color": BLUE, "markerfacecolor": "none"},
     "test": {"marker": "^", "color": ORANGE, "markeredgewidth": 0, "markersize": 3.8},
 }
 
 
-def cloud(sheet: Sheet, axes: Axes, x: Any, y: Any, **style: Any) -> Line2D:
+def scatter(grid: PanelGrid, axes: Axes, x: Any, y: Any, **style: Any) -> Line2D:
     """Draw points: thinned if there are very many, and as an image inside the SVG if many."""
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     if len(x) > MAX_POINTS:
         keep = _thinned(x, y)
         x, y = x[keep], y[keep]
-        if _THINNED not in sheet.notes:
-            sheet.notes.append(_THINNED)
+        if _THINNED not in grid.notes:
+            grid.notes.append(_THINNED)
     if many := len(x) > _MAX_VECTOR_POINTS:
         style |= {"markersize": 0.65 * style.get("markersize", 3), "alpha": 0.7}
     return axes.plot(x, y, linestyle="none", rasterized=many, **style)[0]

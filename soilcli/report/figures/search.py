@@ -5,17 +5,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from soilcli.report.figures.album import Album
-from soilcli.report.figures.labels import Counting
+from soilcli.render.words import setting_text, squared, with_unit
+from soilcli.report.figures.labels import WholeNumberTicks
 from soilcli.report.figures.marks import PART_STYLES, limits, name_x_ticks
-from soilcli.report.figures.sheet import PAGE_WIDTH, Sheet
-from soilcli.report.figures.style import BLUE, INK, ORANGE, Look
-from soilcli.report.results import PARTS, Results
-from soilcli.report.words import setting_text, squared, with_unit
+from soilcli.report.figures.panels import PAGE_WIDTH, PanelGrid
+from soilcli.report.figures.style import BLUE, INK, ORANGE, ArtistStyle
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import PARTS, TargetView
 
 _STEPS = {"cart": "Splits", "gbr": "Trees", "forest": "Trees"}
 _SETTINGS_PER_FIGURE = 5
-_CHOSEN: Look = {
+_CHOSEN: ArtistStyle = {
     "marker": "o",
     "markersize": 8,
     "color": INK,
@@ -24,7 +24,7 @@ _CHOSEN: Look = {
 }
 
 
-def draw_convergence(results: Results, album: Album) -> None:
+def draw_convergence(results: TargetView, writer: FigureWriter) -> None:
     histories = [
         (str(model), rows)
         for model, rows in results.table("convergence").groupby("model", sort=False)
@@ -37,9 +37,9 @@ def draw_convergence(results: Results, album: Album) -> None:
     )
     in_rows = 1 < count <= _SETTINGS_PER_FIGURE
     shape = {"columns": count if in_rows else 4, "height": 1.1}
-    with album.sheet("convergence", "search", caption, 2 * count, **shape) as sheet:
+    with writer.figure("convergence", "search", caption, 2 * count, **shape) as grid:
         for index, (model, rows) in enumerate(histories):
-            pair = sheet.axes[index::count] if in_rows else sheet.axes[2 * index : 2 * index + 2]
+            pair = grid.axes[index::count] if in_rows else grid.axes[2 * index : 2 * index + 2]
             error = (
                 "RMSE of the logarithm"
                 if results.is_log(model)
@@ -49,12 +49,12 @@ def draw_convergence(results: Results, album: Album) -> None:
                 axes.plot(
                     rows["step"], rows[column], color=BLUE, marker="o" if len(rows) <= 20 else ""
                 )
-                step = _STEPS.get(results.settings(model)["type"], "Generation")
+                step = _STEPS.get(results.model_type(model), "Generation")
                 axes.set(title=model, xlabel=step, ylabel=label)
-                axes.xaxis.set_major_locator(Counting())
+                axes.xaxis.set_major_locator(WholeNumberTicks())
 
 
-def draw_sweeps(results: Results, album: Album) -> None:
+def draw_sweeps(results: TargetView, writer: FigureWriter) -> None:
     for model in results.models:
         swept = results.swept(model)
         trials = results.table("trials", model=model)
@@ -67,14 +67,14 @@ def draw_sweeps(results: Results, album: Album) -> None:
             count = len(settings)
             name = f"sweep{page if page > 1 else ''}-{results.about.models[model]}"
             shape = {"columns": count, "height": 1.15, "width": min(PAGE_WIDTH, 1.5 + 2 * count)}
-            with album.sheet(name, "sweeps", caption, 2 * count, **shape) as sheet:
+            with writer.figure(name, "sweeps", caption, 2 * count, **shape) as grid:
                 for index, setting in enumerate(settings):
-                    _sweep(sheet, sheet.axes[index::count], trials, setting, swept)
-                sheet.share_y("R", with_unit("MSE", squared(results.unit)))
+                    _sweep(grid, grid.axes[index::count], trials, setting, swept)
+                grid.share_y("R", with_unit("MSE", squared(results.unit)))
 
 
 def _sweep(
-    sheet: Sheet, pair: list[Axes], trials: pd.DataFrame, setting: str, swept: list[str]
+    grid: PanelGrid, pair: list[Axes], trials: pd.DataFrame, setting: str, swept: list[str]
 ) -> None:
     upper, lower = pair
     values = trials[setting]
@@ -92,22 +92,22 @@ def _sweep(
     for axes, score, part in scores:
         y = score.to_numpy(float)
         path = (np.insert(v[order].astype(float), breaks, np.nan) for v in (x, y))
-        style: Look = (
+        style: ArtistStyle = (
             {"color": BLUE, "marker": "o"} if part == "train" else {"color": ORANGE, "marker": "s"}
         )
-        sheet.key[PARTS[part]] = axes.plot(*path, linewidth=0.6, **style)[0]
+        grid.legend[PARTS[part]] = axes.plot(*path, linewidth=0.6, **style)[0]
         axes.plot(x[chosen], y[chosen], **_CHOSEN)
-    sheet.key["Chosen trial"] = upper.lines[-1]
+    grid.legend["Chosen trial"] = upper.lines[-1]
     for axes in pair:
         axes.margins(0.1)
         if not numeric:
-            name_x_ticks(axes, list(names), sheet.width / sheet.columns - 0.6)
+            name_x_ticks(axes, list(names), grid.width / grid.columns - 0.6)
         elif np.all(x % 1 == 0):
-            axes.xaxis.set_major_locator(Counting())
+            axes.xaxis.set_major_locator(WholeNumberTicks())
     lower.set_xlabel(setting.replace("_", " "))
 
 
-def draw_front(results: Results, album: Album) -> None:
+def draw_front(results: TargetView, writer: FigureWriter) -> None:
     fronts = list(results.table("front").groupby("model", sort=False))
     if not fronts:
         return
@@ -115,14 +115,14 @@ def draw_front(results: Results, album: Album) -> None:
         f"Accuracy against size for {results.target}: the best equation found at each size. "
         "The test rows had no part in the choice."
     )
-    with album.sheet("front", "search", caption, len(fronts), columns=2, height=2.2) as sheet:
-        for axes, (model, rows) in zip(sheet.axes, fronts, strict=True):
+    with writer.figure("front", "search", caption, len(fronts), columns=2, height=2.2) as grid:
+        for axes, (model, rows) in zip(grid.axes, fronts, strict=True):
             for part, style in PART_STYLES.items():
                 line = axes.plot(rows["size"], rows[f"{part}_rmse"], linewidth=0.8, **style)[0]
-                sheet.key[f"{PARTS[part]} rows"] = line
+                grid.legend[f"{PARTS[part]} rows"] = line
             chosen = rows[rows["chosen"].astype(bool)]
-            sheet.key["Chosen"] = axes.plot(chosen["size"], chosen["train_rmse"], **_CHOSEN)[0]
+            grid.legend["Chosen"] = axes.plot(chosen["size"], chosen["train_rmse"], **_CHOSEN)[0]
             axes.set(title=str(model), ylabel=with_unit("RMSE", results.unit))
             axes.set(xlabel="Size (operators, inputs and constants)")
             axes.set_ylim(0, limits([0, *rows["train_rmse"]], rows["test_rmse"])[1])
-            axes.xaxis.set_major_locator(Counting())
+            axes.xaxis.set_major_locator(WholeNumberTicks())

@@ -15,7 +15,7 @@ from PIL import Image
 
 from soilcli.folder.storage import replacing
 from soilcli.report.figures.labels import FONT_SIZE
-from soilcli.report.figures.sheet import Sheet
+from soilcli.report.figures.panels import PanelGrid
 
 DPI = 300
 
@@ -31,7 +31,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, AMBER = (
 INK, GREY, PALE = "#222222", "#777777", "#DCEAF4"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY, INK)
 
-Look = dict[str, Any]
+ArtistStyle = dict[str, Any]
 """Keyword arguments for a matplotlib artist."""
 
 _MARKERS = "o^sDvPX*"
@@ -74,7 +74,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def series(index: int) -> Look:
+def series(index: int) -> ArtistStyle:
     """Return the colour, marker and dashes of the nth series: colour alone never tells it apart."""
     return {
         "color": COLOURS[index % len(COLOURS)],
@@ -84,17 +84,19 @@ def series(index: int) -> Look:
 
 
 @contextmanager
-def drawing(stem: Path, panels: int = 1, stand_in: bool = False, **shape: Any) -> Iterator[Sheet]:
-    """Yield a `Sheet` of this shape to draw on, then lay it out and write STEM.png and STEM.svg."""
+def drawing(
+    stem: Path, panels: int = 1, stand_in: bool = False, **shape: Any
+) -> Iterator[PanelGrid]:
+    """Yield a `PanelGrid` to draw on, then lay it out and write STEM.png and STEM.svg."""
     with mpl.rc_context(), warnings.catch_warnings():
         # A script that no installed font has is boxes in the PNG, and still text in the SVG.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS | {"font.family": _fonts()})
-        sheet = Sheet(Figure(dpi=DPI), panels, stand_in, **shape)
-        yield sheet
-        sheet.lay_out()
-        _save(sheet.figure, stem)
+        grid = PanelGrid(Figure(dpi=DPI), panels, stand_in, **shape)
+        yield grid
+        grid.lay_out()
+        _save(grid.figure, stem)
 
 
 @cache

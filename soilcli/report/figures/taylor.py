@@ -4,21 +4,21 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from soilcli.phrases import listed
-from soilcli.report.figures.album import Album
-from soilcli.report.figures.style import GREY, INK, Look, series
-from soilcli.report.results import Results
-from soilcli.report.words import plain, with_unit
+from soilcli.render.words import plain, with_unit
+from soilcli.report.figures.style import GREY, INK, ArtistStyle, series
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import TargetView
 
 _CORRELATIONS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
 _HIGH_CORRELATIONS = (0.98, 0.99, 0.995, 0.999, 0.9999, 0.99999)
 _MAX_SPREAD = 2.0
 _CROWDED = (0.005, 0.25)
 """Models this far from the measurements, in their standard deviations, also get a close-up."""
-_RAY: Look = {"color": "#CCCCCC", "linewidth": 0.5, "zorder": 0}
-_POINT: Look = {"linestyle": "none", "clip_on": False, "zorder": 3, "markeredgewidth": 1.1}
+_RAY: ArtistStyle = {"color": "#CCCCCC", "linewidth": 0.5, "zorder": 0}
+_POINT: ArtistStyle = {"linestyle": "none", "clip_on": False, "zorder": 3, "markeredgewidth": 1.1}
 
 
-def draw_taylor(results: Results, album: Album) -> None:
+def draw_taylor(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("predictions", part="test")
     measured = rows.drop_duplicates("row")["measured"]
     if measured.nunique() < 2:
@@ -35,20 +35,22 @@ def draw_taylor(results: Results, album: Album) -> None:
         f"Taylor diagram of {results.target} on the test rows. The nearer a model is to the star, "
         "the better: that distance is its RMSE without its bias, the same along a dotted arc."
     )
-    with album.sheet("taylor", "models", caption, len(views)) as sheet:
-        for axes, view in zip(sheet.axes, views, strict=True):
+    with writer.figure("taylor", "models", caption, len(views)) as grid:
+        for axes, view in zip(grid.axes, views, strict=True):
             (_whole if view is shown else _close_up)(axes, sd, list(view.values()))
             star = axes.plot(sd, 0, marker="*", color=INK, markersize=7, **_POINT)
-            sheet.key["Measured"] = star[0]
+            grid.legend["Measured"] = star[0]
             for model, point in view.items():
-                look: Look = series(results.models.index(model)) | _POINT | {"markersize": 5.5}
-                sheet.key[model] = axes.plot(
-                    point.real, point.imag, markerfacecolor="none", **look
+                artist_style: ArtistStyle = (
+                    series(results.models.index(model)) | _POINT | {"markersize": 5.5}
+                )
+                grid.legend[model] = axes.plot(
+                    point.real, point.imag, markerfacecolor="none", **artist_style
                 )[0]
             label = with_unit(f"Standard deviation of {results.target}", results.unit)
             axes.set(xlabel=label, ylabel=label if view is shown else "")
         if hidden := [model for model in points if model not in shown]:
-            sheet.notes.append(f"Off the diagram: {listed(hidden)}.")
+            grid.notes.append(f"Off the diagram: {listed(hidden)}.")
 
 
 def position(measured: np.ndarray, predicted: np.ndarray) -> complex:
@@ -96,8 +98,8 @@ def _guides(axes: Axes, sd: float, reach: float, radius: float) -> None:
         _arc(axes, sd, share * reach, radius, color=GREY, linestyle=":")
 
 
-def _arc(axes: Axes, centre: float, radius: float, within: float, **look: str) -> None:
+def _arc(axes: Axes, centre: float, radius: float, within: float, **artist_style: str) -> None:
     arc = centre + radius * np.exp(1j * np.pi * np.linspace(0, 1, 150) ** 2)
     arc = arc[np.abs(arc) <= within * (1 + 1e-9)]
-    style: Look = {"linewidth": 0.6, **look}
+    style: ArtistStyle = {"linewidth": 0.6, **artist_style}
     axes.plot(arc.real, arc.imag, **style)

@@ -5,12 +5,12 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from soilcli.expression.single_tree import SingleTree
-from soilcli.report.figures.album import Album
+from soilcli.render.words import number, plain
 from soilcli.report.figures.labels import text_height, text_width, wrapped
-from soilcli.report.figures.sheet import COLUMN_WIDTH, PAGE_WIDTH
+from soilcli.report.figures.panels import COLUMN_WIDTH, PAGE_WIDTH
 from soilcli.report.figures.style import BLUE, GREY, PALE
-from soilcli.report.results import Results
-from soilcli.report.words import number, plain
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import TargetView
 
 _MAX_UPRIGHT_LEAVES = 8
 _MAX_SIDEWAYS_LEAVES = 32
@@ -20,15 +20,13 @@ Places = dict[int, tuple[float, int]]
 """Each drawn node's place among the leaves, and its depth."""
 
 
-def draw_trees(results: Results, album: Album) -> None:
+def draw_trees(results: TargetView, writer: FigureWriter) -> None:
     for model in results.models:
-        if results.settings(model)["type"] == "cart" and (
-            tree := results.fitted(model).predictor.tree
-        ):
-            _draw(results, album, model, tree)
+        if tree := results.fitted(model).predictor.tree:
+            _draw(results, writer, model, tree)
 
 
-def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
+def _draw(results: TargetView, writer: FigureWriter, model: str, tree: SingleTree) -> None:
     splits = _drawn_splits(tree, _MAX_SIDEWAYS_LEAVES, _MAX_SIDEWAYS_DEPTH)
     upright = not _MAX_UPRIGHT_LEAVES < tree.n_leaves <= _MAX_SIDEWAYS_LEAVES
     if upright:
@@ -48,10 +46,10 @@ def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
     caption = (
         f"The tree {model} for {results.target}. Thresholds are rounded; rules.txt has every digit."
     )
-    with album.sheet(
+    with writer.figure(
         f"tree-{results.about.models[model]}", "trees", caption, width=width, height=height
-    ) as sheet:
-        axes = sheet.axes[0]
+    ) as grid:
+        axes = grid.axes[0]
         points: dict[int, Any] = {
             node: place if upright else place[::-1] for node, place in places.items()
         }
@@ -70,12 +68,12 @@ def _draw(results: Results, album: Album, model: str, tree: SingleTree) -> None:
             xlim=(-0.5, across - 0.5 + overhang), ylim=(down - 0.5, -0.5), xticks=[], yticks=[]
         )
         axes.set_axis_off()
-        sheet.notes.append(
+        grid.notes.append(
             f"Go {'left' if upright else 'up'} where a test holds. A leaf gives "
             f"{results.label(results.target)} and its n training rows."
         )
         if leaves < tree.n_leaves:
-            sheet.notes.append(f"The tree has {tree.n_leaves:,} leaves: it goes on below each “…”.")
+            grid.notes.append(f"The tree has {tree.n_leaves:,} leaves: it goes on below each “…”.")
 
 
 def _drawn_splits(tree: SingleTree, max_leaves: int, max_depth: int) -> dict[int, tuple[int, int]]:

@@ -1,55 +1,76 @@
-"""Which tables a run has, with their file names and the paper's numbers."""
+"""Which tables a run shows, with their file names and the paper's numbers."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 from soilcli.folder.layout import file_names
 from soilcli.folder.run import Run
-from soilcli.report.results import Results, data_sets
+from soilcli.render.table import ShownTable
+from soilcli.render.words import STAND_IN
 from soilcli.report.tables import data, inputs, models, scores
-from soilcli.report.tables.table import Table
-from soilcli.report.words import STAND_IN
+from soilcli.report.view import TargetView, cells, data_sets, paper_numbers
+from soilcli.results.tables import TABLES
 
 
-def all_tables(run: Run, targets: list[Results]) -> list[Table]:
-    numbers = (run.config.get("paper") or {}).get("tables", {})
-    tables = [table for table in _tables(run, targets, numbers) if table.rows]
+def captioned(results: TargetView) -> Iterator[ShownTable]:
+    """Yield each result table whose definition has a caption, with the columns that it heads."""
+    for name, definition in TABLES.items():
+        if definition.caption:
+            headings = {n: c.heading for n, c in definition.columns.items() if c.heading}
+            yield ShownTable(
+                f"{definition.caption} for {results.target}",
+                list(headings.values()),
+                cells(results.table(name), list(headings)),
+                key=f"{name}/{results.target}",
+                section="models",
+                folded=True,
+            )
+
+
+OF_A_TARGET = (
+    scores.overview,
+    scores.main_metrics,
+    scores.spread,
+    scores.comparison,
+    scores.all_metrics,
+    models.equations,
+    captioned,
+    scores.published,
+    models.trials,
+    models.front,
+    inputs.rank_sum,
+    inputs.by_rank,
+    inputs.importance,
+)
+"""The functions that yield a target's tables, in the order of the report."""
+
+
+def all_tables(run: Run, targets: list[TargetView]) -> list[ShownTable]:
+    tables = [table for table in _tables(run, targets) if table.rows]
     for table in tables:
-        table.number = numbers.get(table.key)
+        table.number = paper_numbers(run).get(table.key)
         table.notes = [STAND_IN] * run.stand_in + table.notes
-    names = [_name(table) for table in tables]
-    stems = file_names(names)
-    for table, name in zip(tables, names, strict=True):
-        table.stem = stems[name]
+    stems = file_names(map(_name, tables))
+    for table in tables:
+        table.stem = stems[_name(table)]
     return tables
 
 
-def _name(table: Table) -> str:
+def _name(table: ShownTable) -> str:
     prefix = f"table-{table.number:0>2}-" if table.number else ""
     return prefix + table.key.replace("/", "-")
 
 
-def _tables(run: Run, targets: list[Results], numbered: Container[str]) -> Iterator[Table]:
+def _tables(run: Run, targets: list[TargetView]) -> Iterator[ShownTable]:
     groups = data_sets(targets)
     yield from data.statistics(groups)
     yield from data.correlations(groups)
     yield data.audit(run)
-    if "metrics" in numbered:
+    if "metrics" in paper_numbers(run):
         yield scores.metrics("metrics", targets)
     for results in targets:
-        yield scores.metrics(f"metrics/{results.target}", [results])
-        yield scores.spread(results)
-        yield scores.comparison(results)
-        yield scores.all_metrics(results)
-        for model in results.about.models:
-            if (key := f"metrics/{results.target}/{model}") in numbered:
-                yield scores.metrics(key, [results], only=model)
-        yield models.equations(results)
-        yield models.weights(results)
-        yield from scores.published(results)
-        yield from models.trials(results)
-        yield models.front(results)
-        yield inputs.ranks(results)
-        yield from inputs.importance(results)
+        for build in OF_A_TARGET:
+            yield from (replace(table, target=results.target) for table in build(results))
     for model in run.config["models"]:
-        if own := [results for results in targets if model in results.about.models]:
-            yield models.settings(model, own)
+        if fitted_for := [results for results in targets if model in results.models]:
+            yield models.settings(model, fitted_for)

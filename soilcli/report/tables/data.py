@@ -1,12 +1,11 @@
 """Tables of the data: descriptive statistics, correlations and the audit."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from soilcli.folder.run import Run
 from soilcli.phrases import listed
-from soilcli.report.results import Results, correlation_matrix, described
-from soilcli.report.tables.table import Table, whole, without_empty_columns
+from soilcli.render.table import ShownTable
+from soilcli.report.view import TargetView, cells, correlation_matrix, described
 
 _OF_A_PART = {"n": "n", "min": "Min", "max": "Max", "mean": "Mean", "sd": "SD", "u95": "U95"}
 _OF_ALL = {
@@ -24,7 +23,7 @@ _SHAPE = (
 )
 
 
-def statistics(groups: list[list[Results]]) -> Iterator[Table]:
+def statistics(groups: list[list[TargetView]]) -> Iterator[ShownTable]:
     several = len(groups) > 1
     for key, part, which, columns, notes in (
         ("statistics", "all", "all rows", _OF_ALL, [_U95, _SHAPE]),
@@ -38,15 +37,23 @@ def statistics(groups: list[list[Results]]) -> Iterator[Table]:
             for name, row in described(group, part).to_dict("index").items():
                 label = labels.get(str(name)) or group[0].label(str(name))
                 row["skewness"] = round(row["skewness"], 12)  # A symmetric design's is not 2e-16.
-                values = [whole(row[c]) if c == "n" or "outliers" in c else row[c] for c in columns]
-                rows.append([*owner, label, *values])
+                rows.append([*owner, label, *map(row.get, columns)])
         header = [*["Target"] * several, "Column", *columns.values()]
         title = f"Descriptive statistics of {which}"
-        table = Table(key, "data", title, header, rows, notes, given=("Min", "Max"))
-        yield replace(table, stub=1 + several, folded=part != "all")
+        yield ShownTable(
+            title,
+            header,
+            rows,
+            notes=notes,
+            name_columns=1 + several,
+            given=("Min", "Max"),
+            key=key,
+            section="data",
+            folded=part != "all",
+        )
 
 
-def correlations(groups: list[list[Results]]) -> Iterator[Table]:
+def correlations(groups: list[list[TargetView]]) -> Iterator[ShownTable]:
     for group in groups:
         targets = [results.target for results in group]
         matrix = correlation_matrix(group).drop(columns=targets, errors="ignore")
@@ -56,10 +63,12 @@ def correlations(groups: list[list[Results]]) -> Iterator[Table]:
         if len(groups) > 1:
             key, title = f"{key}/{targets[0]}", f"{title}, for {listed(targets)}"
         rows = [list(row) for row in matrix.round(12).itertuples()]
-        yield Table(key, "data", title, ["Column", *matrix.columns], rows, folded=True)
+        yield ShownTable(
+            title, ["Column", *matrix.columns], rows, key=key, section="data", folded=True
+        )
 
 
-def audit(run: Run) -> Table:
-    rows = run.table("audit")[["check", "target", "message"]].itertuples(index=False)
-    header, cells = without_empty_columns(["Check", "Target", "Finding"], rows)
-    return Table("audit", "data", "The audit's findings", header, cells, folded=True)
+def audit(run: Run) -> ShownTable:
+    rows = cells(run.table("audit"), ["check", "target", "message"])
+    title, header = "The audit's findings", ["Check", "Target", "Finding"]
+    return ShownTable(title, header, rows, key="audit", section="data", folded=True)

@@ -1,45 +1,77 @@
-"""Tables of how much each input matters: by each method, and as a sum of ranks."""
+"""Tables of how much each input matters: by each method, and as ranks."""
 
 from collections.abc import Iterator
 
-from soilcli.report.results import SENSITIVITY, Results
-from soilcli.report.tables.table import Table, whole
+import pandas as pd
+
+from soilcli.analysis.sensitivity.registry import METHODS
+from soilcli.phrases import listed
+from soilcli.render.table import ShownTable, whole
+from soilcli.report.view import TargetView
 
 _MAX_NOTES = 6
 
 
-def importance(results: Results) -> Iterator[Table]:
-    for method, rows in results.table("sensitivity").groupby("method", sort=False):
+def importance(results: TargetView) -> Iterator[ShownTable]:
+    for method in results.table("sensitivity")["method"].unique():
+        rows = results.table("sensitivity", method=method)
         values = rows.pivot(index="input", columns="model", values="value")
         values = values.reindex(index=rows["input"].unique(), columns=rows["model"].unique())
-        label, meaning = results.importance_label(str(method)), SENSITIVITY[str(method)][1]
-        remarks = rows.dropna(subset="note").drop_duplicates(["model", "note"]).to_dict("records")
-        notes = [f"{label}: {meaning}."]
-        notes += [f"{r['model']}, {r['input']}: {r['note']}" for r in remarks[:_MAX_NOTES]]
-        notes += ["sensitivity.csv has further notes."] * (len(remarks) > _MAX_NOTES)
-        key = f"importance/{results.target}/{method}"
-        title = f"Importance of the inputs to {results.target}, by the {method} method"
-        cells = [list(row) for row in values.itertuples()]
-        header = ["Input", *values.columns]
-        yield Table(key, "sensitivity", title, header, cells, notes, results.target, folded=True)
-
-
-def ranks(results: Results) -> Table:
-    totals = results.table("ranks").set_index("input")
-    summed = results.run.config.get("rank_sum") or results.models
-    rows = [
-        [model, *map(whole, own.set_index("input")["rank"].reindex(totals.index))]
-        for model, own in results.table("sensitivity", method="perturbation").groupby(
-            "model", sort=False
+        remarks = rows.dropna(subset="note").groupby(["model", "note"], sort=False)["input"]
+        notes = [f"{model}, {listed(names, 4)}: {note}" for (model, note), names in remarks]
+        if len(notes) > _MAX_NOTES:
+            notes[_MAX_NOTES:] = ["sensitivity.csv has further notes."]
+        yield ShownTable(
+            f"Importance of the inputs to {results.target}, by the {method} method",
+            ["Input", *values.columns],
+            [list(row) for row in values.itertuples()],
+            notes=[f"{results.importance_label(method)}: {METHODS[method].meaning}.", *notes],
+            key=f"importance/{results.target}/{method}",
+            section="sensitivity",
+            folded=True,
         )
+
+
+def by_rank(results: TargetView) -> Iterator[ShownTable]:
+    """Yield the recommended model's ranks by each method, beside the rank sum if there is one."""
+    rows = results.table("sensitivity", model=results.about.recommended)
+    rows = rows[rows["method"] != "cluster"]  # Its rows are groups of inputs.
+    ranks = {
+        str(method).capitalize(): of_method.set_index("input")["rank"]
+        for method, of_method in rows.groupby("method", sort=False)
+    }
+    ranks["Rank sum"] = results.table("ranks").set_index("input")["rank"]
+    shown = pd.DataFrame(ranks).dropna(how="all").sort_values(list(ranks), kind="stable")
+    yield ShownTable(
+        f"The inputs to {results.target} by rank, for the model {results.about.recommended}",
+        ["Input", *ranks],
+        [list(map(whole, row)) for row in shown.itertuples()],
+        key=f"inputs/{results.target}",
+        section="sensitivity",
+        folded=True,
+    ).without_empty_columns()
+
+
+def rank_sum(results: TargetView) -> Iterator[ShownTable]:
+    totals = results.table("ranks").set_index("input")
+    if totals.empty:
+        return
+    summed = results.run.config.get("rank_sum") or results.models
+    perturbed = results.table("sensitivity", method="perturbation").groupby("model", sort=False)
+    rows = [
+        [model, *of_model.set_index("input")["rank"].reindex(totals.index)]
+        for model, of_model in perturbed
         if model in summed
     ]
-    rows += [["Total", *map(whole, totals["total"])], ["Final rank", *map(whole, totals["rank"])]]
-    key, title = f"ranks/{results.target}", f"Sensitivity ranks of the inputs to {results.target}"
+    rows += [["Total", *totals["total"]], ["Final rank", *totals["rank"]]]
     notes = ["Ranks by the perturbation method. Rank 1 matters most, and ties share a rank."]
     if totals["rank"].isna().any():
         notes.append("An input has no total where a model leaves it unranked: see sensitivity.csv.")
-    header = ["Model", *totals.index]
-    return Table(
-        key, "sensitivity", title, header, rows if len(totals) else [], notes, results.target
+    yield ShownTable(
+        f"Sensitivity ranks of the inputs to {results.target}",
+        ["Model", *totals.index],
+        [list(map(whole, row)) for row in rows],
+        notes=notes,
+        key=f"ranks/{results.target}",
+        section="sensitivity",
     )

@@ -1,16 +1,19 @@
-"""Tables of the models themselves: settings, trials, weights, equations and the front."""
+"""Tables of the models themselves: settings, trials, equations and the front."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from soilcli.report.results import Results
-from soilcli.report.tables.table import Table, whole, without_empty_columns
-from soilcli.report.words import setting_text, squared, with_unit
+import numpy as np
+
+from soilcli.render.table import ShownTable
+from soilcli.render.words import setting_text, squared, with_unit
+from soilcli.report.view import TargetView, cells
 
 _MAX_EQUATION = 1500
 
 
-def settings(model: str, targets: list[Results]) -> Table:
-    used = {results.target: results.chosen_settings(model) for results in targets}
+def settings(model: str, targets: list[TargetView]) -> ShownTable:
+    used = {results.target: _all_settings(results, model) for results in targets}
     names = dict.fromkeys(name for values in used.values() for name in values)
     if len({repr(values) for values in used.values()}) == 1:
         used = {"Value": used[targets[0].target]}
@@ -19,72 +22,79 @@ def settings(model: str, targets: list[Results]) -> Table:
     ]
     swept = any(results.swept(model) for results in targets)
     notes = ["A setting that was swept has the value of the chosen trial."] * swept
-    header = ["Setting", *used]
-    return Table(
-        f"settings/{model}", "methods", f"Settings of {model}", header, rows, notes, folded=True
-    )
+    title, header, key = f"Settings of {model}", ["Setting", *used], f"settings/{model}"
+    return ShownTable(title, header, rows, notes=notes, key=key, section="methods", folded=True)
 
 
-def trials(results: Results) -> Iterator[Table]:
+def _all_settings(results: TargetView, model: str) -> dict[str, Any]:
+    settings = {"type": results.model_type(model), **results.chosen_settings(model)}
+    if not results.first("ranking", model=model)["validated"]:
+        settings["validation"] = "none"
+    return settings | {"transform": "log"} if results.is_log(model) else settings
+
+
+def trials(results: TargetView) -> Iterator[ShownTable]:
     mse = squared(results.unit)
     scores = {
         "r2": "R²",
         "r": "R",
+        "mse": with_unit("Kept MSE", mse),
         "best_mse": with_unit("Best MSE", mse),
         "mean_mse": with_unit("Mean MSE", mse),
         "validation_rmse": with_unit("Validation RMSE", results.unit),
         "seconds": "Time (s)",
+        "chosen": "Chosen",
     }
     for model in results.models:
         if not (swept := results.swept(model)):
             continue
-        records = results.table("trials", model=model).to_dict("records")
+        table = results.table("trials", model=model)
+        # The kept run differs from the best one only if the best one has a pole.
+        if np.allclose(table["mse"], table["best_mse"], atol=0):
+            table = table.assign(mse=None)
         rows = [
-            [
-                row["trial"],
-                *(setting_text(row[n]) for n in swept),
-                *map(row.get, scores),
-                row["chosen"],
-            ]
-            for row in records
+            [row["trial"], *(setting_text(row[name]) for name in swept), *map(row.get, scores)]
+            for row in table.to_dict("records")
         ]
-        names = [name.replace("_", " ") for name in swept]
-        header, rows = without_empty_columns(["Trial", *names, *scores.values(), "Chosen"], rows)
-        key, title = f"trials/{results.target}/{model}", f"Trials of {model} for {results.target}"
-        notes = ["R², R and the MSE are of the training rows: the first two for the kept run."]
-        marked = next((i for i, row in enumerate(records) if row["chosen"]), None)
-        yield Table(
-            key, "sweeps", title, header, rows, notes, results.target, 1, len(rows) > 20, marked
-        )
+        yield ShownTable(
+            f"The trials of {model} for {results.target}",
+            ["Trial", *(name.replace("_", " ") for name in swept), *scores.values()],
+            rows,
+            notes=["R², R and the MSE are of the training rows: the first two for the kept run."],
+            marked=int(table["chosen"].argmax()),
+            key=f"trials/{results.target}/{model}",
+            section="sweeps",
+            folded=len(rows) > 20,
+        ).without_empty_columns()
 
 
-def weights(results: Results) -> Table:
-    rows = results.table("weights")[["model", "member", "weight"]].to_numpy().tolist()
-    key, title = f"weights/{results.target}", f"Ensemble weights for {results.target}"
-    header = ["Ensemble", "Member", "Weight"]
-    return Table(key, "models", title, header, rows, target=results.target, folded=True)
+def equations(results: TargetView) -> Iterator[ShownTable]:
+    rows = cells(results.table("equations"), ["model", "size", "equation"])
+    yield ShownTable(
+        f"Equations for {results.label(results.target)}",
+        ["Model", "Size", "Equation"],
+        [[model, size, _shortened(equation)] for model, size, equation in rows],
+        notes=["Size counts operators, inputs and constants."],
+        key=f"equations/{results.target}",
+        section="models",
+        folded=True,
+    )
 
 
-def equations(results: Results) -> Table:
-    rows = [
-        [row["model"], whole(row["size"]), _shortened(row["equation"])]
-        for row in results.table("equations").to_dict("records")
-    ]
-    key, title = f"equations/{results.target}", f"Equations for {results.label(results.target)}"
-    notes = ["Size counts operators, inputs and constants."]
-    header = ["Model", "Size", "Equation"]
-    return Table(key, "models", title, header, rows, notes, results.target, folded=True)
-
-
-def front(results: Results) -> Table:
-    columns = ["model", "point", "size", "train_rmse", "test_rmse", "chosen"]
+def front(results: TargetView) -> Iterator[ShownTable]:
+    table = results.table("front")
+    columns = ["model", "point", "size", "train_rmse", "test_rmse", "chosen", "equation"]
     errors = [with_unit(f"{part} RMSE", results.unit) for part in ("Training", "Test")]
-    header = ["Model", "Point", "Size", *errors, "Chosen", "Equation"]
-    records = results.table("front").to_dict("records")
-    rows = [[*map(row.get, columns), _shortened(row["equation"])] for row in records]
-    key, title = f"front/{results.target}", f"The accuracy-size front for {results.target}"
-    marked = next((i for i, row in enumerate(records) if row["chosen"]), None)
-    return Table(key, "search", title, header, rows, [], results.target, 2, True, marked)
+    yield ShownTable(
+        f"The accuracy-size front for {results.target}",
+        ["Model", "Point", "Size", *errors, "Chosen", "Equation"],
+        cells(table.assign(equation=table["equation"].map(_shortened)), columns),
+        name_columns=2,
+        marked=int(table["chosen"].argmax()) if table["chosen"].any() else None,
+        key=f"front/{results.target}",
+        section="search",
+        folded=True,
+    )
 
 
 def _shortened(equation: str) -> str:

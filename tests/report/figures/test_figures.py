@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from soilcli.render.words import STAND_IN
 from soilcli.report.figures.inputs import poles_between
-from soilcli.report.figures.marks import MAX_POINTS, cloud
+from soilcli.report.figures.marks import MAX_POINTS, scatter
 from soilcli.report.figures.style import drawing
 from soilcli.report.figures.taylor import position
-from soilcli.report.words import STAND_IN
 
 # Each label is measured by the browser, a little inside its line's box, which has room to spare.
 CLASHES = """() => {
@@ -84,9 +84,9 @@ def test_a_taylor_point_has_the_spread_correlation_and_centred_error_of_its_mode
 
 @pytest.mark.parametrize("unit", [1e-15, 1e-9, 1, 1e9])
 def test_ticks_state_their_values_in_any_unit(tmp_path, unit):
-    with drawing(tmp_path / "a") as sheet:
-        sheet.axes[0].plot([0, 1], np.array([1000.1, 1000.9]) * unit)
-    axis = sheet.axes[0].yaxis
+    with drawing(tmp_path / "a") as grid:
+        grid.axes[0].plot([0, 1], np.array([1000.1, 1000.9]) * unit)
+    axis = grid.axes[0].yaxis
     stated = [float(label.get_text().replace("−", "-")) for label in axis.get_ticklabels()]
     assert len(set(stated)) >= 3
     assert stated == pytest.approx(list(axis.get_ticklocs()), rel=1e-10, abs=0)
@@ -94,8 +94,8 @@ def test_ticks_state_their_values_in_any_unit(tmp_path, unit):
 
 def test_a_large_cloud_is_thinned_keeps_its_extremes_and_says_so(tmp_path):
     x, y = np.random.default_rng(0).normal(size=(2, 100_000))
-    with drawing(tmp_path / "a") as sheet:
-        drawn = cloud(sheet, sheet.axes[0], x, y, marker="o").get_ydata()
+    with drawing(tmp_path / "a") as grid:
+        drawn = scatter(grid, grid.axes[0], x, y, marker="o").get_ydata()
     assert len(drawn) <= MAX_POINTS
     assert (drawn.min(), drawn.max()) == (y.min(), y.max())
     assert (tmp_path / "a.svg").stat().st_size < 500_000
@@ -104,7 +104,7 @@ def test_a_large_cloud_is_thinned_keeps_its_extremes_and_says_so(tmp_path):
 
 def test_a_stand_in_is_named_and_the_callers_style_is_left_alone(tmp_path):
     with mpl.rc_context({"text.usetex": True, "font.size": 30}):
-        with drawing(tmp_path / "a.b", stand_in=True) as sheet:
-            sheet.axes[0].set_xlabel("土 $\\frac$ \x00")
+        with drawing(tmp_path / "a.b", stand_in=True) as grid:
+            grid.axes[0].set_xlabel("土 $\\frac$ \x00")
         assert mpl.rcParams["font.size"] == 30
     assert {STAND_IN, "土 $\\frac$  "} <= set(texts(tmp_path / "a.b.svg"))

@@ -7,8 +7,10 @@ import pytest
 from docx import Document
 from markdown_it import MarkdownIt
 
-from soilcli.report.tables.table import Table
-from soilcli.report.tables.text import to_latex, to_markdown
+from soilcli.cli.summary import print_run
+from soilcli.render.latex import to_latex
+from soilcli.render.markdown import to_markdown
+from soilcli.render.table import ShownTable
 from tests import tools
 
 AWKWARD = ["=1+1", "a_b% $x^$", "<script>", "_a_ *b* `c`", "x | y", "[1]", "\\input{x}", "γd & #2"]
@@ -40,6 +42,28 @@ def test_a_table_carries_the_papers_number_and_the_runs_figures(run):
     assert not list(run.path.glob("tables/table-14*"))
 
 
+def test_the_terminal_prints_the_cells_of_the_reports_tables(run, capsys):
+    print_run(run)
+    lines = [line.replace(" *", "").split() for line in capsys.readouterr().out.splitlines()]
+    for stem in ("overview-UCS", "trials-UCS-_tree", "inputs-UCS"):
+        markdown = (run.path / "tables" / f"{stem}.md").read_text(encoding="utf-8")
+        tokens = MarkdownIt().enable("table").parse(markdown)
+        body = tokens[[token.type for token in tokens].index("tbody_open") :]
+        text = "".join(
+            "\n" if token.type == "tr_close" else f" {token.children[0].content}"
+            for token in body[: [token.type for token in body].index("tbody_close")]
+            if token.type in ("inline", "tr_close")
+        )
+        rows = [row.replace("−", "-").replace("–", "").split() for row in text.splitlines()]
+        assert len(rows) > 1 and all(row in lines for row in rows)
+
+
+def test_a_result_table_with_a_caption_is_shown_without_further_code(run):
+    header, *rows = read_rows(run.path / "tables" / "weights-UCS.csv")
+    assert header == ["Ensemble", "Member", "Weight"]
+    assert [float(row[2]) for row in rows] == run.weights["weight"].tolist()
+
+
 def test_spreadsheets_get_text_and_no_formula(run):
     assert read_rows(run.path / "tables" / "table-01-statistics.csv")[1][0] == "'=1+1 (%)"
     book = openpyxl.load_workbook(run.path / "tables" / "tables.xlsx")
@@ -56,7 +80,7 @@ def test_word_holds_the_names_as_typed(run):
 
 
 def test_markdown_renders_text_as_typed():
-    table = Table("t", "data", "Names", ["Name", "n"], [[name, 1] for name in AWKWARD])
+    table = ShownTable("Names", ["Name", "n"], [[name, 1] for name in AWKWARD])
     tokens = MarkdownIt().enable("table").parse(to_markdown(table))
     cells = [token.children for token in tokens if token.type == "inline"][3::2]
     assert [[(part.type, part.content) for part in cell] for cell in cells] == [
@@ -66,7 +90,7 @@ def test_markdown_renders_text_as_typed():
 
 def test_pieces_hold_every_cell_once_beside_its_row_name():
     header = ["Name", *(f"column {i}" for i in range(30))]
-    table = Table("t", "data", "Wide", header, [[f"r{r}", *range(r, r + 30)] for r in range(90)])
+    table = ShownTable("Wide", header, [[f"r{r}", *range(r, r + 30)] for r in range(90)])
 
     def cells(part):
         return [
@@ -83,7 +107,7 @@ def test_pieces_hold_every_cell_once_beside_its_row_name():
 def test_latex_compiles_with_booktabs_alone_and_fits_the_page(run, tmp_path):
     pdflatex = tools.pdflatex("booktabs")
     rows = [[name, *[-1234.5] * 20] for name in AWKWARD * 8]
-    large = Table("t", "data", "50 % of $x", ["Name", *["a_b"] * 20], rows, number="S1")
+    large = ShownTable("50 % of $x", ["Name", *["a_b"] * 20], rows, number="S1")
     texts = [path.read_text(encoding="utf-8") for path in sorted(run.path.glob("tables/*.tex"))]
     body = "\\clearpage\n".join([to_latex(large), *texts])
     source = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n%s\\end{document}"

@@ -9,8 +9,8 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from soilcli.folder.storage import replacing
-from soilcli.report.tables.table import PROSE, Table
-from soilcli.report.words import one_line
+from soilcli.render.table import PROSE, ShownTable
+from soilcli.render.words import one_line
 
 _WIDTH = 96
 """The characters of 8-point text between the margins."""
@@ -22,7 +22,7 @@ _MARGINS = (
 _RULE = '<w:{} w:val="single" w:sz="{}" w:color="000000"/>'
 
 
-def write_word(title: str, methods: str, tables: list[Table], path: Path) -> None:
+def write_word(title: str, methods: str, tables: list[ShownTable], path: Path) -> None:
     document = Document()
     properties, page = document.core_properties, document.sections[0]
     properties.title, properties.author, properties.comments = one_line(title)[:255], "", ""
@@ -45,7 +45,7 @@ def write_word(title: str, methods: str, tables: list[Table], path: Path) -> Non
         document.save(str(partial))
 
 
-def _table(table: Table) -> str:
+def _table(table: ShownTable) -> str:
     """Return the table's XML. python-docx cannot rule a table, and is slow cell by cell."""
     needs = [min(characters, 3 * PROSE) + 2 for characters in table.widths]
     fixed = sum(need for need in needs if need <= PROSE + 2)

@@ -4,11 +4,30 @@ import numpy as np
 from SALib.analyze import sobol as analysis
 from SALib.sample import sobol as sampling
 
+from soilcli.analysis.sensitivity.importance import (
+    Importance,
+    ModelAndRows,
+    pole_note,
+    share_or_zero,
+)
 from soilcli.models.fitted import FittedModel, Input
 
 
-def sobol_indices(model: FittedModel, seed: int) -> dict[str, tuple[float, float]]:
-    """Return each input's first-order and total index, or NaNs if a prediction is undefined."""
+def total_indices(subject: ModelAndRows) -> list[Importance]:
+    """Return the total indices. A pole anywhere in the box makes the variance infinite."""
+    model = subject.model
+    pole = next(iter(model.predictor.poles(model.box)), None)
+    indices = None if pole and pole.certain else _indices(model, subject.seed)
+    if indices is None:
+        return [Importance(column.name, np.nan, pole_note(pole)) for column in model.inputs]
+    return [
+        Importance(name, share_or_zero(total), pole.message if pole else "", share_or_zero(first))
+        for name, (first, total) in indices.items()
+    ]
+
+
+def _indices(model: FittedModel, seed: int) -> dict[str, tuple[float, float]] | None:
+    """Return each input's first-order and total index, or None if a prediction is undefined."""
     indices = {column.name: (0.0, 0.0) for column in model.inputs}
     read = model.predictor.columns
     used = [column for column in model.inputs if column.name in read]
@@ -21,7 +40,7 @@ def sobol_indices(model: FittedModel, seed: int) -> dict[str, tuple[float, float
     rows = {column.name: _at_share(column, shares[:, i]) for i, column in enumerate(used)}
     predicted = model.predictor.predict(rows)
     if not np.isfinite(predicted).all():
-        return dict.fromkeys(indices, (np.nan, np.nan))
+        return None
     if predicted.min() == predicted.max():
         return indices
     # The resamples serve SALib's confidence limits, which are not reported.

@@ -8,13 +8,13 @@ from openpyxl import Workbook
 
 from soilcli.exports.cells import put_row, set_widths
 from soilcli.folder.storage import replacing
-from soilcli.report.tables.table import Table
-from soilcli.report.words import STAND_IN, one_line
+from soilcli.render.table import ShownTable
+from soilcli.render.words import STAND_IN, one_line
 
 _MAX_NAME = 31
 
 
-def write_workbook(tables: list[Table], path: Path) -> None:
+def write_workbook(tables: list[ShownTable], path: Path) -> None:
     book: Any = Workbook()
     contents = book.active
     contents.title = "Contents"
@@ -37,7 +37,7 @@ def write_workbook(tables: list[Table], path: Path) -> None:
         book.save(partial)
 
 
-def _sheet_name(table: Table, taken: list[str]) -> str:
+def _sheet_name(table: ShownTable, taken: list[str]) -> str:
     words = f"Table {table.number} {table.key}" if table.number else table.key
     name = re.sub(r"[\W_]+", " ", words).strip()
     if len(name) > _MAX_NAME or name.casefold() in map(str.casefold, taken):

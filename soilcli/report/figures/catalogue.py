@@ -1,15 +1,15 @@
 """Which figures a run has, in families that each read their own share of the run folder."""
 
 from soilcli.folder.run import Run
-from soilcli.report.figures.album import Album
 from soilcli.report.figures.data import draw_data
 from soilcli.report.figures.fit import draw_fit
 from soilcli.report.figures.inputs import draw_curves, draw_importance
 from soilcli.report.figures.search import draw_convergence, draw_front, draw_sweeps
 from soilcli.report.figures.taylor import draw_taylor
 from soilcli.report.figures.tree import draw_trees
-from soilcli.report.picture import Picture
-from soilcli.report.results import Results
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.saved_figure import SavedFigure
+from soilcli.report.view import TargetView
 
 _OF_A_TARGET = {
     "fit": (draw_fit, draw_taylor),
@@ -17,16 +17,16 @@ _OF_A_TARGET = {
 }
 
 
-def draw(family: str, run: Run, targets: list[str]) -> list[Picture]:
+def draw(family: str, run: Run, targets: list[str]) -> list[SavedFigure]:
     """Draw the `data` figures of targets that share their rows, or another family for one."""
-    group = [Results(run, target) for target in targets]
+    group = [TargetView(run, target) for target in targets]
     folder = group[0].about.folder
     if family == "data":
-        album = Album(run, folder if len(group) < len(run.record.targets) else "")
-        album.target = targets[0] if album.suffix and len(group) == 1 else None
-        draw_data(group, album)
+        writer = FigureWriter(run, folder if len(group) < len(run.record.targets) else "")
+        writer.target = targets[0] if writer.suffix and len(group) == 1 else None
+        draw_data(group, writer)
     else:
-        album = Album(run, folder, targets[0])
+        writer = FigureWriter(run, folder, targets[0])
         for draw_one in _OF_A_TARGET[family]:
-            draw_one(group[0], album)
-    return album.pictures
+            draw_one(group[0], writer)
+    return writer.figures

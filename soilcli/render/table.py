@@ -2,14 +2,12 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from soilcli.report.words import EMPTY, number, one_line, plain
+from soilcli.render.words import EMPTY, number, one_line, plain
 
 Cell = str | int | float | None
 
@@ -18,26 +16,30 @@ PROSE = 32
 
 
 @dataclass
-class Table:
-    key: str
-    """What `paper.tables` calls it, such as `metrics/UCS`."""
-    section: str
+class ShownTable:
     title: str
     header: list[str]
     rows: list[list[Any]]
+    """Text, numbers or booleans. None and NaN are empty cells."""
+    _: KW_ONLY
     notes: list[str] = field(default_factory=list)
-    target: str | None = None
-    stub: int = 1
-    """How many of the first columns name a row."""
-    folded: bool = False
-    """Whether the page shows it only on request."""
+    name_columns: int = 1
+    """How many of the first columns name a row. They are repeated when a table is split."""
     marked: int | None = None
-    """The row that the page highlights."""
+    """The row to highlight."""
     given: tuple[str, ...] = ()
     """The columns whose numbers were given rather than computed, and so are not padded."""
+    key: str = ""
+    """What `paper.tables` calls it, such as `metrics/UCS`."""
+    section: str = ""
+    """The section of the page that shows it."""
+    target: str | None = None
+    folded: bool = False
+    """Whether the page shows it only on request."""
     number: str | None = None
     """The paper's number for it."""
     stem: str = ""
+    """Its file name without the ending."""
 
     def __post_init__(self) -> None:
         self.header = [one_line(name) for name in self.header]
@@ -73,58 +75,60 @@ class Table:
         columns = zip(self.headings, zip(*self.printed, strict=True), strict=True)
         return [max(map(len, [*heading, *cells])) for heading, cells in columns]
 
-    def pieces(self, width: int, lines: int | None = None) -> Iterator["Table"]:
+    def without_empty_columns(self) -> "ShownTable":
+        kept = [i for i in range(len(self.header)) if any(row[i] is not None for row in self.rows)]
+        rows = [[row[i] for i in kept] for row in self.rows]
+        return replace(self, header=[self.header[i] for i in kept], rows=rows)
+
+    def pieces(self, width: int, lines: int | None = None) -> Iterator["ShownTable"]:
         """Split the table into parts that fit a page of so many characters and lines."""
-        runs = self._column_runs(width)
+        groups = self._column_groups(width)
         # The narrowest page that needs no more parts shares the columns out evenly.
-        narrower = (self._column_runs(characters) for characters in range(width // 2, width + 1))
-        for columns in runs if len(runs) == 1 else next(r for r in narrower if len(r) == len(runs)):
+        narrower = (self._column_groups(characters) for characters in range(width // 2, width + 1))
+        for columns in (
+            groups if len(groups) == 1 else next(r for r in narrower if len(r) == len(groups))
+        ):
             header = [self.header[i] for i in columns]
-            for rows in _row_runs(self.rows, width, lines):
+            for rows in _row_groups(self.rows, width, lines):
                 yield replace(self, header=header, rows=[[row[i] for i in columns] for row in rows])
 
-    def _column_runs(self, width: int) -> list[list[int]]:
+    def _column_groups(self, width: int) -> list[list[int]]:
         needs = [min(characters, PROSE) + 2 for characters in self.widths]
-        runs = [list(range(self.stub))]
-        for column in range(self.stub, len(self.header)):
+        groups = [list(range(self.name_columns))]
+        for column in range(self.name_columns, len(self.header)):
             if (
-                len(runs[-1]) > self.stub
-                and sum(needs[i] for i in runs[-1]) + needs[column] > width
+                len(groups[-1]) > self.name_columns
+                and sum(needs[i] for i in groups[-1]) + needs[column] > width
             ):
-                runs.append(list(range(self.stub)))
-            runs[-1].append(column)
-        return runs
-
-
-def without_empty_columns(
-    header: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> tuple[list[str], list[list[Any]]]:
-    cells = [[_cell(value) for value in row] for row in rows]
-    kept = [i for i in range(len(header)) if any(row[i] is not None for row in cells)]
-    return [header[i] for i in kept], [[row[i] for i in kept] for row in cells]
+                groups.append(list(range(self.name_columns)))
+            groups[-1].append(column)
+        return groups
 
 
 def whole(value: Any) -> Any:
-    """Return a count or a rank as an integer, which a CSV column with a gap in it loses."""
+    """Return a count or a rank as an integer, also where its column holds floats."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _row_runs(rows: list[list[Cell]], width: int, lines: int | None) -> list[list[list[Cell]]]:
-    runs: list[list[list[Cell]]] = [[]]
+def _row_groups(rows: list[list[Cell]], width: int, lines: int | None) -> list[list[list[Cell]]]:
+    groups: list[list[list[Cell]]] = [[]]
     used = 0
     for row in rows:
         longest = max(len(cell) if isinstance(cell, str) else 0 for cell in row)
         need = 1 + 2 * longest // width
-        if lines and runs[-1] and used + need > lines:
-            runs.append([])
+        if lines and groups[-1] and used + need > lines:
+            groups.append([])
             used = 0
-        runs[-1].append(row)
+        groups[-1].append(row)
         used += need
-    return runs
+    return groups
 
 
 def _cell(value: Any) -> Cell:
-    value = value.item() if isinstance(value, np.generic) else value
+    # NumPy's and pandas' values are told without importing them, to keep `soilcli runs` quick.
+    value = value.item() if hasattr(value, "item") else value
+    if type(value).__name__ == "NAType":
+        return None
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

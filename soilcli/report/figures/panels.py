@@ -9,8 +9,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from soilcli.render.words import STAND_IN
 from soilcli.report.figures.labels import fix_ticks, text_height, text_width, wrapped
-from soilcli.report.words import STAND_IN
 
 PAGE_WIDTH = 7.2
 COLUMN_WIDTH = 3.5
@@ -20,8 +20,8 @@ _EDGE, _GAP, _TICK = 0.06, 0.05, 0.065
 _HANDLE = 0.45
 
 
-class Sheet:
-    """Draw on `axes`, name series in `key`, and add any remark to `notes`.
+class PanelGrid:
+    """Draw on `axes`, name series in `legend`, and add any remark to `notes`.
 
     `height` is that of one panel's plotting area, which is square without it.
     """
@@ -37,15 +37,18 @@ class Sheet:
     ) -> None:
         self.figure = figure
         self.axes: list[Axes] = [figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
-        self.key: dict[str, Any] = {}
-        """The legend: each label with its artist."""
+        self.legend: dict[str, Any] = {}
+        """Each label with its artist."""
         self.notes = [STAND_IN] if stand_in else []
         self.columns = math.ceil(panels / math.ceil(panels / columns))
         self.width = width or (COLUMN_WIDTH if panels == 1 else PAGE_WIDTH)
         self._height = height
 
     def share_y(self, *labels: str) -> None:
-        """Label a y axis that is the same along each row only at its start; rows take turns."""
+        """Label a y axis that is the same along each row only at its start.
+
+        The first row gets the first label, the second row the second, and so on in turn.
+        """
         for index, axes in enumerate(self.axes):
             if index % self.columns:
                 axes.tick_params(labelleft=False)
@@ -60,10 +63,10 @@ class Sheet:
         width = (self.width - sum(margin for _, margin in lefts)) / self.columns - right
         height = self._height or width
         notes = "\n".join(wrapped(note, self.width - 2 * _EDGE, 4) for note in self.notes)
-        key_top = _EDGE + text_height(notes) + (_GAP if notes else 0)
-        labels, key_columns = self._key_labels()
-        key_rows = math.ceil(len(labels) / key_columns)
-        y = key_top + key_rows * (max(map(text_height, labels), default=0) + _GAP)
+        legend_top = _EDGE + text_height(notes) + (_GAP if notes else 0)
+        labels, legend_columns = self._legend_labels()
+        legend_rows = math.ceil(len(labels) / legend_columns)
+        y = legend_top + legend_rows * (max(map(text_height, labels), default=0) + _GAP)
         corners = []
         for row in rows:
             y += self._top(row, width) + height
@@ -79,11 +82,11 @@ class Sheet:
         self.figure.text(_EDGE / self.width, 1 - _EDGE / total, notes, va="top", style="italic")
         if labels:
             self.figure.legend(
-                self.key.values(),
+                self.legend.values(),
                 labels,
                 loc="upper center",
-                bbox_to_anchor=(0.5, 1 - key_top / total),
-                ncols=key_columns,
+                bbox_to_anchor=(0.5, 1 - legend_top / total),
+                ncols=legend_columns,
                 borderaxespad=0,
                 borderpad=0,
                 columnspacing=1.2,
@@ -91,8 +94,8 @@ class Sheet:
                 labelspacing=0.4,
             )
 
-    def _key_labels(self) -> tuple[list[str], int]:
-        labels = [wrapped(label, self.width - _HANDLE - 2 * _EDGE, 2) for label in self.key]
+    def _legend_labels(self) -> tuple[list[str], int]:
+        labels = [wrapped(label, self.width - _HANDLE - 2 * _EDGE, 2) for label in self.legend]
         widths = [text_width(label) + _HANDLE for label in labels]
         if sum(widths) <= self.width:
             return labels, max(1, len(labels))

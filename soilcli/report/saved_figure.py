@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Picture:
+class SavedFigure:
     stem: str
     """Its name under `figures/`, without `.png` or `.svg`."""
     section: str

@@ -5,29 +5,17 @@ from typing import Any
 
 import pandas as pd
 
+from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
-from soilcli.report.words import with_unit
+from soilcli.render.words import with_unit
 
 PARTS = {"train": "Training", "validation": "Validation", "test": "Test", "all": "All"}
 
-SENSITIVITY = {
-    "permutation": ("Rise in RMSE", "the rise in RMSE when an input takes another row's value"),
-    "cluster": ("Rise in RMSE", "the rise in RMSE when collinear inputs are shuffled together"),
-    "perturbation": ("RMSE", "the RMSE with a scaled input changed by ±100 %"),
-    "range": (
-        "Share (%)",
-        "an input's share of the swings in the prediction, others at their means",
-    ),
-    "impurity": ("Share", "an input's share of the squared error that the trees' splits remove"),
-    "sobol": ("Total index", "the Sobol total index over the ranges of the inputs"),
-}
-"""Each method's name for its values, and what they are."""
 
-_NO_SETTING = ("trials", "grid", "targets", "random_state")
+class TargetView:
+    """Reads the rows and models of one target from a run folder."""
 
-
-class Results:
     def __init__(self, run: Run, target: str) -> None:
         self.run = run
         self.target = target
@@ -55,28 +43,22 @@ class Results:
             self._fitted[model] = self.run.model(self.target, model)
         return self._fitted[model]
 
-    def settings(self, model: str) -> dict[str, Any]:
-        """Return a model's entry in the config, as it applies to this target."""
-        entry = dict(self.run.config["models"][model])
-        return entry | (entry.pop("per_target", None) or {}).get(self.target, {})
-
     def chosen_settings(self, model: str) -> dict[str, Any]:
         """Return the settings that a model was fitted with: in a sweep, the chosen trial's."""
-        entry = self.settings(model)
-        swept = [*entry.get("grid", {}), *(n for trial in entry.get("trials", []) for n in trial)]
-        trial = self.first("trials", model=model, chosen=True)
-        entry |= {name: trial.get(name) for name in swept}
-        return {name: value for name, value in entry.items() if name not in _NO_SETTING}
+        return self.run.settings_of(self.target, model)
+
+    def model_type(self, model: str) -> str:
+        return self.first("ranking", model=model)["type"]
 
     def is_log(self, model: str) -> bool:
-        own = self.settings(model).get("transform")
-        return own == "log" if own else self.log
+        return self.first("ranking", model=model)["transform"] == "log"
+
+    def pole_messages(self, model: str) -> list[str]:
+        return [f"{model}: {message}" for message in self.table("poles", model=model)["message"]]
 
     def table(self, name: str, **equal: Any) -> pd.DataFrame:
         """Return this target's rows of a result table, where these columns have these values."""
         frame = self.run.table(name)
-        if frame.empty:  # It may then lack some of its columns.
-            return frame
         keep = frame["target"] == self.target
         for column, value in equal.items():
             keep &= frame[column] == value
@@ -94,16 +76,14 @@ class Results:
         return with_unit(column, self.about.units.get(column))
 
     def importance_label(self, method: str) -> str:
-        label = SENSITIVITY[method][0]
-        return with_unit(label, self.unit) if "RMSE" in label else label
+        entry = METHODS[method]
+        return with_unit(entry.label, self.unit if entry.in_target_units else None)
 
     def swept(self, model: str) -> list[str]:
         """Return the settings in which a model's trials differ."""
         trials = self.table("trials", model=model)
-        if len(trials) < 2:
-            return []
-        named = trials.columns[3 : list(trials.columns).index("runs") + 1]
-        return [name for name in named if trials[name].nunique(dropna=False) > 1]
+        named = set(self.table("settings", model=model, swept=True)["setting"])
+        return [name for name in trials if name in named and trials[name].nunique(dropna=False) > 1]
 
     def leading_inputs(self, most: int) -> list[str]:
         """Return the inputs in the table's order, without the least important if too many."""
@@ -115,9 +95,19 @@ class Results:
         return [name for name in inputs if name in kept]
 
 
-def data_sets(targets: list[Results]) -> list[list[Results]]:
+def cells(table: pd.DataFrame, columns: list[str]) -> list[list[Any]]:
+    """Return these columns as the rows of a shown table."""
+    return [list(row) for row in table[columns].itertuples(index=False)]
+
+
+def paper_numbers(run: Run) -> dict[str, str]:
+    """Return the number that the paper gives each table, by the table's key."""
+    return (run.config.get("paper") or {}).get("tables", {})
+
+
+def data_sets(targets: list[TargetView]) -> list[list[TargetView]]:
     """Group the targets that share their rows and inputs, so that those are described once."""
-    groups: dict[str, list[Results]] = {}
+    groups: dict[str, list[TargetView]] = {}
     for results in targets:
         described = results.table("statistics").drop(columns="target")
         inputs = described[described["column"] != results.target]
@@ -127,7 +117,7 @@ def data_sets(targets: list[Results]) -> list[list[Results]]:
     return list(groups.values())
 
 
-def correlation_matrix(group: list[Results]) -> pd.DataFrame:
+def correlation_matrix(group: list[TargetView]) -> pd.DataFrame:
     """Return Pearson's r between the columns of one data set. Two targets have none."""
     pairs = pd.concat([results.table("correlations") for results in group])
     pairs = pairs.drop_duplicates(["column", "other"])
@@ -137,7 +127,7 @@ def correlation_matrix(group: list[Results]) -> pd.DataFrame:
     return matrix.reindex(index=names, columns=names).astype(float)
 
 
-def described(group: list[Results], part: str) -> pd.DataFrame:
+def described(group: list[TargetView], part: str) -> pd.DataFrame:
     """Return the statistics of one data set's numeric columns, indexed by column."""
     rows = pd.concat([results.table("statistics", part=part) for results in group])
     return rows.drop_duplicates("column").set_index("column")

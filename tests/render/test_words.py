@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from soilcli.report.words import number, plain, with_unit
+from soilcli.render.words import number, plain, with_unit
 
 
 @given(st.floats(-1e300, 1e300))

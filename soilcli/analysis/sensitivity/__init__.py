@@ -1,0 +1,1 @@
+"""How much each input matters to a fitted model. `registry.py` lists the methods."""

@@ -1,0 +1,58 @@
+"""The sensitivity methods, one entry each. Reading the entries imports no numerical library."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SensitivityMethod:
+    function: str
+    """`module:function` in this package. It takes a `ModelAndRows` and returns an `Importance`
+    for each input, or an empty list if the method does not apply to that model."""
+    label: str
+    """The name of its values, for a figure's axis."""
+    meaning: str
+    """What a value is. It completes the sentence "Inputs were ranked by ..."."""
+    in_target_units: bool = False
+    ranks_unused: bool = False
+    """Whether an input without effect still gets a rank."""
+    runs_with: str | None = None
+    """The method that brings this one along. A config cannot name such a method."""
+
+
+METHODS = {
+    "perturbation": SensitivityMethod(
+        "moved_rows:perturbation",
+        "RMSE",
+        "the RMSE with a scaled input changed by ±100 %",
+        in_target_units=True,
+        ranks_unused=True,  # Their value is the model's own RMSE, and the rank sum needs them.
+    ),
+    "range": SensitivityMethod(
+        "swings:swing_shares",
+        "Share (%)",
+        "an input's share of the swings in the prediction, others at their means",
+    ),
+    "permutation": SensitivityMethod(
+        "moved_rows:permutation",
+        "Rise in RMSE",
+        "the rise in RMSE when an input takes another row's value",
+        in_target_units=True,
+    ),
+    "cluster": SensitivityMethod(
+        "moved_rows:cluster_permutation",
+        "Rise in RMSE",
+        "the rise in RMSE when collinear inputs are shuffled together",
+        in_target_units=True,
+        runs_with="permutation",
+    ),
+    "impurity": SensitivityMethod(
+        "impurity:impurity_shares",
+        "Share",
+        "an input's share of the squared error that the trees' splits remove",
+    ),
+    "sobol": SensitivityMethod(
+        "sobol:total_indices", "Total index", "the Sobol total index over the ranges of the inputs"
+    ),
+}
+
+CONFIG_NAMES = tuple(name for name, method in METHODS.items() if not method.runs_with)

@@ -1,0 +1,30 @@
+"""Writes the tables and the methods paragraph into a folder, in every file format."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from soilcli.exports.latex import escape
+from soilcli.folder.storage import replacing, write_text
+from soilcli.render import markdown
+from soilcli.render.excel import write_workbook
+from soilcli.render.latex import to_latex
+from soilcli.render.table import ShownTable
+from soilcli.render.word import write_word
+from soilcli.render.words import STAND_IN
+from soilcli.tabular.writing import write_csv
+
+
+def write_tables(title: str, methods: str, tables: list[ShownTable], folder: Path) -> None:
+    for table in tables:
+        frame = pd.DataFrame(table.rows, columns=table.header, dtype=object)
+        if STAND_IN in table.notes:
+            frame.insert(len(table.header), "Note", STAND_IN, allow_duplicates=True)
+        with replacing(folder / f"{table.stem}.csv") as path:
+            write_csv(frame, path)
+        write_text(folder / f"{table.stem}.md", markdown.to_markdown(table))
+        write_text(folder / f"{table.stem}.tex", to_latex(table))
+    write_text(folder / "methods.md", markdown.escape(methods) + "\n")
+    write_text(folder / "methods.tex", escape(methods) + "\n")
+    write_workbook(tables, folder / "tables.xlsx")
+    write_word(title, methods, tables, folder / "tables.docx")
