@@ -23,7 +23,7 @@ bench: $(READY)
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra cluster --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" --quiet -o requirements.lock
 
 $(READY): pyproject.toml requirements.lock
