@@ -28,6 +28,8 @@ class ModelType:
     """The class whose `kind` is this type's name, unless the fitted model is an expression."""
     warm_up: Mapping[str, Any] | None = None
     """For a compiled engine, settings under which a fit does little but compile its kernels."""
+    step: str = "Generation"
+    """What one step of its fit is, for the axis of the convergence figure."""
     takes_gaps: bool = False
     """Whether it fits and predicts rows that lack inputs. An ensemble does if all members do."""
 
@@ -43,15 +45,22 @@ class ModelType:
 MODEL_TYPES = {
     "linear": ModelType("linear regression", "settings:Settings", "linear:LinearRegressor"),
     "cart": ModelType(
-        "a regression tree", "trees.settings:CartSettings", "trees.estimators:CartRegressor"
+        "a regression tree",
+        "trees.settings:CartSettings",
+        "trees.estimators:CartRegressor",
+        step="Splits",
     ),
     "gbr": ModelType(
         "gradient-boosted trees",
         "trees.settings:BoostingSettings",
         "trees.estimators:BoostingRegressor",
+        step="Trees",
     ),
     "forest": ModelType(
-        "a random forest", "trees.settings:ForestSettings", "trees.estimators:ForestRegressor"
+        "a random forest",
+        "trees.settings:ForestSettings",
+        "trees.estimators:ForestRegressor",
+        step="Trees",
     ),
     "ensemble": ModelType(
         "a weighted ensemble",

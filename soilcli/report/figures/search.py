@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.render.words import setting_text, squared, with_unit
 from soilcli.report.figures.labels import WholeNumberTicks
 from soilcli.report.figures.marks import PART_STYLES, limits, name_x_ticks
@@ -13,7 +14,6 @@ from soilcli.report.figures.style import BLUE, INK, ORANGE, ArtistStyle
 from soilcli.report.figures.writer import FigureWriter
 from soilcli.report.view import PARTS, TargetView
 
-_STEPS = {"cart": "Splits", "gbr": "Trees", "forest": "Trees"}
 _SETTINGS_PER_FIGURE = 5
 _CHOSEN: ArtistStyle = {
     "marker": "o",
@@ -49,7 +49,7 @@ def draw_convergence(results: TargetView, writer: FigureWriter) -> None:
                 axes.plot(
                     rows["step"], rows[column], color=BLUE, marker="o" if len(rows) <= 20 else ""
                 )
-                step = _STEPS.get(results.model_type(model), "Generation")
+                step = MODEL_TYPES[results.model_type(model)].step
                 axes.set(title=model, xlabel=step, ylabel=label)
                 axes.xaxis.set_major_locator(WholeNumberTicks())
 
