@@ -64,6 +64,20 @@ def test_a_result_table_with_a_caption_is_shown_without_further_code(run):
     assert [float(row[2]) for row in rows] == run.weights["weight"].tolist()
 
 
+def test_ranks_are_whole_numbers_also_beside_an_unranked_input(run):
+    assert run.sensitivity["rank"].isna().any()
+    for stem in ("ranks-UCS", "inputs-UCS"):
+        _, *rows = read_rows(run.path / "tables" / f"{stem}.csv")
+        assert all(cell.isdigit() for row in rows for cell in row[1:] if cell)
+
+
+def test_the_settings_table_has_the_type_and_the_chosen_trial(run):
+    rows = {name: values for name, *values in read_rows(run.path / "tables" / "settings-_tree.csv")}
+    chosen = run.trials.query("model == '_tree' and chosen")["min_samples_leaf"]
+    assert rows["type"] == ["cart", "cart"]
+    assert list(map(int, rows["min_samples_leaf"])) == chosen.tolist()
+
+
 def test_spreadsheets_get_text_and_no_formula(run):
     assert read_rows(run.path / "tables" / "table-01-statistics.csv")[1][0] == "'=1+1 (%)"
     book = openpyxl.load_workbook(run.path / "tables" / "tables.xlsx")
