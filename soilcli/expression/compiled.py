@@ -1,4 +1,7 @@
-"""The operator table for numba kernels, and the decorator that compiles and caches a kernel."""
+"""The operator table for numba kernels, and the decorators that compile and cache kernels.
+
+docs/mep.md explains the private parts of numba that are used here, and what each one saves.
+"""
 
 import inspect
 import pickle
@@ -23,7 +26,11 @@ COMPILED = [operator for operator in OPERATORS.values() if operator.arity <= 2]
 CODES = {operator.name: code for code, operator in enumerate(COMPILED)}
 """The number by which a kernel knows each operator."""
 
-_intrinsic: Any = intrinsic  # Its own annotations count the typing context as an argument.
+# For functions that only kernels call, and that allocate no array. An `inline` function is always
+# copied into its callers. A `helper` must say that it is not, or it inherits its caller's option.
+inline: Any = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+helper: Any = register_jitable(error_model="numpy", _nrt=False, forceinline=False)
+llvm_function: Any = intrinsic  # numba's annotations count the typing context as an argument.
 _config: Any = numba.config  # Its attributes are made at run time.
 
 
@@ -44,7 +51,7 @@ class _ChecksummedCode(caching.CompileResultCacheImpl):
         return zlib.compress(serialize.dumps(super().reduce(cres)), level=0)
 
     def rebuild(self, target_context: Any, payload: bytes) -> Any:
-        code = pickle.loads(zlib.decompress(payload))  # noqa: S301  numba's own cache format.
+        code = pickle.loads(zlib.decompress(payload))  # noqa: S301  numba stores pickles.
         return super().rebuild(target_context, code)
 
 
@@ -127,7 +134,7 @@ def _declare_independent(builder: Any, accesses: list[Any], latch: Any) -> None:
         access.set_metadata("llvm.mem.parallel_loop_access", loop)
 
 
-@_intrinsic
+@llvm_function
 def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any) -> Any:
     """Set `values[out, :n]` to the operator on `values[a, :n]` and `values[b, :n]`.
 
@@ -159,7 +166,7 @@ def apply_rows(_: Any, code: Any, values: Any, a: Any, b: Any, out: Any, n: Any)
     return types.boolean(types.intp, values, *[types.intp] * 4), generate
 
 
-@_intrinsic
+@llvm_function
 def apply_interval(_: Any, code: Any, a: Any, A: Any, b: Any, B: Any) -> Any:
     """Return the operator's range for finite ranges [a, A] and [b, B], or NaNs if undefined."""
     pair = types.UniTuple(types.float64, 2)

@@ -32,33 +32,33 @@ class FormulaRegressor(FormulaSettings, Regressor):
         return self
 
     def _solve(
-        self, settings: FormulaSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: FormulaSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
         expression = parse(settings.expression)
-        check_spelling(expression, problem.columns)
+        check_spelling(expression, data.columns)
         given = settings.constants
-        expression = without_pooled_terms(expression, given, problem.columns)
-        expression = _with_scaling(expression, settings, problem)
+        expression = without_pooled_terms(expression, given, data.columns)
+        expression = _with_scaling(expression, settings, data)
         starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
         if starts := {name: value for name, value in starts.items() if name in expression.columns}:
-            fitted = fit_constants(expression, starts, problem, rng)
+            fitted = fit_constants(expression, starts, data, rng)
             numbers = {variable(name): constant(value) for name, value in fitted.items()}
             expression = expression.substitute(numbers)
-        return Solution(apply("log", expression) if problem.logged else expression)
+        return Solution(apply("log", expression) if data.logged else expression)
 
 
 def _with_scaling(
-    expression: Expression, settings: FormulaSettings, problem: TrainingData
+    expression: Expression, settings: FormulaSettings, data: TrainingData
 ) -> Expression:
     """Turn an equation in scaled columns into one in the table's units."""
     limits = {}
     if settings.scale == "minmax":
-        ends = float(problem.measured.min()), float(problem.measured.max())
-        limits = {**problem.box, problem.target: ends}
+        ends = float(data.measured.min()), float(data.measured.max())
+        limits = {**data.box, data.target: ends}
     limits |= settings.limits or {}
-    inputs = [name for name in problem.columns if name in limits]
+    inputs = [name for name in data.columns if name in limits]
     expression = expression.substitute(
         {variable(name): scaled(variable(name), *limits[name]) for name in inputs}
     )
-    low, high = limits.get(problem.target, (0.0, 1.0))
+    low, high = limits.get(data.target, (0.0, 1.0))
     return weighted_sum([span(low, high)], [expression], low)

@@ -28,7 +28,7 @@ _Terms = dict[str | None, Expression]
 def fit_constants(
     expression: Expression,
     starts: Mapping[str, float],
-    problem: TrainingData,
+    data: TrainingData,
     rng: np.random.Generator,
 ) -> dict[str, float]:
     """Return the constants with the least squared error: of logarithms, for a log target."""
@@ -37,20 +37,20 @@ def fit_constants(
         if _linear_terms(expression, [*linear, name]):
             linear.append(name)
     others = {name: value for name, value in starts.items() if name not in linear}
-    y = problem.measured
+    y = data.measured
     # Relative errors are the linear stand-in for errors of logarithms.
-    weights = 1 / y if problem.logged else np.full(len(y), 1 / (y.std() or abs(y[0]) or 1.0))
-    fit = _Fit(expression, _linear_terms(expression, linear), problem.columns, y, weights)
+    weights = 1 / y if data.logged else np.full(len(y), 1 / (y.std() or abs(y[0]) or 1.0))
+    fit = _Fit(expression, _linear_terms(expression, linear), data.columns, y, weights)
     with np.errstate(all="ignore"):
-        values = fit.project(_search(fit, others, problem, rng) if others else {})[0]
+        values = fit.project(_search(fit, others, data, rng) if others else {})[0]
         if not np.isfinite(fit.value(expression, values)).all():
             raise SettingError(
-                f"expression: it is undefined on some rows of {problem.target} for all constants "
+                f"expression: it is undefined on some rows of {data.target} for all constants "
                 "tried. Look for a division by 0 or a logarithm of 0, or give starting values "
                 "under fit.",
                 "expression",
             )
-        if problem.logged:
+        if data.logged:
             values = min(
                 (_descend(fit.log_residuals, start) for start in (values, dict(starts))),
                 key=lambda found: _cost(fit.log_residuals(found)),
@@ -97,14 +97,14 @@ class _Fit:
 
 
 def _search(
-    fit: _Fit, given: dict[str, float], problem: TrainingData, rng: np.random.Generator
+    fit: _Fit, given: dict[str, float], data: TrainingData, rng: np.random.Generator
 ) -> dict[str, float]:
     """Return the best values found for the constants that are not linear."""
-    used = [name for name in fit.expression.columns if name in problem.box]
+    used = [name for name in fit.expression.columns if name in data.box]
     # The ends of each input stay in the sample: that is where an equation is undefined.
-    ends = [end(problem.columns[name]) for name in used for end in (np.argmin, np.argmax)]
+    ends = [end(data.columns[name]) for name in used for end in (np.argmin, np.argmax)]
     sample = fit.on(np.unique([*ends, *rng.permutation(len(fit.y))[:_SEARCH_ROWS]]))
-    drawn = _draw_starts([problem.columns[name] for name in used], fit.y, len(given), rng)
+    drawn = _draw_starts([data.columns[name] for name in used], fit.y, len(given), rng)
     starts = [dict(zip(given, row, strict=True)) for row in drawn]
     starts.sort(key=lambda start: _cost(sample.residuals(start)))
     found = [_descend(sample.residuals, start) for start in (given, *starts[:_DESCENTS])]

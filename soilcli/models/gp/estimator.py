@@ -21,21 +21,21 @@ class GPRegressor(GPSettings, Regressor):
     _settings = GPSettings
 
     def _solve(
-        self, settings: GPSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: GPSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
         constants = draw_constants(settings, rng)
-        leaves = [*problem.features, *map(constant, constants)]
+        leaves = [*data.features, *map(constant, constants)]
         breeder = Breeder(settings.operator_names(), len(leaves), rng)
-        scorer = Scorer(problem.X, problem.y, constants, squared=settings.error == "rmse")
-        outcome = evolve(settings, breeder, scorer, rng)
-        if outcome.champion is None:
+        scorer = Scorer(data.X, data.y, constants, squared=settings.error == "rmse")
+        progress = evolve(settings, breeder, scorer, rng)
+        if progress.best is None:
             raise SettingError(
                 "No tree had a finite error on the training rows. Add functions that are defined "
                 "everywhere, such as add and mul, or set scale: minmax.",
                 "functions",
             )
-        expression = simplify(outcome.champion.expression(0, leaves))
-        return Solution(expression, outcome.n_evaluations, outcome.history)
+        expression = simplify(progress.best.expression(0, leaves))
+        return Solution(expression, progress.n_evaluations, progress.history)
 
 
 def draw_constants(settings: GPSettings, rng: np.random.Generator) -> np.ndarray:

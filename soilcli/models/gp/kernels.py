@@ -6,17 +6,19 @@ comes after its arguments. Row 0 stands for no node, and the leaves come next.
 A child stores only the nodes that its parents lack, as `genes`: the path from its root to the
 cut point, and whatever was grown or trimmed there. Genes are in prefix order, so read
 backwards they run on a stack. An argument below `len(nodes)` is a node of the population, and
-`len(nodes)` itself stands for a gene. Child c owns `genes[starts[c]:starts[c + 1]]`.
+`len(nodes)` itself stands for a gene. Child c has `genes[starts[c]:starts[c + 1]]`.
 """
 
 import numpy as np
 from numpy.random import Generator
 
 from soilcli.expression.compiled import apply_rows, kernel
+from soilcli.models.gp.settings import LEAF_PROBABILITY, MAX_LEVEL
 
 CODE, LEFT, RIGHT, SIZE, HEIGHT = range(5)
 """The columns of `nodes`; `genes` has the first three. CODE is one of `compiled.CODES`."""
 NOTHING = 0
+STACK_SIZE = MAX_LEVEL + 2
 
 GROWN, FULL = -1, -2
 """In place of a donor: grow a subtree with leaves at any level, or at the deepest level only."""
@@ -25,8 +27,7 @@ PARENT, CUT, DONOR, DONOR_CUT, LEVELS = range(5)
 """The columns of a recipe. A cut counts nodes in prefix order, and LEVELS caps the depth."""
 
 
-# These kernels allocate nothing, so `_nrt=False` can spare them numba's reference counting.
-@kernel(_nrt=False, forceinline=True)
+@kernel
 def _step(nodes: np.ndarray, node: int, cut: int) -> tuple[int, int]:
     """Return the side of a node that holds the cut point, and the cut as counted from there."""
     n_left = nodes[nodes[node, LEFT], SIZE]
@@ -34,7 +35,7 @@ def _step(nodes: np.ndarray, node: int, cut: int) -> tuple[int, int]:
     return LEFT + right, cut - 1 - right * n_left
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel
 def _start_gene(
     nodes: np.ndarray, source: int, functions: np.ndarray, rng: Generator, gene: np.ndarray
 ) -> None:
@@ -48,7 +49,7 @@ def _start_gene(
         gene[RIGHT] = source if functions[function, 1] == 2 else NOTHING
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel
 def _copy_path(
     nodes: np.ndarray, node: int, cut: int, donor: int, genes: np.ndarray
 ) -> tuple[int, int]:
@@ -63,27 +64,25 @@ def _copy_path(
     return length, side
 
 
-@kernel(_nrt=False, forceinline=True)
-def _push(stack: np.ndarray, top: int, gene: int, side: int, room: int) -> int:
+@kernel
+def _push(stack: np.ndarray, top: int, gene: int, side: int, max_height: int) -> int:
     """Note an argument that is still open, and the height that it may have."""
-    stack[top, 0], stack[top, 1], stack[top, 2] = gene, side, room
+    stack[top, 0], stack[top, 1], stack[top, 2] = gene, side, max_height
     return top + 1
 
 
-@kernel(_nrt=False, forceinline=True)
-def _push_both(stack: np.ndarray, top: int, gene: int, room: int) -> int:
-    return _push(stack, _push(stack, top, gene, RIGHT, room), gene, LEFT, room)
+@kernel
+def _push_both(stack: np.ndarray, top: int, gene: int, max_height: int) -> int:
+    return _push(stack, _push(stack, top, gene, RIGHT, max_height), gene, LEFT, max_height)
 
 
-@kernel(_nrt=False)
+@kernel
 def breed(
     nodes: np.ndarray,
     recipes: np.ndarray,
     functions: np.ndarray,
     n_leaves: int,
-    leaf_probability: float,
     rng: Generator,
-    stack: np.ndarray,
     space: np.ndarray,
     lengths: np.ndarray,
 ) -> int:
@@ -91,9 +90,9 @@ def breed(
 
     A recipe puts a donor's subtree in the place of a parent's, and with cut 0 the subtree is the
     whole child. A function that would stand on the deepest level becomes a random leaf.
-    `functions` holds a code and an arity in each row, and `stack` is room for open arguments.
+    `functions` holds a code and an arity in each row.
     """
-    used = 0
+    used, stack = 0, np.empty((STACK_SIZE, 3), np.int64)
     for child in range(len(recipes)):
         genes, recipe = space[used:], recipes[child]
         if len(genes) < 1 << recipe[LEVELS]:
@@ -110,39 +109,37 @@ def breed(
             top, length = _push_both(stack, 0, 0, recipe[LEVELS] - 1), 1
         while top:
             top -= 1
-            gene, side, room = stack[top, 0], stack[top, 1], stack[top, 2]
+            gene, side, max_height = stack[top, 0], stack[top, 1], stack[top, 2]
             source = genes[gene, side]
-            if source >= NOTHING and nodes[source, HEIGHT] <= room:
+            if source >= NOTHING and nodes[source, HEIGHT] <= max_height:
                 continue
-            if room == 0 or (source == GROWN and rng.random() < leaf_probability):
+            if max_height == 0 or (source == GROWN and rng.random() < LEAF_PROBABILITY):
                 genes[gene, side] = 1 + int(rng.random() * n_leaves)
             else:
                 genes[gene, side] = len(nodes)
                 _start_gene(nodes, source, functions, rng, genes[length])
-                top, length = _push_both(stack, top, length, room - 1), length + 1
+                top, length = _push_both(stack, top, length, max_height - 1), length + 1
         lengths[child] = length
         used += length
     return len(recipes)
 
 
-@kernel(_nrt=False, forceinline=True)
-def _mark_needed(
-    nodes: np.ndarray,
-    genes: np.ndarray,
-    starts: np.ndarray,
-    children: np.ndarray,
-    marks: np.ndarray,
-) -> None:
-    """Set `marks`, which start as zeros, to 1 for each node that these children read."""
+@kernel
+def _needed_nodes(
+    nodes: np.ndarray, genes: np.ndarray, starts: np.ndarray, children: np.ndarray
+) -> np.ndarray:
+    """Return 1 for each node that these children read and 0 for the others, then stack space."""
+    marks = np.zeros(len(nodes) + STACK_SIZE, np.int32)
     for child in children:
         for gene in range(starts[child], starts[child + 1]):
             marks[genes[gene, LEFT]] = marks[genes[gene, RIGHT]] = 1
     for node in range(len(nodes) - 1, 0, -1):
         marks[nodes[node, LEFT]] |= marks[node]
         marks[nodes[node, RIGHT]] |= marks[node]
+    return marks
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel
 def _pop(genes: np.ndarray, gene: int, bottom: int, top: int) -> tuple[int, int, int]:
     """Return the places of a gene's arguments and of its result, on a stack that ends at `top`."""
     left, right = genes[gene, LEFT], genes[gene, RIGHT]
@@ -151,25 +148,25 @@ def _pop(genes: np.ndarray, gene: int, bottom: int, top: int) -> tuple[int, int,
     return after_left if left == bottom else left, out if right == bottom else right, out
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel
 def _evaluate(
     code: int, left: int, right: int, out: int, values: np.ndarray, finite: np.ndarray
 ) -> None:
     """Work out a node's or a gene's values, and whether it and all below it are finite."""
-    own = apply_rows(code, values, left, right, out, values.shape[1])
-    finite[out] = own & finite[left] & finite[right]
+    is_finite = apply_rows(code, values, left, right, out, values.shape[1])
+    finite[out] = is_finite & finite[left] & finite[right]
 
 
-@kernel(_nrt=False, fastmath={"reassoc"})  # This flag alone lets the sums vectorise.
+@kernel(fastmath={"reassoc"})  # This flag alone lets the sums vectorise.
 def _loss(outputs: np.ndarray, y: np.ndarray, weights: np.ndarray, squared: bool) -> float:
     total = 0.0
     for row in range(len(y)):
-        miss = outputs[row] - y[row]
-        total += weights[row] * (miss * miss if squared else abs(miss))
+        residual = outputs[row] - y[row]
+        total += weights[row] * (residual * residual if squared else abs(residual))
     return total
 
 
-@kernel(_nrt=False)
+@kernel
 def add_losses(
     nodes: np.ndarray,
     genes: np.ndarray,
@@ -179,15 +176,13 @@ def add_losses(
     y: np.ndarray,
     weights: np.ndarray,
     squared: bool,
-    flags: np.ndarray,
     losses: np.ndarray,
 ) -> None:
     """Add these children's errors on one block of rows to `losses`, or infinity if undefined.
 
-    `values` has the block's leaves filled in. It and `flags`, which start as zeros, have a place
-    for every node, and then room for the stack.
+    `values` has the block's leaves filled in. It has a row for every node, and then the stack.
     """
-    _mark_needed(nodes, genes, starts, children, flags)
+    flags = _needed_nodes(nodes, genes, starts, children)
     for node in range(len(nodes)):  # From here on a flag says that a needed node is finite.
         if flags[node] and nodes[node, HEIGHT]:
             _evaluate(nodes[node, CODE], nodes[node, LEFT], nodes[node, RIGHT], node, values, flags)
@@ -202,8 +197,8 @@ def add_losses(
         losses[child] += loss if flags[root] and loss < np.inf else np.inf
 
 
-@kernel(_nrt=False, forceinline=True)
-def _intern(
+@kernel
+def _find_or_add(
     code: int, left: int, right: int, slots: np.ndarray, new: np.ndarray, count: int
 ) -> int:
     """Return a node's or a gene's place in `new`: that of its equal, or else row `count`."""
@@ -221,24 +216,21 @@ def _intern(
     return count
 
 
-@kernel(_nrt=False)
+@kernel
 def gather(
     nodes: np.ndarray,
     genes: np.ndarray,
     starts: np.ndarray,
     children: np.ndarray,
-    places: np.ndarray,
     slots: np.ndarray,
     new: np.ndarray,
     roots: np.ndarray,
 ) -> int:
     """Store these children in the table `new`, fill in their `roots`, and return its length.
 
-    `places` and `slots` start as zeros. `places` is sized like `flags` in `add_losses`, and
-    `slots` is a hash table whose length is a power of two above that of `new`.
+    `slots` is a hash table of zeros, whose length is a power of two above that of `new`.
     """
-    _mark_needed(nodes, genes, starts, children, places)
-    count = 0
+    places, count = _needed_nodes(nodes, genes, starts, children), 0
     for node in range(len(nodes)):
         if nodes[node, HEIGHT] == 0:
             for column in range(5):
@@ -246,14 +238,16 @@ def gather(
             places[node], count = node, node + 1
         elif places[node]:
             left, right = places[nodes[node, LEFT]], places[nodes[node, RIGHT]]
-            places[node] = _intern(nodes[node, CODE], left, right, slots, new, count)
+            places[node] = _find_or_add(nodes[node, CODE], left, right, slots, new, count)
             count += places[node] == count
     root = len(nodes)
     for position, child in enumerate(children):
         top = root
         for gene in range(starts[child + 1] - 1, starts[child] - 1, -1):
             left, right, out = _pop(genes, gene, root, top)
-            places[out] = _intern(genes[gene, CODE], places[left], places[right], slots, new, count)
+            places[out] = _find_or_add(
+                genes[gene, CODE], places[left], places[right], slots, new, count
+            )
             count, top = count + (places[out] == count), out + 1
         roots[position] = places[root]
     return count

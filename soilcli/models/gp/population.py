@@ -11,10 +11,8 @@ from soilcli.expression.graph import Expression, apply
 from soilcli.expression.operators import OPERATORS
 from soilcli.models.gp import kernels
 from soilcli.models.gp.kernels import CODE, LEFT, NOTHING, RIGHT, SIZE
-from soilcli.models.gp.settings import LEAF_PROBABILITY, MAX_LEVEL
 
 _GENES_PER_CALL = 2**21
-_STACK = MAX_LEVEL + 2
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Population:
 
 
 @dataclass(frozen=True)
-class Pool:
+class ChildPool:
     """Children, as the genes that each adds to its parents' nodes."""
 
     nodes: np.ndarray
@@ -46,7 +44,7 @@ class Pool:
     @property
     def n_places(self) -> int:
         """The number of nodes, plus room for the stack on which a child's genes run."""
-        return len(self.nodes) + _STACK
+        return len(self.nodes) + kernels.STACK_SIZE
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -55,11 +53,8 @@ class Pool:
         """Return these children, in this order, as a population."""
         most = len(self.nodes) + int(np.sum(self.starts[children + 1] - self.starts[children]))
         nodes, roots = np.empty((most, 5), np.int32), np.empty(len(children), np.int64)
-        places = np.zeros(self.n_places, np.int32)
         slots = np.zeros(2 << most.bit_length(), np.int32)
-        count = kernels.gather(
-            self.nodes, self.genes, self.starts, children, places, slots, nodes, roots
-        )
+        count = kernels.gather(self.nodes, self.genes, self.starts, children, slots, nodes, roots)
         return Population(nodes[:count], roots)
 
 
@@ -70,10 +65,10 @@ class Breeder:
         self.leaf_nodes = np.zeros((1 + n_leaves, 5), np.int32)
         self.leaf_nodes[1:, SIZE] = 1
         table = np.array([(CODES[name], OPERATORS[name].arity) for name in functions], np.int64)
-        self._growth = table, n_leaves, LEAF_PROBABILITY, rng, np.empty((_STACK, 3), np.int64)
+        self._growth = table, n_leaves, rng
         self._space = np.empty((_GENES_PER_CALL, 3), np.int32)
 
-    def breed(self, nodes: np.ndarray, recipes: np.ndarray) -> Pool:
+    def breed(self, nodes: np.ndarray, recipes: np.ndarray) -> ChildPool:
         starts = np.zeros(len(recipes) + 1, np.int64)
         lengths, parts, done = starts[1:], [], 0
         while done < len(recipes):
@@ -81,4 +76,4 @@ class Breeder:
             parts.append(self._space[: lengths[done : done + made].sum()].copy())
             done += made
         genes = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        return Pool(nodes, genes, starts.cumsum())
+        return ChildPool(nodes, genes, starts.cumsum())

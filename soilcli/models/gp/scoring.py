@@ -7,7 +7,7 @@ that loss is above a limit, and taken up again if the limit has to be raised.
 import numpy as np
 
 from soilcli.models.gp import kernels
-from soilcli.models.gp.population import Pool
+from soilcli.models.gp.population import ChildPool
 from soilcli.models.memory import aligned
 from soilcli.models.training import collapse
 
@@ -18,9 +18,9 @@ Later bits are rounding noise, such as the order of a sum, which should not stee
 """
 _NOISY_BITS = 52 - 30
 
-_NARROWEST, _WIDEST = 16, 256  # Rows in a block; the narrowest is one turn of a vector loop.
+_NARROWEST, _WIDEST = 16, 256  # Rows in a block; a vector loop takes 16 at a time.
 _VALUES_PER_BLOCK = 2**21  # Blocks narrow to keep the nodes' values within this many.
-_VALUES_PER_CALL = 2**23  # Children are taken in groups, so that Ctrl-C is heard in between.
+_VALUES_PER_CALL = 2**23  # Children are taken in groups, so that Ctrl-C works in between.
 _LARGEST = np.finfo(np.float64).max  # An undefined child needs no more rows, whatever the limit.
 _LIMIT_MARGIN = 1.05  # A limit that is a little generous saves another pass over the blocks.
 
@@ -41,7 +41,9 @@ class Scorer:
         self._shares = np.append(0.0, self._weights.cumsum()) / self._n_rows
         self._space = np.empty(0)
 
-    def best(self, pool: Pool, count: int, limit: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    def best(
+        self, pool: ChildPool, count: int, limit: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return the `count` best children, best first and ties in pool order, and their losses.
 
         `limit` is a guess at the loss of the last of them. It changes only the time taken.
@@ -65,7 +67,7 @@ class Scorer:
                 expected = losses / self._shares[rows_done]
                 limit = _LIMIT_MARGIN * np.partition(expected, count - 1)[count - 1]
 
-    def rmse(self, pool: Pool, child: int, loss: float) -> float:
+    def rmse(self, pool: ChildPool, child: int, loss: float) -> float:
         """Return the RMSE of a child that has this loss."""
         if not self._squared:
             losses = np.zeros(len(pool))
@@ -74,32 +76,25 @@ class Scorer:
             loss = losses[child]
         return float(np.sqrt((loss + self._scatter) / self._n_rows))
 
-    def _blocks(self, pool: Pool, trial: bool) -> list[slice]:
-        """Divide the rows. A trial is a narrow first block, to set most poor children aside."""
+    def _blocks(self, pool: ChildPool, trial: bool) -> list[slice]:
+        """Divide the rows. With `trial` the first block is narrow, to drop poor children early."""
         width = min(_VALUES_PER_BLOCK // pool.n_places // _NARROWEST * _NARROWEST, _WIDEST)
         width = max(width, _NARROWEST)
         starts = [0, *range(_NARROWEST if trial else width, len(self._y), width)]
         return list(map(slice, starts, [*starts[1:], len(self._y)]))
 
     def _add_losses(
-        self, pool: Pool, children: np.ndarray, block: slice, squared: bool, losses: np.ndarray
+        self, pool: ChildPool, children: np.ndarray, block: slice, squared: bool, losses: np.ndarray
     ) -> None:
         if not len(children):
             return
         values = self._values(pool.n_places, block)
         step = 1 + _VALUES_PER_CALL * len(pool) // (len(pool.genes) * values.shape[1])
+        y, weights = self._y[block], self._weights[block]
         for first in range(0, len(children), step):
+            group = children[first : first + step]
             kernels.add_losses(
-                pool.nodes,
-                pool.genes,
-                pool.starts,
-                children[first : first + step],
-                values,
-                self._y[block],
-                self._weights[block],
-                squared,
-                np.zeros(pool.n_places, np.int32),
-                losses,
+                pool.nodes, pool.genes, pool.starts, group, values, y, weights, squared, losses
             )
 
     def _values(self, n_places: int, block: slice) -> np.ndarray:

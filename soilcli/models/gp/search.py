@@ -11,22 +11,22 @@ from soilcli.models.gp.settings import GPSettings
 
 
 @dataclass
-class Outcome:
+class SearchProgress:
     """What a run has found so far."""
 
     n_evaluations: int
-    champion: Population | None = None
+    best: Population | None = None
     """A population whose first member is the best tree of all generations, if any was finite."""
     loss: float = np.inf
     history: list[float] = field(default_factory=list)
-    """The champion's RMSE after the random start and after each generation."""
+    """The best tree's RMSE after the random start and after each generation."""
 
 
 def evolve(
     settings: GPSettings, breeder: Breeder, scorer: Scorer, rng: np.random.Generator
-) -> Outcome:
+) -> SearchProgress:
     pool = breeder.breed(breeder.leaf_nodes, first_recipes(settings))
-    outcome, n_survivors, losses, rmse = Outcome(len(pool)), len(pool), np.zeros(1), np.inf
+    progress, n_survivors, losses, rmse = SearchProgress(len(pool)), len(pool), np.zeros(1), np.inf
     for generation in range(settings.generations + 1):
         last = generation == settings.generations
         selection = select(settings, n_survivors, rng)
@@ -34,13 +34,13 @@ def evolve(
         count = int(ranks[-1]) + 1
         ranked, losses = scorer.best(pool, count, limit=losses[:count][-1] * TIE)
         parents = pool.gather(ranked[ranks])
-        if losses[0] * TIE < outcome.loss:
-            outcome.champion, outcome.loss = parents, losses[0]
+        if losses[0] * TIE < progress.loss:
+            progress.best, progress.loss = parents, losses[0]
             rmse = scorer.rmse(pool, ranked[0], losses[0])
-        outcome.history.append(rmse)
-        if last or outcome.loss == 0:
+        progress.history.append(rmse)
+        if last or progress.loss == 0:
             break
         pool = breeder.breed(parents.nodes, next_recipes(settings, selection, parents, rng))
-        outcome.n_evaluations += selection.n_new
+        progress.n_evaluations += selection.n_new
         n_survivors = settings.population
-    return outcome
+    return progress

@@ -23,11 +23,11 @@ class GplearnRegressor(GplearnSettings, Regressor):
     _settings = GplearnSettings
 
     def _solve(
-        self, settings: GplearnSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: GplearnSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        if settings.max_samples * len(problem.y) < 1:
+        if settings.max_samples * len(data.y) < 1:
             raise SettingError(
-                f"max_samples: {settings.max_samples:g} of {len(problem.y)} training rows is less "
+                f"max_samples: {settings.max_samples:g} of {len(data.y)} training rows is less "
                 "than one row. It is a share of the rows: raise it, or remove it to use them all.",
                 "max_samples",
             )
@@ -36,13 +36,11 @@ class GplearnRegressor(GplearnSettings, Regressor):
         # A warm start continues the very same search, and shows each generation's best program.
         with np.errstate(all="ignore"):
             for generations in range(1, settings.generations + 1):
-                search.set_params(generations=generations).fit(problem.X, problem.y)
-                history.append(
-                    float(np.sqrt(np.mean((search.predict(problem.X) - problem.y) ** 2)))
-                )
+                search.set_params(generations=generations).fit(data.X, data.y)
+                history.append(float(np.sqrt(np.mean((search.predict(data.X) - data.y) ** 2))))
                 if search.run_details_["best_fitness"][-1] <= settings.stopping_criteria:
                     break
-        expression = simplify(to_expression(search._program.program, problem.features))
+        expression = simplify(to_expression(search._program.program, data.features))
         return Solution(expression, settings.population_size * len(history), history)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from soilcli.expression.simplify import simplify
 from soilcli.models.base import Regressor
-from soilcli.models.mep.search import Search
+from soilcli.models.mep.search import MEPSearch
 from soilcli.models.mep.settings import MEPSettings
 from soilcli.models.training import Solution, TrainingData
 
@@ -15,10 +15,10 @@ class MEPRegressor(MEPSettings, Regressor):
     _settings = MEPSettings
 
     def _solve(
-        self, settings: MEPSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: MEPSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        search = Search(settings, problem.X, problem.y, rng)
+        search = MEPSearch(settings, data.X, data.y, rng)
         search.run()
         # Repair has made every gene finite on the training rows, so `x/x` is just a way to write 1.
-        expression = simplify(search.best(problem.features), assume_defined=True)
-        return Solution(expression, int(search.desk["scored"]), np.sqrt(search.mse).tolist())
+        expression = simplify(search.best(data.features), assume_defined=True)
+        return Solution(expression, int(search.state["scored"]), np.sqrt(search.mse).tolist())

@@ -30,11 +30,11 @@ class Coding:
             self.codes[:, i], self._others[i] = in_steps(X[:, i])
 
     def decoded(self, feature: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        """Return thresholds that part the columns as these part their codes."""
+        """Return thresholds in the table's units that split the rows as these split their codes."""
         # A random threshold just below a code must not be rounded up to it.
         clear = np.minimum(thresholds, np.floor(thresholds) + 0.999)
         result = (self._first[feature] + clear) / self._per_unit[feature]
         for i, steps in self._others.items():
-            if len(own := np.flatnonzero(feature == i)):
-                result[own] = steps.decoded(thresholds[own])
+            if len(splits := np.flatnonzero(feature == i)):
+                result[splits] = steps.decoded(thresholds[splits])
         return result

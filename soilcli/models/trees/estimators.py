@@ -12,6 +12,7 @@ from soilcli.models.base import Regressor
 from soilcli.models.settings import Settings
 from soilcli.models.training import Solution, TrainingData
 from soilcli.models.trees.history import errors_by_split, errors_by_stage
+from soilcli.models.trees.rows import EncodedRows
 from soilcli.models.trees.settings import (
     BoostingSettings,
     CartSettings,
@@ -19,7 +20,6 @@ from soilcli.models.trees.settings import (
     TargetTreeSettings,
     TreeSettings,
 )
-from soilcli.models.trees.table import Table
 
 
 class CartRegressor(CartSettings, Regressor):
@@ -29,13 +29,13 @@ class CartRegressor(CartSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: CartSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: CartSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        table, parameters = _for_target_trees(settings, problem)
-        tree = DecisionTreeRegressor(**parameters).fit(table.X, table.y, check_input=False).tree_
-        history = errors_by_split(tree, table, settings) * table.unit
+        rows, parameters = _for_target_trees(settings, data)
+        tree = DecisionTreeRegressor(**parameters).fit(rows.X, rows.y, check_input=False).tree_
+        history = errors_by_split(tree, rows, settings) * rows.unit
         return Solution(
-            table.expression([tree], 1.0),
+            rows.expression([tree], 1.0),
             history=history.tolist(),
             importances=tree.compute_feature_importances(),
         )
@@ -48,14 +48,14 @@ class ForestRegressor(ForestSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: ForestSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: ForestSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        table, parameters = _for_target_trees(settings, problem)
-        forest = RandomForestRegressor(**parameters).fit(table.X, table.y)
+        rows, parameters = _for_target_trees(settings, data)
+        forest = RandomForestRegressor(**parameters).fit(rows.X, rows.y)
         trees = [member.tree_ for member in forest.estimators_]
         # The forest's own `feature_importances_` starts a job for every tree.
         gains = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
-        expression = table.expression(trees, 1 / len(trees))
+        expression = rows.expression(trees, 1 / len(trees))
         return Solution(expression, importances=gains / (gains.sum() or 1.0))
 
 
@@ -66,24 +66,24 @@ class BoostingRegressor(BoostingSettings, Regressor):
     _scale_free = True
 
     def _solve(
-        self, settings: BoostingSettings, problem: TrainingData, rng: np.random.Generator
+        self, settings: BoostingSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        if settings.subsample < 1 and len(problem.y) == 1:
+        if settings.subsample < 1 and len(data.y) == 1:
             raise SettingError("subsample: 1 sample is too few to draw from.", "subsample")
-        n_rows = len(problem.y)
+        n_rows = len(data.y)
         if settings.n_iter_no_change and math.ceil(settings.validation_fraction * n_rows) >= n_rows:
             cause = f"validation_fraction: it holds back all {n_rows} training rows. Lower it."
             raise SettingError(cause, "validation_fraction")
-        table = Table.of(problem)
+        rows = EncodedRows.of(data)
         squared = settings.loss in ("squared_error", "huber")
         # The trees of the other losses are fitted to signs, which have no unit.
-        parameters = _parameters(settings, table.unit**2 if squared else 1.0)
-        parameters["tol"] /= table.unit ** (2 if squared else 1)
-        boosted = GradientBoostingRegressor(**parameters).fit(table.X, table.y)
+        parameters = _parameters(settings, rows.unit**2 if squared else 1.0)
+        parameters["tol"] /= rows.unit ** (2 if squared else 1)
+        boosted = GradientBoostingRegressor(**parameters).fit(rows.X, rows.y)
         trees = [stage[0].tree_ for stage in boosted.estimators_]
         return Solution(
-            table.expression(trees, settings.learning_rate, boosted.init_.constant_.item()),
-            history=(errors_by_stage(boosted, table) * table.unit).tolist(),
+            rows.expression(trees, settings.learning_rate, boosted.init_.constant_.item()),
+            history=(errors_by_stage(boosted, rows) * rows.unit).tolist(),
             importances=np.nan_to_num(boosted.feature_importances_),
         )
 
@@ -97,15 +97,15 @@ def _parameters(settings: TreeSettings, error_unit: float) -> dict[str, Any]:
 
 
 def _for_target_trees(
-    settings: TargetTreeSettings, problem: TrainingData
-) -> tuple[Table, dict[str, Any]]:
+    settings: TargetTreeSettings, data: TrainingData
+) -> tuple[EncodedRows, dict[str, Any]]:
     poisson = settings.criterion == "poisson"
-    if poisson and (problem.y.min() < 0 or problem.y.max() == 0):
-        cause = f"criterion: poisson needs a positive target, and {problem.target} is not."
+    if poisson and (data.y.min() < 0 or data.y.max() == 0):
+        cause = f"criterion: poisson needs a positive target, and {data.target} is not."
         raise SettingError(f"{cause} Use squared_error.", "criterion")
-    table = Table.of(problem, may_shift=not poisson)
+    rows = EncodedRows.of(data, may_shift=not poisson)
     power = 2 if settings.criterion == "squared_error" else 1
-    parameters = _parameters(settings, table.unit**power)
+    parameters = _parameters(settings, rows.unit**power)
     signs = settings.monotonic_cst
-    parameters["monotonic_cst"] = [signs.get(f.value, 0) for f in table.features] if signs else None
-    return table, parameters
+    parameters["monotonic_cst"] = [signs.get(f.value, 0) for f in rows.features] if signs else None
+    return rows, parameters

@@ -23,7 +23,7 @@ class Steps:
     """Whether the codes are whole numbers, in exact proportion to the values."""
 
     def decoded(self, thresholds: np.ndarray) -> np.ndarray:
-        """Return thresholds in the table's units that part the values as these part the codes."""
+        """Return thresholds in the table's units that split the values as these split the codes."""
         values = self.values
         gap = np.searchsorted(self.codes, thresholds, side="right").clip(1, len(values) - 1)
         low, high = values[gap - 1], values[gap]
@@ -47,7 +47,7 @@ class Steps:
 
 
 def in_steps(column: np.ndarray) -> tuple[np.ndarray, Steps]:
-    """Return the code of each row, and the way back."""
+    """Return the code of each row, and the `Steps` that decode thresholds."""
     values, position = np.unique(column, return_inverse=True)
     offsets, gaps = values - values[0], np.diff(values)
     if steps := _count_steps(values):

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from soilcli.models.mep.search import Search
+from soilcli.models.mep.search import MEPSearch
 from soilcli.models.mep.settings import MEPSettings
 
 
@@ -27,6 +27,6 @@ def tables():
 @pytest.fixture(scope="session")
 def new_search(tables):
     def new(table="replicates", seed=0, **settings):
-        return Search(MEPSettings.checked(settings), *tables[table], np.random.default_rng(seed))
+        return MEPSearch(MEPSettings.checked(settings), *tables[table], np.random.default_rng(seed))
 
     return new

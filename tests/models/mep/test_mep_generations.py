@@ -12,7 +12,7 @@ CONSTANTS = {"variable_probability": 0.3, "constant_probability": 0.2}
 
 
 def steps(search, start, stop):
-    advance(search.desk, search.rows, search.population, search.mse, start, stop)
+    advance(search.state, search.rows, search.population, search.mse, start, stop)
 
 
 def split(genes):
@@ -27,7 +27,7 @@ def children(new_search, **settings):
     for _ in range(2000):
         search.population.genes[:, :40] = [[VARIABLE << 20], [(VARIABLE + 1) << 20]] * 2
         steps(search, 2, 3)
-        pairs.append(search.desk["genes"][:, :40].copy())
+        pairs.append(search.state["genes"][:, :40].copy())
     return np.array(pairs)
 
 
@@ -77,10 +77,10 @@ def test_a_tournament_picks_the_best_of_that_many_draws(new_search, size):
     search.population.genes[:, :40] = VARIABLE << 20
     search.population.genes[:, 39] += np.arange(4, dtype=np.uint32)  # An unused address, as a tag.
     search.population.keys[0] = [0, 4, 2, 4, 1, 2, 3, 4]  # Too good to be replaced.
-    search.desk["base_error"], winners = 0, []
+    search.state["base_error"], winners = 0, []
     for _ in range(2000):
         steps(search, 2, 3)
-        winners.extend(search.desk["genes"][:, 39] & 3)
+        winners.extend(search.state["genes"][:, 39] & 3)
     expected = -np.diff((np.arange(4, -1, -1) / 4) ** size)
     assert np.bincount(winners) / 4000 == pytest.approx(expected, abs=0.025)
 

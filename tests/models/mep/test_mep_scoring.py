@@ -68,7 +68,7 @@ def test_every_member_has_the_error_and_size_that_plain_evaluation_gives(
     settings = SMALL | CASES[case]
     search = new_search(table, **settings)
     search.run()
-    floor = search.desk["base_error"] - search.desk["scatter"]
+    floor = search.state["base_error"] - search.state["scatter"]
     population, power = search.population, 1 if case == "absolute error" else 2
     members = population.genes, population.constants, population.keys[:, 20:].ravel()
     for genes, constants, key in zip(*members, strict=True):
@@ -81,13 +81,13 @@ def test_every_member_has_the_error_and_size_that_plain_evaluation_gives(
 
 def without_probe(search):
     search.rows.probe[PROBE_WEIGHT] = 0
-    search.desk["least_variable_error"] = 0
+    search.state["least_variable_error"] = 0
 
 
 def without_caches(search):
-    search.desk["errors"] = search.desk["verdicts"] = 0
-    held = search.rows.held.reshape(search.desk["n_blocks"], -1)
-    held[:, search.desk["first_row"][0] :] = 0
+    search.state["errors"] = search.state["checks"] = 0
+    row_hashes = search.rows.row_hashes.reshape(search.state["n_blocks"], -1)
+    row_hashes[:, search.state["first_row"][0] :] = 0
 
 
 @pytest.mark.parametrize("table", TABLES[:2])
@@ -98,7 +98,7 @@ def test_a_whole_search_is_the_same_without_a_shortcut(new_search, table, case, 
     quick.run()
     for step in range(plain.n_steps):
         switch_off(plain)
-        advance(plain.desk, plain.rows, plain.population, plain.mse, step, step + 1)
+        advance(plain.state, plain.rows, plain.population, plain.mse, step, step + 1)
     for ours, expected in zip(quick.population, plain.population, strict=True):
         assert_array_equal(ours, expected)
     assert_array_equal(quick.mse, plain.mse)
@@ -110,7 +110,7 @@ def test_a_search_finds_the_same_errors_without_collapsed_rows(new_search, monke
     whole = new_search(**SMALL)
     collapsed.run()
     whole.run()
-    assert collapsed.desk["scatter"] > whole.desk["scatter"] == 0
+    assert collapsed.state["scatter"] > whole.state["scatter"] == 0
     assert_allclose(collapsed.mse, whole.mse, rtol=1e-9)
 
 
@@ -120,8 +120,8 @@ def test_a_search_is_the_same_without_stopping_sums_early(new_search, monkeypatc
     whole = new_search("several blocks", **SMALL)
     stopping.run()
     whole.run()
-    assert (stopping.desk["errors"]["error"] < 0).any()
-    assert not (whole.desk["errors"]["error"] < 0).any()
+    assert (stopping.state["errors"]["error"] < 0).any()
+    assert not (whole.state["errors"]["error"] < 0).any()
     assert_allclose(stopping.mse, whole.mse, rtol=1e-9)
 
 
@@ -129,11 +129,11 @@ def test_a_search_is_the_same_without_stopping_sums_early(new_search, monkeypatc
 def test_repair_turns_the_genes_that_fail_into_inputs_and_no_others(new_search, tables, table):
     functions = ["-", "*", "/", "sqrt", "log"]
     search = new_search(table, **SMALL, functions=functions, crossover_probability=0)
-    search.desk["rules"]["mutation_probability"] = 0
-    state = search.desk, search.rows, search.population, search.mse
+    search.state["settings"]["mutation_probability"] = 0
+    state = search.state, search.rows, search.population, search.mse
     advance(*state, 0, 20)
     rng, repairs = np.random.default_rng(1), 0
-    symbols = [*search.desk["rules"]["operators"][:5], *range(VARIABLE, VARIABLE + 3)]
+    symbols = [*search.state["settings"]["operators"][:5], *range(VARIABLE, VARIABLE + 3)]
     for _ in range(30):
         addresses = rng.integers(np.arange(40).clip(1), size=(2, 40))
         genes = addresses[0] | addresses[1] << 10 | rng.choice(symbols, 40).astype(int) << 20
@@ -141,7 +141,7 @@ def test_repair_turns_the_genes_that_fail_into_inputs_and_no_others(new_search, 
         search.population.genes[:, :40] = genes
         advance(*state, 20, 21)
         values = []
-        for gene, repaired in zip(genes, search.desk["genes"][1], strict=False):
+        for gene, repaired in zip(genes, search.state["genes"][1], strict=False):
             fails = plain_gene(gene, values, [], tables[table][0])[1]
             assert fields(repaired)[0] >= VARIABLE if fails else repaired == gene
             values.append(plain_gene(repaired, values, [], tables[table][0])[0])

@@ -1,4 +1,4 @@
-"""The way from a problem to scikit-learn's trees, and from those back to an expression."""
+"""Convert the training rows for scikit-learn's trees, and the fitted trees to an expression."""
 
 import math
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from soilcli.models.trees.coding import Coding
 
 
 @dataclass(frozen=True)
-class Table:
-    """The rows as scikit-learn gets them. The problem's target is `origin + unit*y`."""
+class EncodedRows:
+    """The rows as scikit-learn gets them. The training target is `origin + unit*y`."""
 
     X: np.ndarray
     y: np.ndarray
@@ -25,15 +25,15 @@ class Table:
     features: tuple[Expression, ...]
 
     @classmethod
-    def of(cls, problem: TrainingData, may_shift: bool = True) -> "Table":
-        coding = Coding(problem.X)
-        # scikit-learn takes a variance under 2e-16 for none, and works it out from raw squares.
+    def of(cls, data: TrainingData, may_shift: bool = True) -> "EncodedRows":
+        coding = Coding(data.X)
+        # scikit-learn treats a variance under 2e-16 as zero, and loses digits far from zero.
         # An ordinary target is left as it is, because its last bits settle ties between splits.
-        low, span = float(problem.y.min()), float(np.ptp(problem.y))
+        low, span = float(data.y.min()), float(np.ptp(data.y))
         origin = low if may_shift and abs(low) > 1e3 * span else 0.0
         unit = 1.0 if span == 0 or span >= 0.01 else 2.0 ** (math.frexp(span)[1] - 10)
-        y = (problem.y - origin) / unit
-        return cls(coding.codes, y, origin, unit, coding, problem.features)
+        y = (data.y - origin) / unit
+        return cls(coding.codes, y, origin, unit, coding, data.features)
 
     def expression(self, trees: Sequence[Any], weight: float, start: float = 0.0) -> Expression:
         """Return `start` plus `weight` times the sum of scikit-learn's trees, in table units."""
