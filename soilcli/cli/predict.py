@@ -15,11 +15,15 @@ from soilcli.errors import InputError
 from soilcli.tabular.options import ReadOptions
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from soilcli.folder.run import Run
+    from soilcli.models.domain import RangeCheck
     from soilcli.models.fitted import FittedModel
     from soilcli.tabular.table import Table
+
+_EXPLAINED_ROWS = 3
 
 
 def predict(
@@ -105,7 +109,11 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
         else as_text(table.labels(column.name, column.levels))
         for column in model.inputs
     }
-    results = model.predict(columns, table.place)
+    forecast = model.forecast(columns, table.place)
+    results = forecast.columns() | {
+        "why_outside": forecast.check.reason,
+        "nearest_row": model.domain.mixes.rows[forecast.check.nearest],
+    }
     complete = np.ones(len(table), dtype=bool)
     for column in model.inputs:
         if len(gaps := np.flatnonzero(is_missing(columns[column.name]))):
@@ -123,11 +131,26 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
         )
         for name in ("predicted", "lower", "upper"):
             results[name] = np.where(undefined, np.nan, results[name])
-    if outside := int((~results["in_range"] & complete).sum()):
-        err.print(f"{outside:,} of {len(table):,} rows lie outside the range of the training rows.")
+    _print_outside(model, forecast.check, complete, table)
     if model.interval is None:
         err.print("This model has no interval: it was not validated, or its rows are too few.")
     return _without_names(table.frame(), set(results)).assign(**results)
+
+
+def _print_outside(
+    model: "FittedModel", check: "RangeCheck", complete: "np.ndarray", table: "Table"
+) -> None:
+    outside = (~check.in_range & complete).nonzero()[0]
+    if len(outside):
+        err.print(
+            f"{len(outside):,} of {len(table):,} rows lie outside the range of the training rows."
+        )
+    for row in outside[:_EXPLAINED_ROWS].tolist():
+        nearest = model.domain.mixes.describe(int(check.nearest[row]), model.target)
+        err.print(
+            f"  {table.place(row)}: {check.reasons[check.codes[row]]}. "
+            f"The nearest tested mix is {nearest}."
+        )
 
 
 def _without_names(rows: "pd.DataFrame", names: set[str]) -> "pd.DataFrame":

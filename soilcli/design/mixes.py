@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis.statistics import variance_inflation, varying
+from soilcli.models.fitted import FittedModel
+from soilcli.models.mixes import Mixes
 
 # An input moves with the dose if the dose explains this share of its variance.
 _MIN_EXPLAINED_SHARE = 0.5
 # An input counts as derived from the others if its variance inflation factor is above this.
 _DERIVED_VIF = 100
 _EXACT_VIF = 1e4  # The same for an input that moves with the dose, which needs stronger proof.
-_MIN_RADIUS = 0.1  # A mix this close to a tested row is always near, as a share of each range.
-_MAX_ROWS = 2000  # Mixes are compared with at most so many tested rows, to bound the time.
 
 
 def mixes_along(
@@ -43,37 +43,27 @@ def mixes_along(
     return mixes[tested.columns], sources
 
 
-def distinct_rows(tested: pd.DataFrame) -> pd.DataFrame:
-    """Return the different tested mixes, or a fixed sample of them if there are very many."""
-    rows = tested.drop_duplicates()
-    return rows.sample(min(len(rows), _MAX_ROWS), random_state=0).sort_index()
-
-
-def compare_with_tested(
-    mixes: pd.DataFrame, tested: pd.DataFrame, same: str | None = None
+def nearest_rows(
+    mixes: pd.DataFrame, rows: pd.DataFrame, model: FittedModel, same: str | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return whether each mix is like the tested rows, and the label of the nearest one.
+    """Return whether each mix is in the model's range, and the label of the nearest of `rows`.
 
-    It must lie as near to a row as the rows lie to each other, and keep their correlations.
-    If `same` names an input, that row must have exactly the mix's value of it.
+    If `same` names an input, a row that is near must also have exactly the mix's value of it.
     """
-    rows = distinct_rows(tested)
-    span = (tested.max() - tested.min()).to_numpy()
-    span = np.where(span > 0, span, 1e-9 * np.abs(tested.iloc[0].to_numpy()) + 1e-300)
-    known, points = rows.to_numpy() / span, mixes.to_numpy() / span
-    # The usual distance from a tested row to the next one, measured on about 300 rows.
-    between = _distances(known[:: 1 + len(known) // 300], known, to_nearest_level=False)
-    spacing = np.quantile(np.sort(between, axis=1)[:, min(1, len(known) - 1)], 0.9)
-    distances = _distances(points, known, to_nearest_level=True)
-    squares = np.zeros_like(distances)
-    for i in range(len(span)):
-        squares += (points[:, [i]] - known[:, i]) ** 2
-    if same is not None:
-        differs = mixes[[same]].to_numpy() != rows[same].to_numpy()
-        distances[differs] = squares[differs] = np.inf
-    near = distances.min(axis=1) <= max(spacing, _MIN_RADIUS)
-    nearest = rows.index.to_numpy()[np.argmin(squares, axis=1)]
-    return near & _keeps_correlations(points, known), nearest
+
+    def columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        found = {column.name: frame[column.name].to_numpy() for column in model.inputs}
+        return found | ({same: found[same].astype(str)} if same else {})  # Compared as a level.
+
+    spans = {name: span for name, span in model.domain.mixes.spans.items() if name != same}
+    points, measured = columns(mixes), rows[model.target].to_numpy()
+    tested = Mixes.of(columns(rows), measured, rows.index.to_numpy(), spans).stored()
+    nearest, distance = tested.nearest(points)
+    in_range = model.judge({name: mixes[name].to_numpy() for name in mixes.columns}).in_range
+    if same:
+        in_range &= tested.columns[same][nearest] == points[same]
+        in_range &= tested.beyond_levels(points, distance) <= model.domain.radius
+    return in_range, tested.rows[nearest]
 
 
 def _dose_bins(dose: pd.Series) -> pd.Series:
@@ -107,28 +97,3 @@ def _derived_inputs(tested: pd.DataFrame, sources: dict[str, str]) -> list[tuple
         remaining = remaining.drop(columns=name)
         derived.append((name, list(remaining.columns)))
     return derived
-
-
-def _distances(points: np.ndarray, rows: np.ndarray, to_nearest_level: bool) -> np.ndarray:
-    """Return the largest difference in any input, for each point and row.
-
-    With `to_nearest_level`, the distance to an input's nearest tested value does not count. A mix
-    at 21 days is then near to the rows at 14 and 28 days.
-    """
-    largest = np.zeros((len(points), len(rows)))
-    for values, known in zip(points.T, rows.T, strict=True):
-        gaps = np.abs(values[:, None] - known)
-        if to_nearest_level and np.ptp(known) > 0:
-            gaps -= gaps.min(axis=1, keepdims=True)
-        np.maximum(largest, gaps, out=largest)
-    return largest
-
-
-def _keeps_correlations(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Return whether each point's Mahalanobis distance is at most about the farthest row's."""
-    mean = rows.mean(axis=0)
-    covariance = (rows - mean).T @ (rows - mean) / len(rows)
-    # The small diagonal keeps the matrix invertible, and allows for rounded values in the table.
-    precision = np.linalg.inv(covariance + 1e-5 * np.eye(len(mean)))
-    of_points, of_rows = (((x - mean) @ precision * (x - mean)).sum(axis=1) for x in (points, rows))
-    return of_points <= 1.2 * of_rows.max()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.design.answer import answer, refusal, remarks, step_remarks
-from soilcli.design.mixes import compare_with_tested, distinct_rows, mixes_along
+from soilcli.design.mixes import mixes_along, nearest_rows
 from soilcli.design.request import (
     Bound,
     checked_request,
@@ -70,15 +70,12 @@ def least_dose(
     given = {name: checked_value(input_named(model, name), v) for name, v in (fixed or {}).items()}
     texts, rows = rows_of_levels(model, rows.dropna(), given)
     tested, stepped = rows[list(model.box)], minimise in stepped_inputs(model)
-    doses = (
-        np.unique(distinct_rows(tested)[minimise])
-        if stepped
-        else _round_doses(*model.box[minimise])
-    )
+    doses = _tested_doses(tested[minimise]) if stepped else _round_doses(*model.box[minimise])
     numbers = {name: value for name, value in given.items() if not isinstance(value, str)}
     mixes, sources = mixes_along(doses, minimise, numbers, tested)
     sources |= {name: "fixed" if name in given else "held" for name in texts}
-    like_tested, nearest = compare_with_tested(mixes, tested, same=minimise if stepped else None)
+    same = minimise if stepped else None
+    like_tested, nearest = nearest_rows(mixes.assign(**texts), rows, model, same)
     like_tested &= (tested[minimise].min() <= doses) & (doses <= tested[minimise].max())
     pole = _pole_along(model, mixes[like_tested], texts)
     mixes = mixes.assign(**texts)
@@ -121,6 +118,12 @@ def least_dose(
         curve=curve.drop(columns="in_range"),
         measured=pd.DataFrame({"dose": near[minimise], "measured": near[model.target]}),
     )
+
+
+def _tested_doses(values: pd.Series) -> np.ndarray:
+    """Return the distinct doses, or about 2,000 of them if there are more."""
+    doses = np.unique(values)
+    return np.unique([*doses[:: 1 + len(doses) // 2000], doses[-1]])
 
 
 def _round_doses(low: float, high: float) -> np.ndarray:

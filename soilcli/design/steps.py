@@ -50,4 +50,4 @@ def _neighbours(values: pd.Series, tested: pd.Series) -> tuple[np.ndarray, np.nd
 
 
 def _predicted(model: FittedModel, mixes: pd.DataFrame) -> np.ndarray:
-    return model.predict({name: mixes[name].to_numpy() for name in mixes.columns})["predicted"]
+    return model.predicted({name: mixes[name].to_numpy() for name in mixes.columns})

@@ -9,8 +9,8 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from soilcli.exports.cells import put_row, set_text, set_widths
+from soilcli.exports.excel_range import number, write_range_test
 from soilcli.expression.excel import ExcelNotation
-from soilcli.expression.graph import constant
 from soilcli.expression.program import Program
 from soilcli.models.fitted import FittedModel, Input
 
@@ -19,7 +19,7 @@ _YELLOW = PatternFill("solid", fgColor="FFF2CC")
 
 
 def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
-    """Write the sheets Model (inputs and results), Steps and, for text inputs, Levels."""
+    """Write the sheets Model (inputs and results), Steps, Tested, Range and perhaps Levels."""
     book = Workbook()
     sheet, steps = book.active, book.create_sheet("Steps")
     sheet.title = "Model"
@@ -39,6 +39,7 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
     for step in notation.steps:
         steps.append(step)
     _write_results(sheet, model, f"Steps!{cells['result']}", rows)
+    write_range_test(book, model, rows)
     if notation.exact_sums:
         put_row(sheet, 3, ["On the sheet Steps, FV(0,1,b,-a) is a - b without rounding to 0."])
     set_widths(sheet, (30, 16, 12, 12, 12))
@@ -53,12 +54,11 @@ def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, 
     # A spreadsheet would read an empty input as 0.
     sheet["B4"] = f'=IF(COUNTIF(G{first}:G{last},FALSE)=0,{result},"check the inputs")'
     if interval := model.interval:
-        margin = ExcelNotation({}, {}).line(constant(interval.margin))
+        margin = number(interval.margin)
         for row, end, sign in ((5, "Lower", "-"), (6, "Upper", "+")):
             put_row(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
             bound = f"B4*EXP({sign}{margin})" if interval.log else f"B4{sign}{margin}"
             sheet[f"B{row}"] = f'=IF(ISNUMBER(B4),{bound},"")'
-    sheet["A7"], sheet["B7"] = "In the tested range", f"=AND(F{first}:F{last})"
     put_row(sheet, first - 1, [*[None] * 5, "In range", "Valid"], bold=True)
     for row, column in rows.items():
         if column.levels:
@@ -67,7 +67,8 @@ def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, 
             valid = test.format(_level_range(row, len(column.levels)))
             inside = test.format(_level_range(row, known)) if known else "FALSE"
         else:
-            valid, inside = f"ISNUMBER(B{row})", f"AND(G{row},D{row}<=B{row},B{row}<=E{row})"
+            low, high = map(number, model.domain.limits_of(column))
+            valid, inside = f"ISNUMBER(B{row})", f"AND(G{row},{low}<=B{row},B{row}<={high})"
         sheet[f"F{row}"], sheet[f"G{row}"] = f"={inside}", f"={valid}"
 
 

@@ -2,6 +2,7 @@
 
 Format 1 stored every model as one expression, and had no tables of poles, ranks or settings. It
 kept a pole as a sentence of the audit, and left the settings to be worked out from the config.
+A model did not hold its tested mixes.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from soilcli.folder.migrations import Migration
 from soilcli.folder.storage import damaged
+from soilcli.models.domain import Domain
 
 if TYPE_CHECKING:
     from soilcli.folder.run import Run
@@ -18,12 +20,16 @@ if TYPE_CHECKING:
 _NOT_SETTINGS = ("type", "trials", "grid", "targets", "per_target", "validation", "transform")
 
 
-def _model(data: dict[str, Any]) -> dict[str, Any]:
+def _model(run: "Run", data: dict[str, Any], refit: bool) -> dict[str, Any]:
     def with_predictor(point: dict[str, Any]) -> dict[str, Any]:
         return point | {"predictor": {"kind": "expression", "data": point["expression"]}}
 
     front = [with_predictor(point) for point in data["front"]]
-    return with_predictor(data) | {"front": front, "group": None}
+    rows = run.rows(data["target"])
+    tested = rows.frame if refit else rows.frame[rows.is_train]
+    columns = {column["name"]: tested[column["name"]].to_numpy() for column in data["inputs"]}
+    domain = Domain.of(columns, tested[data["target"]].to_numpy(), tested.index.to_numpy())
+    return with_predictor(data) | {"front": front, "group": None, "domain": domain.to_data()}
 
 
 def _poles(run: "Run") -> Iterator[dict[str, Any]]:

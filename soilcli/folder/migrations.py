@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class Migration:
     """The step from one format to the next."""
 
-    model: Callable[[dict[str, Any]], dict[str, Any]] = dict
-    """Turns the content of a `model.json` into that of the next format."""
+    model: Callable[["Run", dict[str, Any], bool], dict[str, Any]] = lambda run, data, refit: data
+    """Turns a `model.json` into that of the next format. The flag marks a refit on all rows."""
     tables: Mapping[str, Callable[["Run"], Iterable[Mapping[str, Any]]]] = field(
         default_factory=dict
     )

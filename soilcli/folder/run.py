@@ -117,13 +117,13 @@ class Run:
         about = self.record.targets[target]
         name = _pick("model", model or about.recommended, list(about.models))
         folder = self.model_path(target, name)
-        if final and point is None and (folder / "refit").is_dir():
+        if refit := final and point is None and (folder / "refit").is_dir():
             folder /= "refit"
         path = self._file(*folder.relative_to(self.path).parts, "model.json")
         with reading(path):
             data = read_json(path)
             for migration in migrations(self.record.format):
-                data = migration.model(data)
+                data = migration.model(self, data, refit)
             fitted = FittedModel.from_data(data)
         return fitted if point is None else fitted.at_point(point)
 

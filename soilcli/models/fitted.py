@@ -1,52 +1,16 @@
 """A fitted model as `model.json` holds it: enough to predict from, without any estimator."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from soilcli.errors import InputError, TableError, suggest
+from soilcli.errors import InputError
 from soilcli.expression.evaluate import Box
-from soilcli.models.predictor import GROUP, Predictor, load, save
-from soilcli.tabular.gaps import as_level, as_text, is_missing
-
-Place = Callable[[int, str], str]
-
-
-@dataclass(frozen=True)
-class Input:
-    """An input column, as the training rows had it."""
-
-    name: str
-    unit: str | None = None
-    low: float | None = None
-    high: float | None = None
-    typical: float | str | None = None
-    """The mean, or the most frequent level."""
-    fill: float | str | None = None
-    """What stands in for a missing value, if the config asks for that."""
-    levels: list[str] | None = None
-    """Every level in the table, for a text column."""
-    pooled: list[str] = field(default_factory=list)
-    """The levels that had too few training rows to be told apart."""
-
-    def read(self, columns: Mapping[str, np.ndarray], place: Place) -> np.ndarray:
-        """Return this input's values, filled if the model fills them."""
-        if self.name not in columns:
-            raise TableError(f"There is no column {self.name!r}. {suggest(self.name, columns)}")
-        if self.levels is None:
-            values = np.asarray(columns[self.name], dtype=np.float64)
-        else:
-            texts, codes = np.unique(as_text(np.asarray(columns[self.name])), return_inverse=True)
-            values = np.array([as_level(text, self.levels) for text in texts], dtype=str)[codes]
-            if (unknown := np.flatnonzero(~np.isin(values, ["", *self.levels]))).size:
-                row, text = int(unknown[0]), str(values[unknown[0]])
-                raise TableError(
-                    f"{place(row, self.name)}: the run's table never had the {self.name} {text!r}. "
-                    f"{suggest(text, self.levels)}"
-                )
-        return values if self.fill is None else np.where(is_missing(values), self.fill, values)
+from soilcli.models.domain import Domain, RangeCheck
+from soilcli.models.inputs import Input, Place, by_row_number
+from soilcli.models.predictor import GROUP, Columns, Predictor, load, save
+from soilcli.tabular.gaps import as_text, is_missing
 
 
 @dataclass(frozen=True)
@@ -64,6 +28,21 @@ class Interval:
 
 
 @dataclass(frozen=True)
+class Forecast:
+    """What a model says about some rows."""
+
+    predicted: np.ndarray
+    check: RangeCheck
+    interval: Interval | None
+
+    def columns(self) -> dict[str, np.ndarray]:
+        blank = np.full(len(self.predicted), np.nan)
+        lower, upper = self.interval.around(self.predicted) if self.interval else (blank, blank)
+        in_range = self.check.in_range
+        return {"predicted": self.predicted, "lower": lower, "upper": upper, "in_range": in_range}
+
+
+@dataclass(frozen=True)
 class FittedModel:
     target: str
     name: str
@@ -76,6 +55,7 @@ class FittedModel:
     """The equations of the accuracy-size front, smallest first."""
     group: str | None = None
     """The column that names a row's soil, site or source. A row need not have it."""
+    domain: Domain = field(default_factory=Domain)
 
     @property
     def box(self) -> Box:
@@ -83,29 +63,39 @@ class FittedModel:
             i.name: (i.low, i.high) for i in self.inputs if i.low is not None and i.high is not None
         }
 
-    def predict(
-        self, columns: Mapping[str, np.ndarray], place: Place = lambda row, _: f"row {row + 1}"
-    ) -> dict[str, np.ndarray]:
+    def predict(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
         """Return `predicted`, `lower`, `upper` and `in_range` for each row.
 
         A row that lacks an input gets NaN, unless the model fills that input. `place` names a
-        cell, given its row from 0 and its column, for the error about an unknown level.
+        cell for the error about an unknown level.
         """
-        ready = {column.name: column.read(columns, place) for column in self.inputs}
+        return self.forecast(columns, place).columns()
+
+    def predicted(self, columns: Columns) -> np.ndarray:
+        """Return the predictions alone, which is quicker."""
+        return self._predicted(self._read(columns, by_row_number))
+
+    def judge(self, columns: Columns) -> RangeCheck:
+        """Return whether each row is in range, why not, and its nearest tested mix."""
+        return self.domain.judge(self.inputs, self._read(columns, by_row_number))
+
+    def forecast(self, columns: Columns, place: Place = by_row_number) -> Forecast:
+        given = self._read(columns, place)
+        check = self.domain.judge(self.inputs, given)
+        return Forecast(self._predicted(given), check, self.interval)
+
+    def _read(self, columns: Columns, place: Place) -> dict[str, np.ndarray]:
+        given = {column.name: column.read(columns, place) for column in self.inputs}
         if self.group is not None and self.group in columns:
-            ready[GROUP] = as_text(np.asarray(columns[self.group]))
-        predicted = self.predictor.predict(ready)
-        in_range = np.ones(len(predicted), dtype=bool)
-        for column in self.inputs:
-            values = ready[column.name]
+            given[GROUP] = as_text(np.asarray(columns[self.group]))
+        return given
+
+    def _predicted(self, given: dict[str, np.ndarray]) -> np.ndarray:
+        filled = {column.name: column.filled(given[column.name]) for column in self.inputs}
+        predicted = self.predictor.predict(given | filled)
+        for values in filled.values():
             predicted[is_missing(values)] = np.nan
-            if column.levels is None:
-                in_range &= (column.low <= values) & (values <= column.high)
-            else:
-                in_range &= ~np.isin(values, ["", *column.pooled])
-        blank = np.full(len(predicted), np.nan)
-        lower, upper = self.interval.around(predicted) if self.interval else (blank, blank)
-        return {"predicted": predicted, "lower": lower, "upper": upper, "in_range": in_range}
+        return predicted
 
     def at_point(self, point: int) -> "FittedModel":
         """Return the model that is this point of the front, counted from 1."""
@@ -125,6 +115,7 @@ class FittedModel:
             "inputs": [asdict(column) for column in self.inputs],
             **_point_data(self.predictor, self.interval),
             "front": [_point_data(*point) for point in self.front],
+            "domain": self.domain.to_data(),
         }
 
     @classmethod
@@ -133,7 +124,8 @@ class FittedModel:
         inputs = [Input(**column) for column in data["inputs"]]
         front = [_point(point) for point in data["front"]]
         names = data["target"], data["name"], data["type"]
-        return cls(*names, predictor, inputs, data["unit"], interval, front, data["group"])
+        domain = Domain.from_data(data["domain"])
+        return cls(*names, predictor, inputs, data["unit"], interval, front, data["group"], domain)
 
 
 def _point_data(predictor: Predictor, interval: Interval | None) -> dict[str, Any]:

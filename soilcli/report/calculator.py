@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from soilcli.models.domain import FAR, SAME_MIX, outside_reason
 from soilcli.models.fitted import FittedModel
 from soilcli.render.words import with_unit
 from soilcli.report.findings import valid_range
 from soilcli.report.view import TargetView
+from soilcli.tabular.gaps import fill_value
 
 MAX_MODEL_BYTES = 1_000_000
 MAX_PAGE_BYTES = 4_000_000
@@ -58,12 +60,43 @@ def _offers(results: TargetView) -> Iterator[tuple[str, bool, int]]:
                 yield name, refit, path.stat().st_size
 
 
+def domain_data(model: FittedModel) -> dict[str, Any]:
+    """Return what `judge` in domain.js takes. Inputs are lists, since a name may be any text."""
+    domain, mixes = model.domain, model.domain.mixes
+    stored = mixes.to_data()["columns"]
+    return {
+        "inputs": [
+            {
+                "name": column.name,
+                "limits": None if column.levels else domain.limits_of(column),
+                "pooled": column.pooled,
+                "required": column.fill is None,
+                "reason": outside_reason(column),
+                "span": mixes.spans.get(column.name),
+                "tested": stored.get(column.name, []),
+                "usual": fill_value(mixes.columns[column.name]) if len(mixes) else None,
+            }
+            for column in model.inputs
+        ],
+        "relations": [
+            asdict(relation) | {"weights": [*relation.weights.items()], "reason": relation.reason}
+            for relation in domain.relations
+        ],
+        "rows": mixes.rows.tolist(),
+        "measured": mixes.measured.tolist(),
+        "radius": domain.radius,
+        "sameMix": SAME_MIX,
+        "far": FAR,
+    }
+
+
 def _about(model: FittedModel, label: str) -> dict[str, Any]:
     return {
         "target": model.target,
         "label": label,
         "unit": model.unit or "",
         "interval": model.interval and asdict(model.interval),
+        "domain": domain_data(model),
         "inputs": [
             asdict(column)
             | {"label": with_unit(column.name, column.unit), "range": valid_range(column)}

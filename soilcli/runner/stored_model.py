@@ -7,7 +7,9 @@ import numpy as np
 from soilcli.analysis.conformal import conformal_interval
 from soilcli.data.dataset import Dataset
 from soilcli.expression.text import size
-from soilcli.models.fitted import FittedModel, Input, Interval
+from soilcli.models.domain import Domain
+from soilcli.models.fitted import FittedModel, Interval
+from soilcli.models.inputs import Input
 from soilcli.models.predictor import Predictor, load
 from soilcli.runner.choose import TrialFit
 from soilcli.tabular.gaps import fill_value
@@ -31,13 +33,21 @@ def stored_model(fit: TrialFit) -> FittedModel:
     inputs, unit = _describe_inputs(dataset, is_train), dataset.units.get(dataset.target)
     group = fit.plan.setup.group_column
     names = dataset.target, model.name, model.type
-    return FittedModel(*names, predictor, inputs, unit, interval, front, group)
+    return FittedModel(*names, predictor, inputs, unit, interval, front, group, _domain(fit))
 
 
 def refitted_model(model: FittedModel, refit: TrialFit) -> FittedModel:
     """Return the model as fitted on all rows. It keeps the interval of the scored one."""
     inputs = _describe_inputs(refit.plan.setup.dataset, refit.plan.partition.is_train)
-    return replace(model, predictor=refit.predictor(), inputs=inputs, front=[])
+    return replace(
+        model, predictor=refit.predictor(), inputs=inputs, front=[], domain=_domain(refit)
+    )
+
+
+def _domain(fit: TrialFit) -> Domain:
+    dataset, is_train = fit.plan.setup.dataset, fit.plan.partition.is_train
+    columns = {name: column[is_train] for name, column in dataset.columns.items()}
+    return Domain.of(columns, dataset.y[is_train], dataset.rows[is_train])
 
 
 def _describe_inputs(dataset: Dataset, is_train: np.ndarray) -> list[Input]:

@@ -6,6 +6,7 @@ import pytest
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import variable
 from soilcli.expression.parse import parse
+from soilcli.models.domain import Domain
 from soilcli.models.expression_predictor import ExpressionPredictor
 from soilcli.models.fitted import FittedModel, Input
 
@@ -62,9 +63,13 @@ def modelled():
             else Input(name, typical=values.mode()[0], levels=sorted(set(values)))
             for name, values in inputs.items()
         ]
-        model = FittedModel(
-            "y", "mine", "formula", ExpressionPredictor(expression), columns, interval=interval
+        predictor, y = ExpressionPredictor(expression), evaluate(expression, inputs)
+        domain = Domain.of(
+            {name: inputs[name].to_numpy() for name in inputs}, y, inputs.index.values
         )
-        return model, inputs.assign(y=evaluate(expression, inputs))
+        model = FittedModel(
+            "y", "mine", "formula", predictor, columns, None, interval, domain=domain
+        )
+        return model, inputs.assign(y=y)
 
     return build

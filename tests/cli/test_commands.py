@@ -113,7 +113,8 @@ def test_predict_matches_columns_by_name_and_marks_rows_out_of_range(
     done = command("predict", run.path, "new.csv", "--model", "gbr", "--output", "out.csv")
     result = pd.read_csv(tmp_path / "out.csv", dtype={"LABEL": str})
     stored = run.predictions.query("model == 'gbr'")[["predicted", "lower", "upper"]]
-    assert list(result)[-4:] == ["predicted", "lower", "upper", "in_range"]
+    added = ["predicted", "lower", "upper", "in_range", "why_outside", "nearest_row"]
+    assert list(result)[-6:] == added
     assert_allclose(result[list(stored)][:2], stored[:2])
     assert list(result["LABEL"][:2]) == ["007", "'=1+1"]
     assert list(result["earlier predicted"]) == [1] * 4

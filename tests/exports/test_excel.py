@@ -1,13 +1,16 @@
 import re
 from itertools import accumulate
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from openpyxl import load_workbook
 
+from soilcli.exports.files import write_exports
 from soilcli.expression.evaluate import evaluate
 from tests.expression.samples import NAMES, TEXT
+from tests.models.tables import blended_mixes, columns_of, model_of, probes
 
 
 def typed_in(case, values, path):
@@ -70,3 +73,18 @@ def test_names_and_levels_are_text_as_typed(equations, sheet):
     book = load_workbook(equations[0].folder / "model.xlsx")
     texts = {cell.value for row in book[sheet] for cell in row if cell.data_type == "s"}
     assert texts >= ({*NAMES, TEXT} if sheet == "Model" else set(equations[0].rows[TEXT]))
+
+
+def test_the_whole_mix_is_judged_as_predict_judges_it(run, tmp_path):
+    table = blended_mixes()
+    model, rows = model_of(table), probes(table, gaps=False)
+    write_exports(model, tmp_path)
+    check = model.judge(columns_of(rows))
+    chosen = np.unique(check.codes, return_index=True)[1]
+    case = SimpleNamespace(folder=tmp_path)
+    paths = [typed_in(case, rows.iloc[i], tmp_path / f"{i}.xlsx") for i in chosen]
+    assert [found[3] for found in recalculated(paths, run, tmp_path)] == [*check.in_range[chosen]]
+    sheets = [load_workbook(tmp_path / "done" / p.name, data_only=True)["Model"] for p in paths]
+    assert [sheet["C7"].value or "" for sheet in sheets] == [*check.reason[chosen]]
+    assert [sheet["B8"].value for sheet in sheets] == [*check.nearest[chosen] + 1]
+    assert len(chosen) >= 4

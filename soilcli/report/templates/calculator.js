@@ -1,4 +1,5 @@
 "use strict";
+{% include "domain.js" %}
 const functions = [
 {% for source in functions %}
 {{ source | safe }},
@@ -75,22 +76,26 @@ function calculate() {
   const model = models[chosen()];
   const row = Object.create(null);
   const problems = [];
-  const outside = [];
   model.inputs.forEach((input, index) => {
     const text = fields[index].value;
     const { value, problem } = input.levels ? { value: text } : readNumber(input.name, text);
     row[input.name] = value;
-    const beyond = input.levels ? input.pooled.includes(value) : value < input.low || value > input.high;
-    fields[index].classList.toggle("outside", beyond);
-    if (beyond) outside.push(`${input.name} (${input.levels ? `too few rows of ${value}` : input.range})`);
+    fields[index].classList.toggle("outside", isOutside(model.domain.inputs[index], value));
     if (problem) problems.push(problem);
   });
   if (problems.length) return showAnswer(model, NaN, problems.join(" "));
   const predicted = functions[chosen()](row);
   const warnings = [];
   if (!Number.isFinite(predicted)) warnings.push("The model is undefined at these inputs.");
-  if (outside.length) warnings.push(`Outside the range that the model was fitted on: ${outside.join(", ")}.`);
+  const { reason, nearest } = judge(model.domain, row);
+  if (reason) warnings.push(`Outside the range that the model was fitted on: ${reason}.`, nearestMix(model, nearest));
   showAnswer(model, predicted, warnings.join(" "));
+}
+
+function nearestMix({ domain, target }, at) {
+  const values = domain.inputs.filter(({ tested }) => !isGap(tested[at])).map(({ name, tested }) =>
+    `${name} = ${typeof tested[at] === "string" ? tested[at] : Number(tested[at].toPrecision(6))}`);
+  return `The nearest tested mix is row ${domain.rows[at]}: ${values.join(", ")}, with ${target} = ${rounded(domain.measured[at])}.`;
 }
 
 function showAnswer(model, predicted, warning) {
