@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,7 @@ def lab():
 def experiment(tmp_path):
     """Return a function that saves a table and a config for it, and returns the config's path."""
 
-    def save(table, name="lab", data=None, **keys):
+    def save(table, name="lab", data=None, split=MappingProxyType({}), **keys):
         table.to_csv(tmp_path / f"{name}.csv", index=False, encoding="utf-8")
         inputs = [column for column in table if column not in ("UCS", "part", "site")]
         config = {
@@ -67,6 +68,8 @@ def experiment(tmp_path):
             "models": {"linear": {"type": "linear"}},
             "figures": False,
             **keys,
+            # Most tests look at one split. `split=None` leaves the default, which tests every row.
+            "split": split if split is None else {"method": "auto", **split},
         }
         path = tmp_path / f"{name}.yaml"
         path.write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")

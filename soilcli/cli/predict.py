@@ -54,8 +54,10 @@ def predict(
         raise InputError(f"{output}: the result is a CSV file. Give --output a name in .csv.")
     files = OutputFiles([output], "--output", force, table=file) if output else None
     run = load_run(folder)
-    if refit and (point or run.config["refit"] != "all"):
-        raise InputError("--refit needs a run made with `refit: all`, and no --point.")
+    if refit and (point or not run.fitted_on_all_rows):
+        raise InputError(
+            "--refit needs a run that is cross-validated or made with `refit: all`, and no --point."
+        )
     fitted = run.model(target, model, point, final=refit)
     training_section = _training_section(run, file, fitted.target)
     codes = run.missing_values(fitted.target)

@@ -53,9 +53,10 @@ def _print_recommendation(results: TargetView, model: str) -> None:
     splits, asked = list(results.about.splits), results.run.config["split"]
     if splits[0] == asked["method"] == "random" and asked["compare"] and "grouped" not in splits:
         out.print("No two rows have equal inputs, so the grouped score is the same.")
-    out.print(f"* Recommended: {model}. {results.about.reason}")
-    if results.first("metrics", model=model, part="test").get("r2", 1) <= 0:
-        out.print("Even so, it predicts the test rows no better than their mean.", style="yellow")
+    heading = "Least bad" if results.about.verdict == "not usable" else "Recommended"
+    out.print(f"* {heading}: {model}. {results.about.reason}")
+    if results.about.message:
+        out.print(results.about.message, style="yellow" if heading == "Least bad" else None)
     first_poles = [text for name in results.models for text in results.pole_messages(name)[:1]]
     for message in [*results.table("comparison")["message"], *first_poles]:
         out.print(message)

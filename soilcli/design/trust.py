@@ -7,18 +7,19 @@ from soilcli.folder.run import Run
 
 def reason_not_to_design(run: Run, target: str, model: str, point: int | None = None) -> str | None:
     """Return a sentence that says why the model must not give a dose, or nothing if it may."""
-    if _test_r2(run, target, model, point) <= 0:
+    if not _beats_the_mean(run, target, model, point):
         return "It predicts the test rows no better than their mean does."
+    about = run.record.targets[target]
+    if model == about.recommended and point is None and about.verdict == "not usable":
+        return about.message
     return None
 
 
-def _test_r2(run: Run, target: str, model: str, point: int | None) -> float:
-    """Return the R² on the first split's test rows, or NaN if it is not known."""
-    table = run.table("metrics" if point is None else "front")
+def _beats_the_mean(run: Run, target: str, model: str, point: int | None) -> bool:
+    table = run.table("ranking" if point is None else "front")
     scores = table[(table["target"] == target) & (table["model"] == model)]
     if point is None:
-        return float(scores.loc[scores["part"] == "test", "r2"].min())
+        return bool(scores["beats_the_mean"].all())
     rows = run.rows(target)
-    variance = float(np.var(rows.frame[target].to_numpy()[~rows.is_train]))
-    rmse = float(scores.loc[scores["point"] == point, "test_rmse"].min())
-    return 1 - rmse**2 / variance if variance > 0 else np.nan
+    spread = float(np.std(rows.frame[target].to_numpy()[rows.is_test]))
+    return not 0 < spread <= scores.loc[scores["point"] == point, "test_rmse"].min()

@@ -67,6 +67,7 @@ def _plain(value: Any) -> Any:
 def _ranking(run: "Run") -> Iterator[dict[str, Any]]:
     with_poles = set(zip(run.poles["target"], run.poles["model"], strict=True))
     folds = run.repeats.query("part == 'validation'").groupby(["target", "model"]).size()
+    test_r2 = run.metrics.query("part == 'test'").set_index(["target", "model"])["r2"]
     by_target: dict[str, list[dict[str, Any]]] = {}
     for trial, entry in _chosen_trials(run):
         key = target, model = trial["target"], trial["model"]
@@ -76,7 +77,7 @@ def _ranking(run: "Run") -> Iterator[dict[str, Any]]:
         row = {"target": target, "model": model, "type": entry["type"]}
         row["rmse"] = math.inf if math.isnan(rmse) else rmse
         row["validated"], row["folds"] = key in folds, folds.get(key, 0)
-        row["has_poles"] = key in with_poles
+        row["has_poles"], row["beats_the_mean"] = key in with_poles, not test_r2[key] <= 0
         row["level"] = None if validation == "none" else validation["level"]
         row["transform"] = (
             transform if isinstance(transform, str) else transform.get(target, "none")

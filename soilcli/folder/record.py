@@ -38,7 +38,11 @@ class TargetRecord:
     reason: str = ""
     """Why that model is recommended."""
     best_score: dict[str, float | None] = field(default_factory=dict)
-    """The recommended model's test `rmse` and `r2`."""
+    """The headline test `rmse` and `r2`."""
+    verdict: str | None = None
+    """`fit to design with`, `rough guide only` or `not usable`. Format 1 has none."""
+    message: str = ""
+    """The verdict with its reason and the next step."""
 
 
 @dataclass

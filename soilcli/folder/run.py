@@ -57,6 +57,11 @@ class Run:
         return yaml.safe_load(path.read_text(encoding="utf-8"))
 
     @property
+    def fitted_on_all_rows(self) -> bool:
+        """Whether `model(final=True)` has seen every row."""
+        return self.config["refit"] == "all" or self.config["split"]["method"] == "cross_validation"
+
+    @property
     def findings(self) -> list[Finding]:
         """The rows of `audit.csv`."""
         rows = self.table("audit").fillna("").itertuples(index=False)

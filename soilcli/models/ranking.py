@@ -1,4 +1,4 @@
-"""The order among the runs of a search, and among models: safety first, then the error."""
+"""The order among the runs of a search: safety first, then the error."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -30,20 +30,6 @@ def run_sort_key(
 def best_run(runs: Sequence[T], keys: Sequence[RunSortKey]) -> T:
     """Return the run that is kept: the first of those with the least key."""
     return runs[keys.index(min(keys))]
-
-
-class ModelSortKey(NamedTuple):
-    """Of a target's models, that with the least key is recommended."""
-
-    undefined: bool
-    unvalidated: bool
-    has_poles: bool
-    mse: float
-    """Out of fold or, for a model without validation, on the training rows."""
-
-
-def model_sort_key(mse: float, validated: bool, has_poles: bool) -> ModelSortKey:
-    return ModelSortKey(bool(np.isinf(mse)), not validated, has_poles, mse)
 
 
 def mean_squared_error(measured: np.ndarray, predicted: np.ndarray) -> float:

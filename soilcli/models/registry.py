@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _GENERAL_PREDICTORS = {
     "expression": "expression_predictor:ExpressionPredictor",
+    "not_negative": "not_negative:NotNegative",
     "rescaled": "rescaled:Rescaled",
 }
 

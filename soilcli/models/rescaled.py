@@ -1,16 +1,14 @@
 """A predictor of a scaled or logarithmic target, turned into one of the measured target."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from soilcli.expression.evaluate import Box
 from soilcli.expression.graph import Expression, apply, weighted_sum
-from soilcli.expression.poles import Pole
 from soilcli.models.expression_predictor import ExpressionPredictor
 from soilcli.models.predictor import Columns, Predictor, load, save
+from soilcli.models.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
@@ -31,18 +29,21 @@ class TargetScale:
             return ExpressionPredictor(self.of_expression(model))
         if self == TargetScale():
             return model
-        return self.of_model(model.equation) if model.equation else Rescaled(model, self)
+        return Rescaled(model, self)
 
 
 @dataclass(frozen=True)
-class Rescaled(Predictor):
+class Rescaled(Wrapper):
     kind = "rescaled"
-    inner: Predictor
     scale: TargetScale
 
     @property
-    def columns(self) -> list[str]:
-        return self.inner.columns
+    def equation(self) -> Expression | None:
+        return self.inner.equation and self.scale.of_expression(self.inner.equation)
+
+    @property
+    def tree(self) -> None:
+        return None
 
     def predict(self, columns: Columns) -> np.ndarray:
         with np.errstate(all="ignore"):
@@ -55,21 +56,6 @@ class Rescaled(Predictor):
     @classmethod
     def from_data(cls, data: Any) -> Self:
         return cls(load(data["inner"]), TargetScale(**data["scale"]))
-
-    @property
-    def uses_groups(self) -> bool:
-        return self.inner.uses_groups
-
-    @property
-    def takes_gaps(self) -> bool:
-        return self.inner.takes_gaps
-
-    @property
-    def stepped_columns(self) -> list[str]:
-        return self.inner.stepped_columns
-
-    def poles(self, box: Box, levels: Mapping[str, str] | None = None) -> list[Pole]:
-        return self.inner.poles(box, levels)
 
     def spread(self, columns: Columns) -> np.ndarray | None:
         if (spread := self.inner.spread(columns)) is None:

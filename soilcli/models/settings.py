@@ -7,7 +7,7 @@ the config's keys, the JSON Schema and the estimator's parameters are one list.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -48,6 +48,9 @@ class Settings:
     """The settings of every model."""
 
     __pydantic_config__ = ConfigDict(extra="forbid")
+
+    search_space: ClassVar[Mapping[str, Any]] = {}
+    """What `tune` tries: for each setting a list, or a mapping of `low`, `high` and `log`."""
 
     scale: Scale = "none"
     transform_target: Annotated[

@@ -17,9 +17,9 @@ def methods_paragraph(run: Run, targets: list[TargetView]) -> str:
         *["The data are a generated stand-in, not measurements."] * run.stand_in,
         *(sentence for group in data_sets(targets) for sentence in _data(group)),
         *_preparation(run, targets),
-        *_splits(run, targets),
+        *(_cross_validation if _tests_every_row(run) else _splits)(run, targets),
         _models(run, targets),
-        *_validation(targets),
+        *_validation(run, targets),
         *_sensitivity(run),
         *_refit(run, targets),
         _software(run),
@@ -29,15 +29,16 @@ def methods_paragraph(run: Run, targets: list[TargetView]) -> str:
 
 def _data(group: list[TargetView]) -> Iterator[str]:
     first = group[0]
-    train, test = (first.row_count(part) for part in ("train", "test"))
+    total, train, test = (first.row_count(part) for part in ("all", "train", "test"))
+    parts = f", of which {train:,} were used for training and {test:,} for testing"
     yield (
         f"Models of {listed(results.label(results.target) for results in group)} were built from "
-        f"{listed(map(first.label, first.about.inputs))} on {counted(train + test, 'row')}, "
-        f"of which {train:,} were used for training and {test:,} for testing."
+        f"{listed(map(first.label, first.about.inputs))} on {counted(total, 'row')}"
+        f"{parts * (train < total)}."
     )
     tables = zip(first.run.config["data"], first.run.record.tables, strict=False)
     for entry, table in tables:
-        if first.target in entry["targets"] and (left_out := table.rows - train - test) > 0:
+        if first.target in entry["targets"] and (left_out := table.rows - total) > 0:
             yield f"The table has {table.rows:,} rows; {left_out:,} with a gap were left out."
     if logged := [r.target for r in group if _all_logged(r)]:
         yield f"The logarithm of {listed(logged)} was fitted; errors are in the original units."
@@ -57,6 +58,30 @@ def _preparation(run: Run, targets: list[TargetView]) -> Iterator[str]:
         if dropped := dict.fromkeys(f.columns[0] for f in findings if f.check == "filtered"):
             limit = entry["correlation_filter"]
             yield f"A correlation filter (|r| above {limit}) dropped {listed(dropped)}."
+
+
+def _tests_every_row(run: Run) -> bool:
+    return run.config["split"]["method"] == "cross_validation"
+
+
+def _cross_validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
+    split = run.config["split"]
+    kept = {
+        "grouped": ", keeping rows with equal inputs together",
+        "new_group": f", keeping each {split.get('group')} together",
+    }
+    sentences: dict[str, list[str]] = {}
+    for results in targets:
+        folds = max(results.table("ranking")["folds"], default=0)
+        way = kept.get(next(iter(results.about.splits)), "")
+        text = f"Every row was tested by {f'{folds}-fold ' * (folds > 0)}cross-validation{way}"
+        sentences.setdefault(text, []).append(results.target)
+    for text, names in sentences.items():
+        yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
+    repeats = f" and {split['repeats']} times in all" * (split["repeats"] > 1)
+    yield f"The folds were drawn with seed {split['seed']}{repeats}."
+    if others := dict.fromkeys(m for r in targets for m in list(r.about.splits.values())[1:]):
+        yield f"The models were also scored on {listed(others)}."
 
 
 def _splits(run: Run, targets: list[TargetView]) -> Iterator[str]:
@@ -128,11 +153,13 @@ def _settings(model: str, targets: list[TargetView]) -> Iterator[str]:
         if swept := results.swept(model):
             trials = results.table("trials", model=model)
             error = "validation" if trials["validation_rmse"].notna().any() else "training"
-            yield f"{listed(swept)} chosen among {len(trials)} trials by {error} error"
+            entry = results.run.config["models"][model]
+            search = " of an Optuna search" * ("tune" in entry)
+            yield f"{listed(swept)} chosen among {len(trials)} trials{search} by {error} error"
             break
 
 
-def _validation(targets: list[TargetView]) -> Iterator[str]:
+def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
     schemes: dict[tuple[int, float | None], dict[str, list[str]]] = {}
     for results in targets:
         for model in results.models:
@@ -147,7 +174,12 @@ def _validation(targets: list[TargetView]) -> Iterator[str]:
             for model, used in models.items()
         )
         if not folds:
-            yield f"No cross-validation or prediction interval was used for {names}."
+            unused = "No" if _tests_every_row(run) else "No cross-validation or"
+            yield f"{unused} prediction interval was used for {names}."
+            continue
+        if _tests_every_row(run):
+            given = f"{100 * level:g} % conformal prediction intervals" if level else "no interval"
+            yield f"For {names}, the errors in the folds gave {given}."
             continue
         intervals = "; no prediction interval could be given"
         if level:
@@ -156,7 +188,14 @@ def _validation(targets: list[TargetView]) -> Iterator[str]:
             f"For {names}, {folds}-fold cross-validation within the training rows gave the "
             f"validation error{intervals}."
         )
-    yield "Nothing was fitted or chosen on the test rows. R² is 1 − SSE/SST."
+    if _tests_every_row(run):
+        yield (
+            "Each fold was scored with the settings, weights and model that the other folds chose. "
+            "The models for use were then fitted on all rows."
+        )
+    else:
+        yield "Nothing was fitted or chosen on the test rows."
+    yield "R² is 1 − SSE/SST."
 
 
 def _sensitivity(run: Run) -> Iterator[str]:

@@ -32,7 +32,7 @@ def audit_rows(findings: Iterable[Finding]) -> Content:
 )
 def statistics(results: TargetResults) -> Content:
     frame, is_train = results.rows.frame, results.rows.is_train
-    parts = {"all": frame, "train": frame[is_train], "test": frame[~is_train]}
+    parts = {"all": frame, "train": frame[is_train], "test": frame[results.rows.is_test]}
     return stacked(described.describe(rows).assign(part=part) for part, rows in parts.items())
 
 

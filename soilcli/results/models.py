@@ -71,14 +71,15 @@ def equations(model: ModelResult, _: TargetResults) -> Content:
 def front(model: ModelResult, results: TargetResults) -> Iterator[Row]:
     frame, is_train = results.rows.frame, results.rows.is_train
     y = frame[results.target].to_numpy()
+    is_test = results.rows.is_test
     for number, (point, _) in enumerate(model.fitted.front, 1):
         assert point.equation
-        predicted = point.predict(frame)
+        predicted, tested = point.predict(frame), model.front_predictions[number - 1]
         yield {
             "point": number,
             **_described(point.equation),
             "train_rmse": score(y[is_train], predicted[is_train]).values["rmse"],
-            "test_rmse": score(y[~is_train], predicted[~is_train]).values["rmse"],
+            "test_rmse": score(y[is_test], tested[is_test]).values["rmse"],
             "chosen": point.equation is model.fitted.predictor.equation,
         }
 

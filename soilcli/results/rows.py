@@ -16,6 +16,15 @@ class TargetRows:
     groups: np.ndarray | None = None
     """Each row's `split.group`, if the config names one."""
 
+    @property
+    def cross_validated(self) -> bool:
+        """Whether every row is tested in a fold, and the stored models are fitted on all rows."""
+        return bool(self.is_train.all())
+
+    @property
+    def is_test(self) -> np.ndarray:
+        return self.is_train if self.cross_validated else ~self.is_train
+
     def columns(self, group: str | None) -> dict[str, np.ndarray]:
         """Return the columns as a model takes them, with the groups under this name."""
         columns = {name: self.frame[name].to_numpy() for name in self.frame}

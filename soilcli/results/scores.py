@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from soilcli.analysis.metrics import METRICS, obf, score
 from soilcli.results.definition import Content, Row, for_each_model, result_table
 from soilcli.results.values import ModelResult, TargetResults
@@ -73,22 +71,3 @@ def summary(results: TargetResults) -> Content:
 def comparison(results: TargetResults) -> Iterator[Row]:
     for pair in results.comparisons:
         yield vars(pair) | vars(pair.test) | {"verdict": pair.test.verdict}
-
-
-@result_table(
-    {"model": str, "type": str, "rank": int, "rmse": float, "validated": bool, "has_poles": bool}
-    | {"transform": str, "folds": int, "level": float},
-    since=2,
-)
-@for_each_model
-def ranking(model: ModelResult, results: TargetResults) -> Iterator[Row]:
-    yield {
-        "type": model.fitted.type,
-        "rank": results.ranking.index(model.name) + 1,
-        "rmse": np.sqrt(model.sort_key.mse),
-        "validated": model.folds > 0,
-        "has_poles": bool(model.poles),
-        "transform": "log" if model.logged else "none",
-        "folds": model.folds,
-        "level": model.level,
-    }

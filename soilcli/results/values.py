@@ -8,9 +8,9 @@ import pandas as pd
 
 from soilcli.analysis.comparison import Comparison
 from soilcli.analysis.sensitivity.importance import Importance
+from soilcli.analysis.verdict import TargetVerdict
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
-from soilcli.models.ranking import ModelSortKey
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
 from soilcli.spec.schema import Config
@@ -59,11 +59,14 @@ class ModelResult:
     folds: int
     """The number of validation folds that ran."""
     level: float
-    sort_key: ModelSortKey
+    rmse: float
+    """Out of fold or, without validation, on the training rows."""
     beats_the_mean: bool
     poles: list[Pole]
     predictions: pd.DataFrame
     """`row`, `part`, `measured`, `predicted`, `lower` and `upper`."""
+    front_predictions: list[np.ndarray]
+    """For each point of the front, the prediction by which each row is tested."""
     trials: list[TrialResult]
     split_scores: list[SplitScore]
     weights: dict[str, float]
@@ -86,6 +89,17 @@ class ModelComparison:
 
 
 @dataclass(frozen=True)
+class Conclusion:
+    verdict: TargetVerdict
+    choice: str
+    """Why the first model is recommended."""
+    n: int
+    scores: dict[str, float]
+    """The headline metrics on the `n` test rows. They include the cost of choosing a model."""
+    suspect_rows: list[int]
+
+
+@dataclass(frozen=True)
 class TargetResults:
     target: str
     config: Config
@@ -94,9 +108,9 @@ class TargetResults:
     """The run's own way of splitting."""
     rows: TargetRows
     findings: list[Finding]
-    models: list[ModelResult]
+    models: list[ModelResult] = field(default_factory=list)
     """Those that were fitted, in the config's order."""
-    ranking: list[str]
+    ranking: list[str] = field(default_factory=list)
     """Their names, the recommended one first."""
-    reason: str
-    comparisons: list[ModelComparison]
+    comparisons: list[ModelComparison] = field(default_factory=list)
+    conclusion: Conclusion | None = None

@@ -20,13 +20,13 @@ def compare_models(ranked: list[ModelResult], first: Partition) -> Iterator[Mode
 def _paired_test(best: ModelResult, other: ModelResult, first: Partition) -> tuple[Comparison, str]:
     """Pair the splits if there are several, or else the test rows. Also say which it was."""
     ours, theirs = (_test_errors(model, first.split) for model in (best, other))
-    if len(splits := sorted(ours | theirs)) > 1:
+    if len(splits := sorted(ours | theirs)) > 1 and not first.folds:
         errors = [[errors.get(split, np.nan) for split in splits] for errors in (ours, theirs)]
         test_share = float(np.mean(~first.is_train))
         return paired_splits(errors[0], errors[1], test_share), f"over {len(splits)} splits"
     a, b = (model.predictions.query("part == 'test'") for model in (best, other))
-    test = paired_rows(a["measured"], a["predicted"], b["predicted"], first.groups[~first.is_train])
-    return test, f"on the {len(a)} test rows"
+    test = paired_rows(a["measured"], a["predicted"], b["predicted"], first.groups[first.is_test])
+    return test, f"on the {len(a)} {'cross-validated' if first.folds else 'test'} rows"
 
 
 def _test_errors(model: ModelResult, split: str) -> dict[tuple[int, int], float]:

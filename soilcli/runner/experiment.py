@@ -1,8 +1,10 @@
 """An experiment that is ready to run: its config checked against its tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from soilcli.data.dataset import Dataset, read_inputs, take
 from soilcli.data.split import Partition, partitions
@@ -11,6 +13,9 @@ from soilcli.results.finding import Finding
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out
+
+DECADES = 100
+"""The ratio of a target's 95th percentile to its 5th from which `transform: auto` means `log`."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,9 @@ class TargetSetup:
     partitions: list[Partition]
     left_out: list[Finding]
     seed: int
+    logged: bool
+    """Whether the models are compared on a logarithmic scale."""
+    notices: list[str]
     refit: bool
     group_column: str | None
 
@@ -39,6 +47,7 @@ class Experiment:
     @property
     def notices(self) -> list[str]:
         notices = [notice for source in self.sources for notice in source.notices]
+        notices += [notice for setup in self.targets for notice in setup.notices]
         for table in (source.table for source in self.sources):
             notices += [note.replace(str(table.path), table.path.name) for note in table.notes]
         return sorted(notices, key=lambda notice: not notice.startswith("STAND-IN"))
@@ -61,19 +70,37 @@ def prepare(spec: Spec, files: Sequence[Path] = ()) -> Experiment:
     inputs = {name for setup in targets for name in setup.dataset.columns}
     if (dose := spec.config.dose) and dose not in {*inputs, *spec.written_names}:
         raise spec.document.error(("dose",), f"{dose!r} is not an input. {suggest(dose, inputs)}")
-    return Experiment(spec, sources, targets)
+    transforms = {setup.target: "log" if setup.logged else "none" for setup in targets}
+    return Experiment(_with_transform(spec, transforms), sources, targets)
 
 
 def _setup(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]) -> TargetSetup:
+    config = spec.config
+    try:
+        divisions = partitions(dataset, config.split, spec.split_seed, config.validation.folds or 5)
+    except InputError as error:
+        raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
+    asked = config.transform
+    asked = asked.get(dataset.target, "auto") if isinstance(asked, dict) else asked
+    logged = _spans_decades(dataset.y, divisions) if asked == "auto" else asked == "log"
+    spec = _with_transform(spec, {dataset.target: "log" if logged else "none"})
     models = spell_out(spec, dataset.target, list(dataset.columns), list(dataset.levels))
     if any(model.logged for model in models.values()) and dataset.y.min() <= 0:
         place = source.table.place(int(dataset.rows[dataset.y.argmin()]) - 1, dataset.target)
         message = f"`log` needs a positive target, and {place} is {dataset.y.min():g}."
         raise spec.document.error(("transform",), f"{message} Correct it, or remove `transform`.")
-    try:
-        divisions = partitions(dataset, spec.config.split, spec.split_seed)
-    except InputError as error:
-        raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
-    config = spec.config
-    refit, group = config.refit == "all", config.split.group
-    return TargetSetup(dataset, models, divisions, left_out, config.seed, refit, group)
+    notice = f"{dataset.target} spans decades, so its logarithm is fitted (see `transform`)."
+    notices = [notice] * (logged and asked == "auto")
+    refit, group = config.refit == "all" and not divisions[0].folds, config.split.group
+    return TargetSetup(
+        dataset, models, divisions, left_out, config.seed, logged, notices, refit, group
+    )
+
+
+def _spans_decades(y: np.ndarray, divisions: list[Partition]) -> bool:
+    low, high = np.percentile(y[divisions[0].is_train], [5, 95])
+    return bool(y.min() > 0 and high >= DECADES * low)
+
+
+def _with_transform(spec: Spec, transforms: dict[str, str]) -> Spec:
+    return replace(spec, config=spec.config.model_copy(update={"transform": transforms}))

@@ -28,6 +28,8 @@ class FitResult:
     seconds: float
     """Processor time, which other work on the machine hardly changes."""
     front: list[Any]
+    spread: np.ndarray | None = None
+    """For the held-out rows, if the predictor has a spread."""
     predictor: Any = None
     history: list[float] = field(default_factory=list)
     impurity: dict[str, float] = field(default_factory=dict)
@@ -63,6 +65,11 @@ def _fit(task: FitTask) -> FitResult:
         )
         seconds = time.thread_time() - start
         predicted = estimator.predictor_.predict(columns | groups)
+        spread = None
+        if held is not None:
+            spread = estimator.predictor_.spread(
+                {n: c[held] for n, c in (columns | groups).items()}
+            )
 
     kept = {}
     if task.keeps_model:
@@ -77,6 +84,7 @@ def _fit(task: FitTask) -> FitResult:
         sort_key=run_sort_key(estimator.predictor_, training, y, predicted[is_train], runs),
         seconds=seconds,
         front=[save(ExpressionPredictor(point)) for point in estimator.front_],
+        spread=spread,
         **kept,
     )
 

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ from soilcli.results.finding import Finding
 from soilcli.results.values import TargetResults
 from soilcli.runner.auditing import audit_experiment
 from soilcli.runner.cluster import Cluster
-from soilcli.runner.experiment import Experiment
+from soilcli.runner.experiment import Experiment, TargetSetup
 from soilcli.runner.explain import ExplainTask, explain
 from soilcli.runner.fit import attempt
 from soilcli.runner.kernels import compile_kernels
@@ -19,9 +19,11 @@ from soilcli.runner.locked_folder import LockedRunFolder
 from soilcli.runner.observer import Observer
 from soilcli.runner.plan import FitTask
 from soilcli.runner.pool import WorkerPool
-from soilcli.runner.rounds import TargetFits, fit_rounds
+from soilcli.runner.rounds import TargetFits, fit_rounds, side_by_side
 from soilcli.runner.select import select
 from soilcli.runner.write import write_audit, write_results
+
+_Queued = tuple[LockedRunFolder, FitTask]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,27 +63,26 @@ class Pipeline:
         return findings
 
     def _fit_in_rounds(self, jobs: Sequence[Job]) -> dict[Job, list[TargetFits]]:
-        """Take the next round of every target, and fit all their tasks side by side."""
-        waiting = {
-            (job, setup.target): fit_rounds(setup, job.folder.store)
-            for job in jobs
-            for setup in job.experiment.targets
-        }
-        order, finished = list(waiting), {}
-        while waiting:
-            tasks: list[tuple[LockedRunFolder, FitTask]] = []
-            for key in list(waiting):
-                job, rounds = key[0], waiting.pop(key)
-                with _recording_failure(job, f"{key[1]}, choosing among the fits"):
-                    try:
-                        tasks += [(job.folder, task) for task in next(rounds)]
-                        waiting[key] = rounds
-                    except StopIteration as end:
-                        finished[key] = end.value
-            self._fit(tasks)
-        return {j: [finished[k] for k in order if k[0] is j and k in finished] for j in jobs}
+        """Fit the next round of every target side by side, until none has another."""
+        fits: dict[Job, dict[str, TargetFits]] = {job: {} for job in jobs}
 
-    def _fit(self, tasks: list[tuple[LockedRunFolder, FitTask]]) -> None:
+        def rounds_of(job: Job, setup: TargetSetup) -> Generator[list[_Queued], None, None]:
+            rounds = fit_rounds(setup, job.folder.store)
+            with _recording_failure(job, f"{setup.target}, choosing among the fits"):
+                try:
+                    while True:
+                        yield [(job.folder, task) for task in next(rounds)]
+                except StopIteration as end:
+                    fits[job][setup.target] = end.value
+
+        for tasks in side_by_side(rounds_of(j, s) for j in jobs for s in j.experiment.targets):
+            self._fit(tasks)
+        return {
+            job: [done[setup.target] for setup in job.experiment.targets if setup.target in done]
+            for job, done in fits.items()
+        }
+
+    def _fit(self, tasks: list[_Queued]) -> None:
         missing = [(folder, task) for folder, task in tasks if not folder.store.get(task.id)]
         missing.sort(key=lambda pair: -pair[1].seconds)
         if not missing:

@@ -29,6 +29,8 @@ class TaskId(NamedTuple):
     inner: int | None
     """The validation fold that is held out; None for the fit on all training rows."""
     run: int
+    proposal: str = ""
+    """The settings that a search proposed. After a failure, a resumed search may propose others."""
 
     def __str__(self) -> str:
         repeat = f"{self.split} split {self.repeat}" + (f".{self.fold}" if self.fold else "")
@@ -56,7 +58,7 @@ class FitTask:
     @property
     def seed(self) -> int:
         """The same for every trial, so that a trial's result does not depend on its position."""
-        identity = json.dumps([self.experiment_seed, self.id._replace(trial=0)])
+        identity = json.dumps([self.experiment_seed, self.id._replace(trial=0)[:-1]])
         return int.from_bytes(hashlib.sha256(identity.encode()).digest()[:4])
 
 
@@ -76,7 +78,13 @@ class ModelPlan:
 
     @property
     def n_tasks(self) -> int:
-        return (len(self.folds) + 1) * sum(trial.runs for trial in self.model.trials)
+        copies = self.model.tuning.trials if self.model.tuning else 1
+        return (len(self.folds) + 1) * copies * sum(trial.runs for trial in self.model.trials)
+
+    @property
+    def fits_training_part(self) -> bool:
+        """A further cross-validation of all rows needs only its folds."""
+        return not self.partition.folds or self.partition is self.setup.partitions[0]
 
     def all_tasks(self) -> Iterator[FitTask]:
         return (task for trial in self.trial_numbers for task in self.tasks(trial))
@@ -88,12 +96,14 @@ class ModelPlan:
             return
         trial = model.trials[trial_number - 1]
         seconds = trial.settings.seconds(int(partition.is_train.sum()), len(setup.dataset.columns))
-        is_stored = partition is setup.partitions[0] or bool(partition.is_train.all())
+        is_stored = partition is setup.partitions[0] or partition.split == "all"
         place = (partition.split, partition.repeat, partition.fold)
-        for inner, held in [(None, None), *enumerate(self.folds, 1)]:
+        proposal = repr(trial.swept) if model.tuning else ""
+        whole = [(None, None)] if self.fits_training_part else []
+        for inner, held in [*whole, *enumerate(self.folds, 1)]:
             for run in range(1, trial.runs + 1):
                 yield FitTask(
-                    id=TaskId(setup.target, model.name, trial_number, *place, inner, run),
+                    id=TaskId(setup.target, model.name, trial_number, *place, inner, run, proposal),
                     type=model.type,
                     settings=trial.settings,
                     dataset=setup.dataset,
@@ -106,7 +116,10 @@ class ModelPlan:
 
 
 def plan(experiment: Experiment) -> list[FitTask]:
-    """Return the tasks that are known before any is done, or refuse them if they are too many."""
+    """Return an experiment's tasks, or refuse them if they are too many.
+
+    A search has proposed no trial yet, so its first trial stands in for each of them.
+    """
     plans = [model_plan for setup in experiment.targets for model_plan in plan_models(setup)]
     if (count := sum(model_plan.n_tasks for model_plan in plans)) > MAX_TASKS:
         raise experiment.spec.document.error(
@@ -114,22 +127,30 @@ def plan(experiment: Experiment) -> list[FitTask]:
             f"This makes {count:,} tasks, above the limit of {MAX_TASKS:,}. "
             "Use fewer trials, runs, repeats or folds.",
         )
-    return [task for model_plan in plans for task in model_plan.all_tasks()]
+    return [
+        task
+        for model_plan in plans
+        for _ in range(model_plan.model.tuning.trials if model_plan.model.tuning else 1)
+        for task in model_plan.all_tasks()
+    ]
 
 
 def plan_models(setup: TargetSetup) -> Iterator[ModelPlan]:
     """Yield each model on each partition, the members of an ensemble before it.
 
-    Folds are fitted only where something is taken from them: the first split's intervals and
-    recommendation, a choice among trials, or the weights of an ensemble.
+    Beside a test part, folds are fitted only where something is taken from them: the first split's
+    intervals and recommendation, a choice among trials, or the weights of an ensemble.
     """
     members = {member for model in setup.models.values() for member in model.members}
     for partition in setup.partitions:
         inner_folds = cache(partition.inner_folds)
         for model in members_first(setup.models):
+            if partition.folds:
+                yield ModelPlan(setup, partition, model, partition.folds)
+                continue
             count = model.validation.folds
             if model.name in members or model.members:
                 count = count or Validation().folds
-            elif partition is not setup.partitions[0] and len(model.trials) == 1:
+            elif partition is not setup.partitions[0] and not model.has_choice:
                 count = 0
             yield ModelPlan(setup, partition, model, inner_folds(count) if count else [])

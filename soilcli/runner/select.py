@@ -1,72 +1,88 @@
-"""The stage that scores a target's chosen fits, recommends one, and compares it with the rest."""
+"""The stage that scores a target's chosen fits, recommends one, and gives the verdict."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.comparison import beats_the_mean
 from soilcli.analysis.metrics import score
 from soilcli.models.fitted import FittedModel
-from soilcli.models.ranking import model_sort_key
+from soilcli.models.not_negative import not_negative
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
 from soilcli.results.values import ModelResult, SplitScore, TargetResults
-from soilcli.runner.choose import TrialFit
 from soilcli.runner.compare import compare_models
+from soilcli.runner.conclude import Selection, conclude
 from soilcli.runner.experiment import Experiment
 from soilcli.runner.rounds import TargetFits
-from soilcli.runner.stored_model import refitted_model, stored_model
+from soilcli.runner.stored_model import (
+    front_out_of_fold,
+    out_of_fold_bounds,
+    refitted_model,
+    stored_model,
+)
+from soilcli.runner.trials import TrialFit
 from soilcli.spec.models import setting_names
 
 
 def select(experiment: Experiment, fits: TargetFits, findings: list[Finding]) -> TargetResults:
     setup, first = fits.setup, fits.setup.partitions[0]
     rows = TargetRows(setup.dataset.frame(first.is_train), first.is_train, setup.dataset.groups)
-    models = [_model(fits, name, rows) for name in setup.models if name in fits.by_partition[0]]
-    ranked = sorted(models, key=lambda model: model.sort_key)
-    return TargetResults(
-        target=setup.target,
-        config=experiment.spec.config,
-        stand_in=experiment.provenance == "stand-in",
-        split=first.split,
-        rows=rows,
-        findings=[finding for finding in findings if finding.target == setup.target],
-        models=models,
-        ranking=[model.name for model in ranked],
-        reason=_reason(ranked) if ranked else "",
+    findings = [finding for finding in findings if finding.target == setup.target]
+    results = TargetResults(
+        setup.target,
+        experiment.spec.config,
+        experiment.provenance == "stand-in",
+        first.split,
+        rows,
+        findings,
+    )
+    chosen = fits.by_partition[0]
+    if not chosen:
+        return results
+    selection = Selection.among([chosen[name].fit for name in setup.models if name in chosen])
+    models = {name: _model(fits, name, rows, selection) for name in selection.fits}
+    ranked = [models[name] for name in selection.ranking]
+    return replace(
+        results,
+        models=list(models.values()),
+        ranking=selection.ranking,
         comparisons=list(compare_models(ranked, first)),
+        conclusion=conclude(selection, ranked[0], findings),
     )
 
 
-def _model(fits: TargetFits, name: str, rows: TargetRows) -> ModelResult:
-    choice = fits.by_partition[0][name]
-    fit, spec, y = choice.fit, choice.fit.plan.model, fits.setup.dataset.y
-    fitted = stored_model(fit)
-    poles = fitted.predictor.poles(fitted.box)
+def _model(fits: TargetFits, name: str, rows: TargetRows, selection: Selection) -> ModelResult:
+    choice, spec = fits.by_partition[0][name], fits.setup.models[name]
+    floored = name == selection.ranking[0] and selection.needs_floor
+    all_fits = [chosen[name].fit for chosen in fits.by_partition if name in chosen]
+    fit, *others = map(_floored, all_fits) if floored else all_fits
+    fitted, refit = stored_model(fit), fits.refits.get(name)
     return ModelResult(
         fitted=fitted,
-        refit=refitted_model(fitted, fits.refits[name]) if name in fits.refits else None,
+        refit=refitted_model(fitted, replace(refit, not_negative=floored)) if refit else None,
         settings=_settings(fit),
         logged=spec.logged,
         folds=len(fit.plan.folds) if fit.validated else 0,
         level=spec.validation.level,
-        sort_key=model_sort_key(fit.mse, fit.validated, bool(poles)),
-        beats_the_mean=beats_the_mean(y, fit.predicted, fit.out_of_fold, rows.is_train),
-        poles=poles,
+        rmse=fit.mse() ** 0.5,
+        beats_the_mean=selection.beats_the_mean(fit),
+        poles=selection.poles[name],
         predictions=_predictions(fitted, fit, rows),
+        front_predictions=_front_predictions(fitted, fit, rows),
         trials=choice.trials,
-        split_scores=[
-            split_score
-            for chosen in fits.by_partition
-            if name in chosen
-            for split_score in _split_scores(chosen[name].fit, chosen[name].fit is fit)
-        ],
+        split_scores=[s for other in (fit, *others) for s in _split_scores(other, other is fit)],
         weights=fit.weights,
         history=np.array(fit.result.history if fit.result else []),
         impurity=fit.result.impurity if fit.result else {},
     )
+
+
+def _floored(fit: TrialFit) -> TrialFit:
+    predicted, out_of_fold = not_negative(fit.predicted), not_negative(fit.out_of_fold)
+    return replace(fit, predicted=predicted, out_of_fold=out_of_fold, not_negative=True)
 
 
 def _settings(fit: TrialFit) -> dict[str, Any]:
@@ -76,8 +92,9 @@ def _settings(fit: TrialFit) -> dict[str, Any]:
 
 
 def _predictions(fitted: FittedModel, fit: TrialFit, rows: TargetRows) -> pd.DataFrame:
+    """Under cross-validation each row stands twice: as it is fitted, and as it is tested."""
     predicted = fitted.predict(rows.columns(fitted.group))
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "row": rows.frame.index,
             "part": np.where(rows.is_train, "train", "test"),
@@ -85,25 +102,28 @@ def _predictions(fitted: FittedModel, fit: TrialFit, rows: TargetRows) -> pd.Dat
             **{column: predicted[column] for column in ("predicted", "lower", "upper")},
         }
     )
+    if not rows.cross_validated:
+        return table
+    lower, upper = out_of_fold_bounds(fit)
+    tested = table.assign(part="test", predicted=fit.out_of_fold, lower=lower, upper=upper)
+    return pd.concat([table, tested], ignore_index=True)
 
 
-def _split_scores(fit: TrialFit, with_folds: bool) -> Iterator[SplitScore]:
+def _front_predictions(fitted: FittedModel, fit: TrialFit, rows: TargetRows) -> list[np.ndarray]:
+    points = [point for point, _ in fitted.front]
+    if rows.cross_validated:
+        return list(front_out_of_fold(points, fit))
+    return [point.predict(rows.columns(None)) for point in points]
+
+
+def _split_scores(fit: TrialFit, is_first: bool) -> Iterator[SplitScore]:
     partition, y = fit.plan.partition, fit.plan.setup.dataset.y
-    parts = [
-        ("train", partition.fold, partition.is_train, fit.predicted),
-        ("test", partition.fold, ~partition.is_train, fit.predicted),
-    ]
-    if with_folds and fit.validated:
+    parts = [("test", partition.fold, partition.is_test, fit.tested)]
+    if fit.plan.fits_training_part:
+        parts.insert(0, ("train", partition.fold, partition.is_train, fit.predicted))
+    if is_first and fit.validated:
         folds = enumerate(fit.plan.folds, 1)
         parts += [("validation", number, held, fit.out_of_fold) for number, held in folds]
     for part, fold, mask, predicted in parts:
         scores = score(y[mask], predicted[mask]).values
         yield SplitScore(partition.split, partition.repeat, fold, part, int(mask.sum()), scores)
-
-
-def _reason(ranked: list[ModelResult]) -> str:
-    best = ranked[0]
-    kind = "cross-validated RMSE" if best.folds else "RMSE"
-    passed_over = not best.poles and any(model.poles for model in ranked)
-    among = " among the models without poles" * passed_over
-    return f"It has the lowest {kind} on the training rows{among}: {best.sort_key.mse**0.5:.4g}."

@@ -14,14 +14,16 @@ from soilcli.models.ranking import RunSortKey
 from soilcli.runner.fit import FitResult
 from soilcli.runner.plan import TaskId
 
+_ARRAYS = ("predicted", "spread")
+
 
 class TaskStore:
     def __init__(self, run_folder: Path) -> None:
         self.folder = run_folder / "tasks"
 
     def put(self, task: TaskId, result: FitResult) -> None:
-        predicted = base64.b64encode(result.predicted.astype("<f8").tobytes()).decode("ascii")
-        data = vars(result) | {"predicted": predicted}
+        arrays = {name: getattr(result, name) for name in _ARRAYS}
+        data = vars(result) | {name: _packed(a) for name, a in arrays.items() if a is not None}
         write_json(self._path(task), [_checksum(data), data])
 
     def get(self, task: TaskId) -> FitResult | None:
@@ -32,16 +34,22 @@ class TaskStore:
             return None
         if checksum != _checksum(data):
             return None
-        predicted = np.frombuffer(base64.b64decode(data["predicted"]), "<f8")
-        return FitResult(
-            **data | {"predicted": predicted, "sort_key": RunSortKey(*data["sort_key"])}
-        )
+        arrays = {name: _unpacked(data[name]) for name in _ARRAYS if data[name] is not None}
+        return FitResult(**data | arrays | {"sort_key": RunSortKey(*data["sort_key"])})
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _path(self, task: TaskId) -> Path:
         return self.folder / f"{task.digest()}.json"
+
+
+def _packed(array: np.ndarray) -> str:
+    return base64.b64encode(array.astype("<f8").tobytes()).decode("ascii")
+
+
+def _unpacked(text: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), "<f8")
 
 
 def _checksum(data: Any) -> int:

@@ -11,7 +11,7 @@ from soilcli.models.domain import Domain
 from soilcli.models.fitted import FittedModel, Interval
 from soilcli.models.inputs import Input
 from soilcli.models.predictor import Predictor, load
-from soilcli.runner.choose import TrialFit
+from soilcli.runner.trials import TrialFit
 from soilcli.tabular.gaps import fill_value
 
 
@@ -27,13 +27,24 @@ def stored_model(fit: TrialFit) -> FittedModel:
     predictor, interval = fit.predictor(), interval_from(fit.out_of_fold)
     points = [load(point) for point in fit.result.front] if fit.result else []
     front = [
-        (point, interval if point == predictor else interval_from(out_of_fold))
-        for point, out_of_fold in zip(points, _front_out_of_fold(points, fit), strict=True)
+        (point, interval if point.equation is predictor.equation else interval_from(out_of_fold))
+        for point, out_of_fold in zip(points, front_out_of_fold(points, fit), strict=True)
     ]
     inputs, unit = _describe_inputs(dataset, is_train), dataset.units.get(dataset.target)
     group = fit.plan.setup.group_column
     names = dataset.target, model.name, model.type
     return FittedModel(*names, predictor, inputs, unit, interval, front, group, _domain(fit))
+
+
+def out_of_fold_bounds(fit: TrialFit) -> tuple[np.ndarray, np.ndarray]:
+    """Return each fold's lower and upper bounds, calibrated on the other folds alone."""
+    y, model = fit.plan.setup.dataset.y, fit.plan.model
+    lower, upper = np.full((2, len(y)), np.nan)
+    for held in fit.plan.folds if fit.validated else []:
+        level = model.validation.level
+        if interval := conformal_interval(y[~held], fit.out_of_fold[~held], level, model.logged):
+            lower[held], upper[held] = interval.around(fit.out_of_fold[held])
+    return lower, upper
 
 
 def refitted_model(model: FittedModel, refit: TrialFit) -> FittedModel:
@@ -65,7 +76,7 @@ def _describe_inputs(dataset: Dataset, is_train: np.ndarray) -> list[Input]:
     return inputs
 
 
-def _front_out_of_fold(points: list[Predictor], fit: TrialFit) -> np.ndarray:
+def front_out_of_fold(points: list[Predictor], fit: TrialFit) -> np.ndarray:
     """Predict each fold, for each point, by that fold's largest equation that is no larger."""
     predictions = np.full((len(points), len(fit.predicted)), np.nan)
     if not points:

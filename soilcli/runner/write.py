@@ -13,7 +13,7 @@ from soilcli.results.data import audit, audit_rows
 from soilcli.results.definition import as_frame, stacked
 from soilcli.results.finding import Finding
 from soilcli.results.tables import TABLES
-from soilcli.results.values import TargetResults
+from soilcli.results.values import Conclusion, TargetResults
 from soilcli.runner.locked_folder import LockedRunFolder
 from soilcli.tabular.writing import write_csv
 
@@ -26,8 +26,10 @@ def write_results(folder: LockedRunFolder, targets: Sequence[TargetResults]) -> 
     for results in targets:
         record = folder.record.targets[results.target]
         write_json(folder.path / "rows" / f"{record.folder}.json", results.rows.to_data())
-        if results.ranking:
-            folder.record.targets[results.target] = _concluded(record, results, tables["metrics"])
+        if results.conclusion:
+            folder.record.targets[results.target] = _concluded(
+                record, results.ranking[0], results.conclusion
+            )
     for name, table in tables.items():
         _write_table(folder.path, name, table)
     folder.record_files(tables)
@@ -38,11 +40,16 @@ def write_audit(folder: Path, findings: Sequence[Finding]) -> None:
     _write_table(folder, audit.name, audit.completed(as_frame(audit_rows(findings))))
 
 
-def _concluded(record: TargetRecord, results: TargetResults, metrics: pd.DataFrame) -> TargetRecord:
-    best = results.ranking[0]
-    scores = metrics.set_index(["target", "model", "part"]).loc[results.target, best, "test"]
-    best_score = {m: None if math.isnan(scores[m]) else scores[m] for m in ("rmse", "r2")}
-    return replace(record, recommended=best, reason=results.reason, best_score=best_score)
+def _concluded(record: TargetRecord, best: str, conclusion: Conclusion) -> TargetRecord:
+    scores = conclusion.scores
+    return replace(
+        record,
+        recommended=best,
+        reason=conclusion.choice,
+        best_score={m: None if math.isnan(scores[m]) else scores[m] for m in ("rmse", "r2")},
+        verdict=conclusion.verdict.grade,
+        message=conclusion.verdict.sentence,
+    )
 
 
 def _write_table(folder: Path, name: str, table: pd.DataFrame) -> None:

@@ -18,9 +18,9 @@ def json_schema() -> dict[str, Any]:
     model["properties"]["type"] = {"enum": list(MODEL_TYPES), "description": "The kind of model."}
     model["allOf"] = []
     for name in MODEL_TYPES:
-        own = TypeAdapter(MODEL_TYPES[name].settings_class).json_schema()
-        definitions |= own.get("$defs", {})
-        settings = {setting: own["properties"][setting] for setting in setting_names(name)}
+        of_type = TypeAdapter(MODEL_TYPES[name].settings_class).json_schema()
+        definitions |= of_type.get("$defs", {})
+        settings = {setting: of_type["properties"][setting] for setting in setting_names(name)}
         model["allOf"].append(
             {
                 "if": {"properties": {"type": {"const": name}}, "required": ["type"]},

@@ -90,6 +90,9 @@ def _check_split(spec: Spec) -> None:
     split, error = spec.config.split, spec.document.error
     if split.test_size >= 1 and not split.test_size.is_integer():
         raise error(("split", "test_size"), "Give a share below 1, or a whole number of rows.")
+    if split.method == "cross_validation" and {"test_size", "column"} & split.model_fields_set:
+        message = "Cross-validation tests every row: remove `test_size` and `column`, or `method`."
+        raise error(("split", "method"), message)
     if split.column and (split.repeats > 1 or split.folds):
         raise error(("split", "column"), "A column gives one split: remove `repeats` and `folds`.")
     sections: dict[Key, Any] = {(): spec.config}

@@ -62,5 +62,5 @@ def _section(location: Key) -> type[BaseModel]:
             for kind in kinds:
                 kinds.extend(get_args(kind))
             section = next(k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel))
-        is_name = not is_name and step in ("models", "per_target")
+        is_name = not is_name and step in ("models", "per_target", "space")
     return section

@@ -1,7 +1,7 @@
 """Each model of a config, spelled out for one target: its trials and their checked settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -12,8 +12,9 @@ from soilcli.models.registry import MODEL_TYPES
 from soilcli.models.settings import Settings
 from soilcli.spec.load import Spec
 from soilcli.spec.mistakes import key_hint
-from soilcli.spec.schema import Model, Validation
+from soilcli.spec.schema import Model, Tuning, Validation
 from soilcli.spec.sweeps import trial_layers
+from soilcli.spec.tuning import checked_tuning
 
 SET_BY_THE_RUN = ("random_state", "transform_target")
 """Parameters of an estimator that a config gives through `seed` and `transform`."""
@@ -26,6 +27,14 @@ class Trial:
     settings: Settings
     swept: dict[str, Any]
     """The value of each setting that the sweep names."""
+    blind_to: int | None = None
+    """If a search proposed it from earlier errors, the one tested fold that it did not see."""
+
+    def with_values(self, values: dict[str, Any], model_type: str) -> "Trial":
+        """Return this trial with other values, given under the config's names."""
+        names = setting_names(model_type)
+        changed = self.settings.parameters() | {names[key]: value for key, value in values.items()}
+        return Trial(self.settings.checked(changed), values)
 
     @property
     def runs(self) -> int:
@@ -42,6 +51,12 @@ class ModelSpec:
     type: str
     trials: list[Trial]
     validation: Validation
+    tuning: Tuning | None = None
+    """A search, with its space written out, that adds trials to the first."""
+
+    @property
+    def has_choice(self) -> bool:
+        return len(self.trials) > 1 or self.tuning is not None
 
     @cached_property
     def members(self) -> list[str]:
@@ -117,7 +132,7 @@ def _model_spec(
                 raise spec.document.error(key, f"Unknown key {setting!r} for {model_type}. {hint}")
     for layer in layers:
         values = {setting: value for setting, (value, _) in layer.items()}
-        values["transform_target"] = model.transform or transform
+        values["transform_target"] = model.transform or ("log" if transform == "log" else "none")
         try:
             settings = MODEL_TYPES[model_type].settings_class.checked(values)
             if inputs is not None:
@@ -128,4 +143,9 @@ def _model_spec(
             _, key = layer.get(getattr(error, "setting", ""), (None, ("models", name)))
             raise spec.document.error(key, str(error)) from None
         trials.append(Trial(settings, {key: getattr(settings, valid[key]) for key in swept}))
-    return ModelSpec(name, model_type, trials, model.validation or config.validation)
+    validation = model.validation or config.validation
+    tuning = checked_tuning(spec, name, target, trials[0].settings, valid, stated=layers[0])
+    if tuning and tuning.space:
+        start = {key: getattr(trials[0].settings, valid[key]) for key in tuning.space}
+        return ModelSpec(name, model_type, [replace(trials[0], swept=start)], validation, tuning)
+    return ModelSpec(name, model_type, trials, validation)

@@ -2,7 +2,15 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    WithJsonSchema,
+    model_validator,
+)
 
 from soilcli.analysis.sensitivity.registry import CONFIG_NAMES
 from soilcli.models.settings import Number, Whole
@@ -15,7 +23,10 @@ DEFAULT_MODELS: dict[str, dict[str, Any]] = {
     "symbolic": {"type": "symbolic"},
 }
 
+_WAYS_TO_SPLIT = ("method", "test_size", "folds", "repeats", "column")
+
 Transform = Literal["none", "log"]
+TargetTransform = Literal["auto", "none", "log"]
 if TYPE_CHECKING:
     Method = str
 else:
@@ -75,8 +86,10 @@ class Data(Section):
 class Split(Section):
     """How rows are set aside for testing."""
 
-    method: Literal["auto", "random", "grouped"] = Field(
-        "auto", description="`auto` and `grouped` keep equal inputs, or each group, on one side."
+    method: Literal["cross_validation", "auto", "random", "grouped"] = Field(
+        "auto",
+        description="`cross_validation` tests every row, and is the default if no key says how to "
+        "split. `auto` and `grouped` set rows aside, and keep equal inputs or groups together.",
     )
     test_size: Number = Field(0.2, gt=0, description="A share below 1, or a number of rows.")
     seed: Seed | None = Field(None, description="By default the experiment's seed.")
@@ -85,6 +98,13 @@ class Split(Section):
     group: Name | None = Field(None, description="A column naming the soil, site or source.")
     column: Name | None = Field(None, description="A column that holds `train` or `test`.")
     compare: bool = Field(True, description="Also score on new mixes and new groups.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _test_every_row_by_default(cls, given: Any) -> Any:
+        if isinstance(given, dict) and all(given.get(key) is None for key in _WAYS_TO_SPLIT):
+            return given | {"method": "cross_validation"}
+        return given
 
 
 class Validation(Section):
@@ -99,6 +119,23 @@ ValidationOrNone = Annotated[
 ]
 
 
+class SettingRange(Section):
+    """The values between two ends. They are whole numbers if both ends are."""
+
+    low: StrictInt | Number
+    high: StrictInt | Number
+    log: bool = Field(False, description="Search on a logarithmic scale.")
+
+
+class Tuning(Section):
+    """An Optuna search for the settings of least cross-validated error."""
+
+    trials: Whole = Field(50, ge=1, le=2000, description="The settings to try.")
+    space: dict[str, Annotated[list[Any], Field(min_length=1)] | SettingRange] | None = Field(
+        None, description="For each setting its choices or its range; by default the model's own."
+    )
+
+
 class Sweep(Section):
     """A model's settings, which are its other keys, and the ways to vary them."""
 
@@ -110,6 +147,7 @@ class Sweep(Section):
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = Field(
         None, description="Values to try, in every combination."
     )
+    tune: Tuning | None = Field(None, description="A search, in place of `trials` and `grid`.")
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -148,8 +186,9 @@ class Config(Section):
     ] = Field(min_length=1, description="A table, or a list of tables.")
     split: Split = Field(default_factory=Split)
     validation: ValidationOrNone = Field(default_factory=Validation)
-    transform: Transform | dict[str, Transform] = Field(
-        "none", description="`log` fits the target's logarithm; it can be given by target."
+    transform: TargetTransform | dict[str, TargetTransform] = Field(
+        "auto",
+        description="`log` fits the logarithm, as `auto` does for a target that spans decades.",
     )
     refit: Literal["none", "all"] = Field("none", description="`all` adds a fit on all rows.")
     models: dict[Name, Model] = Field(

@@ -1,7 +1,8 @@
 """An ensemble's settings, and its weights from its members' out-of-fold predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from soilcli.models.settings import Settings, about
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class EnsembleSettings(Settings):
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "weighting": ["inverse_mse", "inverse_rmse", "equal", "stacking"]
+    }
+
     members: Annotated[tuple[str, ...], about("The names of the models to blend.")] = ()
     weighting: Annotated[
         Literal["inverse_mse", "inverse_rmse", "equal", "stacking"],

@@ -1,7 +1,8 @@
 """The settings of `gp`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -32,6 +33,13 @@ _SLOW = {"pow", "log", "log0", "plog", "log10", "exp", "sin", "cos", "tan", "tan
 @dataclass(kw_only=True, eq=False, repr=False)
 class GPSettings(SearchSettings):
     """Tree genetic programming: the best of a large pool of children survive each generation."""
+
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "crossover_probability": {"low": 0.5, "high": 1.0},
+        "mutation_probability": {"low": 0.1, "high": 1.0},
+        "constants": {"low": 1, "high": 10},
+        "selection": ["rank", "tournament"],
+    }
 
     population: Annotated[Count, about("Trees that survive each generation.", ge=2, le=10**9)] = 300
     generations: Annotated[Count, about("Rounds of breeding after the random start.")] = 120

@@ -1,7 +1,8 @@
 """The settings of `gplearn`, under that library's own names and with its defaults."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -30,6 +31,11 @@ _Depth = Annotated[Count, Field(le=MAX_INIT_DEPTH)]
 @dataclass(kw_only=True, eq=False, repr=False)
 class GplearnSettings(SearchSettings):
     """Tree genetic programming by gplearn's `SymbolicRegressor`."""
+
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "tournament_size": {"low": 2, "high": 40, "log": True},
+        "parsimony_coefficient": {"low": 1e-5, "high": 1e-2, "log": True},
+    }
 
     population_size: Annotated[Count, about("Programs in each generation.", le=10**9)] = 1000
     generations: Annotated[Count, about("Generations, the random one included.")] = 20

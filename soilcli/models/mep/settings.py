@@ -1,9 +1,9 @@
 """The settings of multi expression programming, with their limits and their cost."""
 
 import math
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Discriminator, Field, Tag
 
@@ -34,6 +34,13 @@ _Constants = Annotated[
 @dataclass(kw_only=True, eq=False, repr=False)
 class MEPSettings(SearchSettings):
     """Multi expression programming. Each setting means what it does in MEPX."""
+
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "code_length": {"low": 10, "high": 100, "log": True},
+        "tournament_size": {"low": 2, "high": 8},
+        "crossover_probability": {"low": 0.5, "high": 1.0},
+        "mutation_probability": {"low": 0.002, "high": 0.1, "log": True},
+    }
 
     subpopulations: Annotated[Count, about("Subpopulations, joined in a ring.")] = 2
     subpopulation_size: Annotated[Count, about("Chromosomes in each subpopulation.")] = 100
