@@ -79,7 +79,7 @@ def resume(path: Path, jobs: int | None, scheduler: str | None, observer: Observ
         if (release := folder.record.versions["soilcli"]) != __version__:
             observer.notice(f"soilcli {release} began this run, so all its fits are made again.")
             folder.start_over(experiment, len(tasks))
-        elif folder.record.versions != versions():
+        elif folder.record.versions != versions(experiment):
             observer.notice("The run began with other library versions; its fits may differ.")
         folder.record.failures, folder.record.files = [], {}
         folder.set_status("running")

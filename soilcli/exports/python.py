@@ -32,6 +32,7 @@ def to_python(model: FittedModel) -> str | None:
         ('(rows[{!r}] == "")' if column.levels else "np.isnan(rows[{!r}])").format(column.name)
         for column in used
     ]
+    result = "y" if model.predictor.takes_gaps else f"np.where({' | '.join(missing)}, np.nan, y)"
     predict = [
         "def predict(columns):",
         '    """Take a mapping from column name to array, and return an array."""',
@@ -41,7 +42,7 @@ def to_python(model: FittedModel) -> str | None:
         *_group_reading(model),
         '    with np.errstate(all="ignore"):',
         "        y = model(rows)",
-        f"    return np.where({' | '.join(missing)}, np.nan, y)",
+        f"    return {result}",
     ]
     if not all(column.levels for column in used):
         blocks.append(_NUMBERS)

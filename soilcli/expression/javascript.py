@@ -8,10 +8,13 @@ import numpy as np
 from soilcli.expression.graph import Expression
 from soilcli.expression.program import Code, Program
 
-_SUM_OF_LEAVES = """((x, roots, feature, number, left, right) => {
+_SUM_OF_LEAVES = """((x, roots, feature, number, left, right, gapsLeft) => {
   let sum = 0;
   for (let i of roots) {
-    while (feature[i] >= 0) i += x[feature[i]] <= number[i] ? left[i] : right[i];
+    while (feature[i] >= 0) {
+      const value = x[feature[i]] ?? NaN;
+      i += (Number.isNaN(value) ? gapsLeft[i] === "1" : value <= number[i]) ? left[i] : right[i];
+    }
     sum += number[i];
   }
   return sum;
@@ -24,7 +27,7 @@ def to_javascript(expression: Expression) -> str:
     The text is ASCII and can stand inside a script element.
     """
     program = Program.of(expression, expression.columns)
-    inputs = [f"const {name} = columns[{_literal(c)}];" for c, name in program.names.items()]
+    inputs = [f"const {name} = columns[{literal(c)}];" for c, name in program.names.items()]
     body = program.lines(_JavaScript(), "const {} = {};", "return {};")
     return "\n".join(["(columns) => {", *inputs, *body, "}"])
 
@@ -36,7 +39,7 @@ class _JavaScript(Code):
         return super().call(f"Math.{name}", args)
 
     def level(self, column: str, text: str) -> str:
-        return f"({column} === {_literal(text)} ? 1 : 0)"
+        return f"({column} === {literal(text)} ? 1 : 0)"
 
     def trees(self, node: Expression, features: list[str]) -> str:
         trees = node.value
@@ -44,9 +47,11 @@ class _JavaScript(Code):
         # A node needs a threshold or a value, and the distance to a child has few digits.
         number = np.where(leaf, trees.value, trees.threshold)
         jumps = (np.where(leaf, 0, child - here) for child in (trees.left, trees.right))
-        arrays = [_literal(a.tolist()) for a in (trees.roots, trees.feature, number, *jumps)]
+        arrays = [literal(a.tolist()) for a in (trees.roots, trees.feature, number, *jumps)]
+        gaps_left = [] if trees.gaps_left is None else trees.gaps_left.tolist()
+        arrays.append(literal("".join(map(str, gaps_left))))
         return f"{_SUM_OF_LEAVES}([{', '.join(features)}], {', '.join(arrays)})"
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

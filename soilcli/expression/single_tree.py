@@ -72,4 +72,6 @@ def single_tree(expression: Expression) -> SingleTree | None:
     node = expression.args[0] if logged else expression
     if node.op != "trees" or len(node.value.roots) > 1 or any(arg.args for arg in node.args):
         return None
+    if node.value.gaps_left is not None:  # Rules and equations cannot say where a gap goes.
+        return None
     return SingleTree(node.value, node.args, (np.exp if logged else np.asarray)(node.value.value))

@@ -13,7 +13,8 @@ from soilcli.expression.walking import sum_of_leaves, unpacked
 
 _FEW_SPLITS = 8  # Their answers fit a byte.
 _MANY_ROWS = 4096
-_OF_SPLITS = {"threshold": 0.0, "left": -1, "right": -1}  # What a leaf has in their place.
+# What a leaf has in place of the fields of a split.
+_OF_SPLITS = {"threshold": 0.0, "left": -1, "right": -1, "gaps_left": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,8 @@ class Trees:
     """The nodes of one or more trees, side by side. Their value is the sum of the leaves reached.
 
     A row goes to `left` if its value of `feature` is at most `threshold`, compared as float64.
-    A leaf has feature -1. `value` is given for every node and `count` is its training rows.
+    A leaf has feature -1. `count` is a node's training rows. A split's `value` is what it would
+    give as a leaf, if the tree comes from scikit-learn, and otherwise means nothing.
     A tree's nodes follow its root, and a node comes before its children.
     """
 
@@ -32,10 +34,13 @@ class Trees:
     right: np.ndarray
     value: np.ndarray
     count: np.ndarray
+    gaps_left: np.ndarray | None = None
+    """1 where a missing value goes to `left`, else 0. None if the trees take no gaps."""
 
     def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
         columns = np.broadcast_arrays(*features)
-        if columns[0].size < _MANY_ROWS or self._lookups is None:
+        few = columns[0].size < _MANY_ROWS
+        if few or self._lookups is None or any(np.isnan(column).any() for column in columns):
             return sum_of_leaves(columns, **self.routes)
         total = np.zeros(len(columns[0]))
         for tests, leaves in self._lookups:
@@ -79,6 +84,7 @@ class Trees:
             "threshold": self.threshold,
             "children": children.ravel(),
             "value": self.value,
+            **({} if self.gaps_left is None else {"gaps_left": self.gaps_left.astype(np.intp)}),
         }
 
     def range(self) -> tuple[float, float]:
@@ -90,14 +96,18 @@ class Trees:
     def to_data(self) -> dict[str, Any]:
         arrays = {column.name: getattr(self, column.name) for column in fields(self)}
         splits = self.feature >= 0
-        return {n: packed(a[splits] if n in _OF_SPLITS else a) for n, a in arrays.items()}
+        return {
+            name: packed(array[splits] if name in _OF_SPLITS else array)
+            for name, array in arrays.items()
+            if array is not None
+        }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Trees":
         arrays = {name: unpacked(*array) for name, array in data.items()}
         splits = arrays["feature"] >= 0
-        for name, blank in _OF_SPLITS.items():
-            of_splits, arrays[name] = arrays[name], np.full(len(splits), blank)
+        for name in _OF_SPLITS.keys() & arrays.keys():
+            of_splits, arrays[name] = arrays[name], np.full(len(splits), _OF_SPLITS[name])
             arrays[name][splits] = of_splits
         return cls(**arrays)
 

@@ -18,11 +18,13 @@ def sum_of_leaves(
     threshold: np.ndarray,
     children: np.ndarray,
     value: np.ndarray,
+    gaps_left: np.ndarray | None = None,
 ) -> np.ndarray:
     """Walk each row down every tree, and add up the values of the leaves that it reaches.
 
     Node i leads to `children[2*i + 1]` if the row's value of `feature[i]` is at most
     `threshold[i]`, and otherwise to `children[2*i]`. A leaf leads to itself.
+    A missing value counts as the lowest of all if `gaps_left[i]` is 1, and else as the highest.
     """
 
     def descend(cells: np.ndarray, row: np.ndarray, node: np.ndarray) -> np.ndarray:
@@ -32,6 +34,9 @@ def sum_of_leaves(
         return node
 
     X = np.column_stack(np.broadcast_arrays(*features))
+    if gaps_left is not None and np.isnan(X).any():
+        feature = feature + X.shape[1] * gaps_left
+        X = np.hstack([X, np.where(np.isnan(X), -np.inf, X)])
     total = np.zeros(len(X))
     block = 8192  # So many walks go side by side: their arrays stay in the processor's cache.
     group = max(1, block // max(1, len(X)))

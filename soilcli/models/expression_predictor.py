@@ -36,6 +36,12 @@ class ExpressionPredictor(Predictor):
         return cls(from_data(data))
 
     @cached_property
+    def takes_gaps(self) -> bool:
+        """Only trees with a direction for gaps do. Such a model reads no input outside them."""
+        sums = [node.value for node in self.expression.nodes() if node.op == "trees"]
+        return bool(sums) and all(trees.gaps_left is not None for trees in sums)
+
+    @cached_property
     def equation(self) -> Expression | None:
         return self.expression if self.expression.is_equation else None
 

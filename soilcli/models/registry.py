@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _GENERAL_PREDICTORS = {
     "expression": "expression_predictor:ExpressionPredictor",
+    "network": "network.predictor:Network",
     "not_negative": "not_negative:NotNegative",
     "rescaled": "rescaled:Rescaled",
 }
@@ -26,13 +27,15 @@ class ModelType:
     estimator: str
     """`soilcli` exports this class under its own name."""
     predictor: str | None = None
-    """The class whose `kind` is this type's name, unless the fitted model is an expression."""
+    """The class whose `kind` is this type's name, unless its predictor is a general one."""
     warm_up: Mapping[str, Any] | None = None
     """For a compiled engine, settings under which a fit does little but compile its kernels."""
     step: str = "Generation"
     """What one step of its fit is, for the axis of the convergence figure."""
     takes_gaps: bool = False
     """Whether it fits and predicts rows that lack inputs. An ensemble does if all members do."""
+    libraries: tuple[str, ...] = ()
+    """The packages that may supply its library. A run records the version of each installed one."""
 
     @property
     def settings_class(self) -> "type[Settings]":
@@ -62,6 +65,43 @@ MODEL_TYPES = {
         "trees.settings:ForestSettings",
         "trees.estimators:ForestRegressor",
         step="Trees",
+    ),
+    "extra_trees": ModelType(
+        "extremely randomised trees",
+        "trees.settings:ExtraTreesSettings",
+        "trees.estimators:ExtraTreesRegressor",
+        takes_gaps=True,
+    ),
+    "xgboost": ModelType(
+        "gradient-boosted trees by XGBoost",
+        "boosters.settings:XGBoostSettings",
+        "boosters.xgboost:XGBoostRegressor",
+        takes_gaps=True,
+        libraries=("xgboost-cpu", "xgboost"),
+    ),
+    "lightgbm": ModelType(
+        "gradient-boosted trees by LightGBM",
+        "boosters.settings:LightGBMSettings",
+        "boosters.lightgbm:LightGBMRegressor",
+        takes_gaps=True,
+        libraries=("lightgbm",),
+    ),
+    "catboost": ModelType(
+        "gradient-boosted trees by CatBoost",
+        "boosters.settings:CatBoostSettings",
+        "boosters.catboost:CatBoostRegressor",
+        takes_gaps=True,
+        libraries=("catboost",),
+    ),
+    "svr": ModelType(
+        "support vector regression",
+        "network.settings:SVRSettings",
+        "network.estimators:SVRRegressor",
+    ),
+    "ann": ModelType(
+        "an artificial neural network",
+        "network.settings:ANNSettings",
+        "network.estimators:ANNRegressor",
     ),
     "ensemble": ModelType(
         "a weighted ensemble",

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from soilcli import __version__
@@ -18,6 +18,7 @@ from soilcli.folder.layout import FORMAT, file_names
 from soilcli.folder.lock import FolderLock
 from soilcli.folder.record import RunRecord, Status, TableRecord, TargetRecord
 from soilcli.folder.storage import new_folder, sha256, unwritable, write_text
+from soilcli.models.registry import MODEL_TYPES
 from soilcli.runner.experiment import Experiment
 from soilcli.runner.store import TaskStore
 from soilcli.spec.resolved import resolved_yaml
@@ -62,7 +63,7 @@ class LockedRunFolder:
         """Forget another release's fits. It may have read other rows, or searched otherwise."""
         self.store.clear()
         record = self.record
-        record.format, record.versions, record.tasks = FORMAT, versions(), n_tasks
+        record.format, record.versions, record.tasks = FORMAT, versions(experiment), n_tasks
         record.notices = experiment.notices
         record.targets = _target_records(experiment)
         for table, source in zip(record.tables, experiment.sources, strict=True):
@@ -140,7 +141,7 @@ def _write_start(experiment: Experiment, n_tasks: int, folder: Path) -> None:
         provenance=experiment.provenance,
         sha256=digests if len(copies) == 1 else hashlib.sha256(digests.encode()).hexdigest(),
         config_sha256=sha256(folder / "config.yaml"),
-        versions=versions(),
+        versions=versions(experiment),
         seeds={"models": spec.config.seed, "split": spec.split_seed},
         started=now(),
         tables=[
@@ -155,8 +156,13 @@ def _write_start(experiment: Experiment, n_tasks: int, folder: Path) -> None:
     ).write(folder)
 
 
-def versions() -> dict[str, str]:
+def versions(experiment: Experiment) -> dict[str, str]:
+    """Return the versions of what every run uses, and of the libraries of this run's models."""
     libraries = {library: version(library) for library in _LIBRARIES}
+    types = {model.type for setup in experiment.targets for model in setup.models.values()}
+    for library in sorted(name for kind in types for name in MODEL_TYPES[kind].libraries):
+        with suppress(PackageNotFoundError):
+            libraries[library] = version(library)
     return {"soilcli": __version__, "python": platform.python_version(), **libraries}
 
 

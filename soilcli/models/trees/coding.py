@@ -17,6 +17,9 @@ class Coding:
     """The float32 `codes` of a matrix. Short decimals, the usual case, are coded all at once."""
 
     def __init__(self, X: np.ndarray) -> None:
+        gaps = np.isnan(X)
+        if gaps.any():  # A copy of the lowest value changes no other code.
+            X = np.where(gaps, np.nan_to_num(np.fmin.reduce(X, axis=0)), X)
         low, high = X.min(axis=0), X.max(axis=0)
         with np.errstate(all="ignore"):
             room = np.minimum(MAX_STEPS / (high - low), _LARGEST_COUNT / np.maximum(high, -low))
@@ -28,6 +31,7 @@ class Coding:
         self._others: dict[int, Steps] = {}
         for i in np.flatnonzero(~decimal).tolist():
             self.codes[:, i], self._others[i] = in_steps(X[:, i])
+        self.codes[gaps] = np.nan
 
     def decoded(self, feature: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
         """Return thresholds in the table's units that split the rows as these split their codes."""
@@ -36,5 +40,8 @@ class Coding:
         result = (self._first[feature] + clear) / self._per_unit[feature]
         for i, steps in self._others.items():
             if len(splits := np.flatnonzero(feature == i)):
-                result[splits] = steps.decoded(thresholds[splits])
+                # A split of the gaps from all values has its threshold at or above the last code.
+                inner = thresholds[splits] < steps.codes[-1]
+                result[splits] = np.where(np.isinf(thresholds[splits]), np.inf, steps.values[-1])
+                result[splits[inner]] = steps.decoded(thresholds[splits[inner]])
         return result

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor as ExtraTrees
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
@@ -16,6 +17,7 @@ from soilcli.models.trees.rows import EncodedRows
 from soilcli.models.trees.settings import (
     BoostingSettings,
     CartSettings,
+    ExtraTreesSettings,
     ForestSettings,
     TargetTreeSettings,
     TreeSettings,
@@ -50,13 +52,20 @@ class ForestRegressor(ForestSettings, Regressor):
     def _solve(
         self, settings: ForestSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        rows, parameters = _for_target_trees(settings, data)
-        forest = RandomForestRegressor(**parameters).fit(rows.X, rows.y)
-        trees = [member.tree_ for member in forest.estimators_]
-        # The forest's own `feature_importances_` starts a job for every tree.
-        gains = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
-        expression = rows.expression(trees, 1 / len(trees))
-        return Solution(expression, importances=gains / (gains.sum() or 1.0))
+        return _mean_of_trees(RandomForestRegressor, settings, data, self._takes_gaps)
+
+
+class ExtraTreesRegressor(ExtraTreesSettings, Regressor):
+    """The mean of the trees of scikit-learn's `ExtraTreesRegressor`."""
+
+    _settings = ExtraTreesSettings
+    _scale_free = True
+    _takes_gaps = True
+
+    def _solve(
+        self, settings: ExtraTreesSettings, data: TrainingData, rng: np.random.Generator
+    ) -> Solution:
+        return _mean_of_trees(ExtraTrees, settings, data, self._takes_gaps)
 
 
 class BoostingRegressor(BoostingSettings, Regressor):
@@ -86,6 +95,18 @@ class BoostingRegressor(BoostingSettings, Regressor):
             history=(errors_by_stage(boosted, rows) * rows.unit).tolist(),
             importances=np.nan_to_num(boosted.feature_importances_),
         )
+
+
+def _mean_of_trees(
+    forest_class: Any, settings: ForestSettings, data: TrainingData, takes_gaps: bool
+) -> Solution:
+    rows, parameters = _for_target_trees(settings, data)
+    forest = forest_class(**parameters).fit(rows.X, rows.y)
+    trees = [member.tree_ for member in forest.estimators_]
+    # The forest's own `feature_importances_` starts a job for every tree.
+    gains = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
+    expression = rows.expression(trees, 1 / len(trees), takes_gaps=takes_gaps)
+    return Solution(expression, importances=gains / (gains.sum() or 1.0))
 
 
 def _parameters(settings: TreeSettings, error_unit: float) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from soilcli.expression.graph import Expression, tree_sum
-from soilcli.expression.trees import Trees
+from soilcli.expression.graph import Expression
 from soilcli.models.training import TrainingData
 from soilcli.models.trees.coding import Coding
+from soilcli.models.trees.nodes import Nodes
 
 
 @dataclass(frozen=True)
@@ -35,25 +35,25 @@ class EncodedRows:
         y = (data.y - origin) / unit
         return cls(coding.codes, y, origin, unit, coding, data.features)
 
-    def expression(self, trees: Sequence[Any], weight: float, start: float = 0.0) -> Expression:
+    def expression(
+        self, trees: Sequence[Any], weight: float, start: float = 0.0, takes_gaps: bool = False
+    ) -> Expression:
         """Return `start` plus `weight` times the sum of scikit-learn's trees, in table units."""
 
         def joined(name: str) -> np.ndarray:
             return np.concatenate([getattr(tree, name) for tree in trees]).ravel()
 
-        sizes = np.array([tree.node_count for tree in trees])
-        roots = np.cumsum(sizes) - sizes
-        feature, threshold = np.maximum(joined("feature"), -1), joined("threshold")
-        leaf, shift = feature < 0, roots.repeat(sizes)
-        left, right = (
-            np.where(leaf, -1, joined(f"children_{side}") + shift) for side in ("left", "right")
-        )
-        splits = np.flatnonzero(~leaf)
-        threshold[leaf] = 0.0
+        feature, threshold = joined("feature"), joined("threshold")
+        splits = np.flatnonzero(feature >= 0)
         threshold[splits] = self.coding.decoded(feature[splits], threshold[splits])
-        used = np.flatnonzero(np.bincount(feature[splits]))
-        feature[splits] = np.searchsorted(used, feature[splits])
-        value = joined("value") * (weight * self.unit)
-        value[: sizes[0]] += self.origin + start * self.unit
-        stored = Trees(roots, feature, threshold, left, right, value, joined("n_node_samples"))
-        return tree_sum(stored, [self.features[i] for i in used] or self.features[:1])
+        nodes = Nodes(
+            sizes=np.array([tree.node_count for tree in trees]),
+            feature=feature,
+            threshold=threshold,
+            left=joined("children_left"),
+            right=joined("children_right"),
+            value=joined("value"),
+            count=joined("n_node_samples"),
+            gaps_left=joined("missing_go_to_left") if takes_gaps else None,
+        )
+        return nodes.expression(self.features, weight * self.unit, self.origin + start * self.unit)

@@ -1,10 +1,10 @@
 """The settings of the tree models, under scikit-learn's names and with its defaults."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -25,21 +25,29 @@ def _refuse(one: float, advice: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-_Share = Annotated[Number, Field(gt=0, le=1)]
+Share = Annotated[Number, Field(gt=0, le=1)]
 _Rows = Annotated[Whole, Field(ge=1, strict=True)]  # Strict, because 1.0 means all and 1 means one.
 _Depth = Annotated[Count | None, about("The most splits from root to leaf; null for no limit.")]
 _Features = Annotated[
-    _Rows | _Share | Literal["sqrt", "log2"] | None,
+    _Rows | Share | Literal["sqrt", "log2"] | None,
     about("The inputs tried at each split: a number, a share, sqrt, log2, or null for all."),
 ]
 _Criterion = Annotated[
     Literal["squared_error", "absolute_error", "poisson"], about("The error that a split lowers.")
 ]
-_Monotonic = Annotated[
+Monotonic = Annotated[
     dict[str, Literal[-1, 0, 1]] | None,
     about("By input: 1 if the prediction may only rise with it, -1 if it may only fall."),
 ]
-_TreeCount = Annotated[Count, about("The number of trees.", le=MAX_TREES)]
+TreeCount = Annotated[Count, about("The number of trees.", le=MAX_TREES)]
+_Bootstrap = Annotated[bool, about("Grow each tree on rows drawn with replacement.")]
+
+
+def check_inputs(setting: str, named: Sequence[str], inputs: Sequence[str]) -> None:
+    for name in named:
+        if name not in inputs:
+            cause = f"{setting}: {name!r} is not an input. {suggest(name, inputs)}"
+            raise SettingError(cause, setting)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -51,7 +59,7 @@ class TreeSettings(Settings):
         Annotated[Whole, Field(ge=2)] | None, about("The most leaves; the best splits come first.")
     ] = None
     min_samples_split: Annotated[
-        Annotated[Whole, Field(ge=2)] | _Share,
+        Annotated[Whole, Field(ge=2)] | Share,
         _refuse(1, "A split needs two rows. Write 2 for no limit, or a share such as 0.1"),
         about("The rows, or share of rows, that a node needs in order to split."),
     ] = 2
@@ -79,21 +87,23 @@ class TargetTreeSettings(TreeSettings):
     """How a tree grows that is fitted to the target itself."""
 
     criterion: _Criterion = "squared_error"
-    monotonic_cst: _Monotonic = None
+    monotonic_cst: Monotonic = None
 
     def named_inputs(self) -> list[str]:
         return list(self.monotonic_cst or ())
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
-        for name in self.named_inputs():
-            if name not in inputs:
-                cause = f"monotonic_cst: {name!r} is not an input. {suggest(name, inputs)}"
-                raise SettingError(cause, "monotonic_cst")
+        check_inputs("monotonic_cst", self.named_inputs(), inputs)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CartSettings(TargetTreeSettings):
     """One regression tree."""
+
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "max_depth": {"low": 2, "high": 16},
+        "min_samples_leaf": {"low": 1, "high": 20, "log": True},
+    }
 
     splitter: Annotated[
         Literal["best", "random"], about("Try every threshold of an input, or one at random.")
@@ -107,11 +117,17 @@ class CartSettings(TargetTreeSettings):
 class ForestSettings(TargetTreeSettings):
     """The mean of trees that are grown on resampled rows."""
 
-    n_estimators: _TreeCount = 100
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "max_features": {"low": 0.3, "high": 1.0},
+        "min_samples_leaf": {"low": 1, "high": 10, "log": True},
+        "max_depth": {"low": 4, "high": 32, "log": True},
+    }
+
+    n_estimators: TreeCount = 100
     max_features: _Features = 1.0
-    bootstrap: Annotated[bool, about("Grow each tree on rows drawn with replacement.")] = True
+    bootstrap: _Bootstrap = True
     max_samples: Annotated[
-        _Rows | _Share | None,
+        _Rows | Share | None,
         _refuse(1, "A tree needs more than one row. Write 1.0 for all rows"),
         about("The rows, or share of rows, drawn for each tree."),
     ] = None
@@ -125,10 +141,29 @@ class ForestSettings(TargetTreeSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class ExtraTreesSettings(ForestSettings):
+    """The mean of trees whose thresholds are drawn at random."""
+
+    bootstrap: _Bootstrap = False
+
+    def seconds(self, n_rows: int, n_inputs: int) -> float:
+        return 0.01 + self.n_estimators * (5e-4 + 0.3 * self._tree_seconds(n_rows, n_inputs))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class BoostingSettings(TreeSettings):
     """A sum of small trees, each fitted to what the earlier ones left."""
 
-    n_estimators: _TreeCount = 100
+    search_space: ClassVar[Mapping[str, Any]] = {
+        "n_estimators": {"low": 50, "high": 500},
+        "max_depth": {"low": 2, "high": 7},
+        "learning_rate": {"low": 0.02, "high": 0.3, "log": True},
+        "subsample": {"low": 0.5, "high": 1.0},
+        "max_features": {"low": 0.5, "high": 1.0},
+        "min_samples_leaf": {"low": 1, "high": 10, "log": True},
+    }
+
+    n_estimators: TreeCount = 100
     learning_rate: Annotated[Number, about("The weight of each tree.", ge=0)] = 0.1
     max_depth: _Depth = 3
     loss: Annotated[
@@ -138,7 +173,7 @@ class BoostingSettings(TreeSettings):
     alpha: Annotated[
         Number, about("The quantile of the huber and quantile losses.", gt=0, lt=1)
     ] = 0.9
-    subsample: Annotated[_Share, about("The share of rows that each tree sees.")] = 1.0
+    subsample: Annotated[Share, about("The share of rows that each tree sees.")] = 1.0
     n_iter_no_change: Annotated[
         Count | None, about("Stop after so many stages without a gain on held-back rows.")
     ] = None

@@ -1,0 +1,1 @@
+"""Support vector regression and neural networks. Both are stored as layers."""
