@@ -21,12 +21,29 @@ class Residuals:
         spreads = np.sqrt(self.variance) * np.sqrt(np.mean(dp**2))
         self.r = np.clip(self.covariance / spreads, -1, 1) if np.isfinite(spreads) else np.nan
         self.rrmse = np.sqrt(self.mse) / abs(y.mean())
+        self.k = (y @ p) / (p @ p)
+
+    def share_within(self, tolerance: float) -> float:
+        # The 1e-12 keeps a ratio of exactly 0.8 or 1.2 inside, however the division rounds.
+        return np.mean((self.y == self.p) | (abs(self.y / self.p - 1) <= tolerance + 1e-12))
+
+    def agreement(self) -> float:
+        """Return Willmott's index of agreement."""
+        mean = self.y.mean()
+        return 1 - self.mse / np.mean((abs(self.p - mean) + abs(self.y - mean)) ** 2)
+
+    def rm(self) -> float:
+        """Return Roy's index: R squared, lowered by what a line through the origin loses of it."""
+        through_origin = 1 - np.mean((self.y - self.k * self.p) ** 2) / self.variance
+        return self.r**2 * (1 - np.sqrt(abs(self.r**2 - through_origin)))
 
 
 class Undefined(Enum):
     """Why a metric has no value, and the test for it. The first reason that holds is given."""
 
     ZERO = "a measured value is zero", lambda e: not e.y.all()
+    ALL_ZERO = "the measured values are all zero", lambda e: not e.y.any()
+    ZERO_PREDICTIONS = "the predictions are all zero", lambda e: not e.p.any()
     NEGATIVE = "a measured value is negative", lambda e: e.y.min() < 0
     NEGATIVE_PREDICTION = "a prediction is negative", lambda e: e.p.min() < 0
     ONE_ROW = "there is only one row", lambda e: len(e.y) == 1
@@ -81,8 +98,15 @@ METRICS = {
         "MAPE (%)", lambda e: 100 * abs(e.error / e.y).mean(), (Undefined.ZERO,), main=True
     ),
     "bias": Metric("Bias", lambda e: e.error.mean(), unit_power=1, main=True),
-    # The 1e-12 keeps a ratio of exactly 0.8 or 1.2 inside, however the division rounds.
-    "a20": Metric("a20", lambda e: np.mean((e.y == e.p) | (abs(e.y / e.p - 1) <= 0.2 + 1e-12))),
+    "a20": Metric("a20", lambda e: e.share_within(0.2)),
+    "a10": Metric("a10", lambda e: e.share_within(0.1), since=2),
+    "vaf": Metric(
+        "VAF (%)", lambda e: 100 * (1 - e.error.var() / e.variance), _NO_VARIANCE, since=2
+    ),
+    "ia": Metric("Index of agreement", Residuals.agreement, _NO_VARIANCE, since=2),
+    "k": Metric("k", lambda e: e.k, (Undefined.ZERO_PREDICTIONS,), since=2),
+    "k_prime": Metric("k′", lambda e: (e.y @ e.p) / (e.y @ e.y), (Undefined.ALL_ZERO,), since=2),
+    "rm": Metric("Rm", Residuals.rm, _NO_R, since=2),
 }
 
 SCORE_COLUMNS: dict[str, ScoreColumn] = {

@@ -1,4 +1,4 @@
-"""Writes the tables and the methods paragraph into a folder, in every file format."""
+"""Writes the tables and the methods paragraph into a folder, in every format but Word."""
 
 from pathlib import Path
 
@@ -10,12 +10,11 @@ from soilcli.render import markdown
 from soilcli.render.excel import write_workbook
 from soilcli.render.latex import to_latex
 from soilcli.render.table import ShownTable
-from soilcli.render.word import write_word
 from soilcli.render.words import STAND_IN
 from soilcli.tabular.writing import write_csv
 
 
-def write_tables(title: str, methods: str, tables: list[ShownTable], folder: Path) -> None:
+def write_tables(methods: str, tables: list[ShownTable], folder: Path) -> None:
     for table in tables:
         frame = pd.DataFrame(table.rows, columns=table.header, dtype=object)
         if STAND_IN in table.notes:
@@ -27,4 +26,3 @@ def write_tables(title: str, methods: str, tables: list[ShownTable], folder: Pat
     write_text(folder / "methods.md", markdown.escape(methods) + "\n")
     write_text(folder / "methods.tex", escape(methods) + "\n")
     write_workbook(tables, folder / "tables.xlsx")
-    write_word(title, methods, tables, folder / "tables.docx")

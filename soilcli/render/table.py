@@ -80,6 +80,10 @@ class ShownTable:
         rows = [[row[i] for i in kept] for row in self.rows]
         return replace(self, header=[self.header[i] for i in kept], rows=rows)
 
+    def without_empty_rows(self) -> "ShownTable":
+        filled = (row for row in self.rows if any(c is not None for c in row[self.name_columns :]))
+        return replace(self, rows=list(filled))
+
     def pieces(self, width: int, lines: int | None = None) -> Iterator["ShownTable"]:
         """Split the table into parts that fit a page of so many characters and lines."""
         groups = self._column_groups(width)

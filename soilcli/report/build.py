@@ -8,10 +8,12 @@ from typing import Any
 
 from soilcli.folder.run import Run
 from soilcli.render.files import write_tables
+from soilcli.render.items import SavedFigure
+from soilcli.render.word import write_word
 from soilcli.report.backups import keeping_edits
+from soilcli.report.equations import shown_equations
 from soilcli.report.methods import methods_paragraph
 from soilcli.report.page import write_page
-from soilcli.report.saved_figure import SavedFigure
 from soilcli.report.tables.catalogue import all_tables
 from soilcli.report.view import TargetView, data_sets
 
@@ -27,9 +29,12 @@ def write_report(run: Run, map_: Callable[..., Iterable[Any]] = map) -> list[Pat
     tables = all_tables(run, targets)
     methods = methods_paragraph(run, targets)
     jobs = _figure_jobs(run, targets) if run.config.get("figures", True) else []
-    jobs.append(partial(write_tables, run.record.name, methods, tables, run.path / "tables"))
+    jobs.append(partial(write_tables, methods, tables, run.path / "tables"))
     with keeping_edits(run.path, ["report.html", "tables/*", "figures/*"]) as backups:
         figures = [figure for drawn in map_(call, jobs) for figure in drawn or []]
+        equations = [equation for results in targets for equation in shown_equations(results)]
+        word_file = run.path / "tables" / "tables.docx"
+        write_word(run.record.name, methods, equations, tables, figures, word_file)
         write_page(run, targets, tables, figures, methods)
     return backups
 

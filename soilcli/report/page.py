@@ -12,10 +12,10 @@ from soilcli import phrases
 from soilcli.folder.run import Run
 from soilcli.folder.storage import write_text
 from soilcli.render import words
+from soilcli.render.items import SavedFigure
 from soilcli.render.table import PROSE, ShownTable
 from soilcli.report.calculator import calculator
 from soilcli.report.findings import audit_lines, equation, summary
-from soilcli.report.saved_figure import SavedFigure
 from soilcli.report.view import TargetView
 
 MAX_TABLE_ROWS = 200
@@ -65,7 +65,7 @@ def write_page(
         sections=_sections(targets, tables, figures),
         settings=[table for table in tables if table.section == "methods"],
         methods=methods,
-        image=lambda figure: _data_address(run.path / "figures" / f"{figure.stem}.svg"),
+        image=lambda figure: _data_address(figure.file("svg")),
         style=style,
         script=script,
         policy=_policy(style, script),

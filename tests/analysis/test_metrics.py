@@ -15,6 +15,9 @@ def test_metrics_match_scikit_learn_and_scipy(unit):
     p = y * rng.uniform(0.7, 1.3, 50)
     rmse, r2 = metrics.root_mean_squared_error(y, p), metrics.r2_score(y, p)
     line = stats.linregress(y, p)
+    (k,), (lost,), *_ = np.linalg.lstsq(p[:, None], y)
+    through_origin = 1 - lost / (len(y) * y.var())
+    potential = sum((abs(b - y.mean()) + abs(a - y.mean())) ** 2 for a, b in zip(y, p, strict=True))
     expected = {
         "rmse": rmse,
         "mae": metrics.mean_absolute_error(y, p),
@@ -31,6 +34,12 @@ def test_metrics_match_scikit_learn_and_scipy(unit):
         "mape": 100 * metrics.mean_absolute_percentage_error(y, p),
         "bias": p.mean() - y.mean(),
         "a20": np.mean((y / p >= 0.8) & (y / p <= 1.2)),
+        "a10": np.mean((y / p >= 0.9) & (y / p <= 1.1)),
+        "vaf": 100 * metrics.explained_variance_score(y, p),
+        "ia": 1 - sum((y - p) ** 2) / potential,
+        "k": k,
+        "k_prime": np.linalg.lstsq(y[:, None], p)[0][0],
+        "rm": line.rvalue**2 * (1 - math.sqrt(line.rvalue**2 - through_origin)),
     }
     scores = score(y, p)
     assert scores.values == pytest.approx(expected, rel=1e-9, abs=0)
@@ -42,11 +51,12 @@ def test_metrics_match_scikit_learn_and_scipy(unit):
     ("y", "p", "undefined", "reason"),
     [
         ([1, 2, 4], [-0.5, 2, 3], "msle rmsle", "negative"),
-        ([0.1, 0.1, 0.1], [1, 2, 3], "r2 r rse nse rho slope", "all equal"),
-        ([1, 2, 4], [2, 2, 2], "r rho", "predictions are all equal"),
+        ([0.1, 0.1, 0.1], [1, 2, 3], "r2 r rse nse rho slope vaf ia rm", "all equal"),
+        ([1, 2, 4], [2, 2, 2], "r rho rm", "predictions are all equal"),
         ([0, 2, 4], [1, 2, 3], "mape", "zero"),
+        ([1, 2, 4], [0, 0, 0], "r rho k rm", "predictions are all"),
         ([1, 2, 3], [3, 2, 1], "rho", "-1"),
-        ([2], [3], "r2 r rse nse rho slope", "one row"),
+        ([2], [3], "r2 r rse nse rho slope vaf ia rm", "one row"),
         ([1, 2], [1, math.inf], " ".join(METRICS), "1 of 2 predictions"),
         ([], [], " ".join(METRICS), "no rows"),
     ],

@@ -49,7 +49,8 @@ def test_a_stand_in_is_named_first_on_the_page_and_in_every_table(bare_run):
     for sheet in openpyxl.load_workbook(tables / "tables.xlsx"):
         assert any(STAND_IN in str(cell.value) for cell in sheet["A"][:2])
     document = Document(tables / "tables.docx")
-    assert sum(STAND_IN in p.text for p in document.paragraphs) == len(document.tables)
+    noted = len(document.tables) + len(bare_run.equations)
+    assert sum(STAND_IN in p.text for p in document.paragraphs) == noted
 
 
 def test_a_failed_model_leaves_a_visible_hole(bare_run):

@@ -1,6 +1,7 @@
 """Which figures a run has, in families that each read their own share of the run folder."""
 
 from soilcli.folder.run import Run
+from soilcli.render.items import SavedFigure
 from soilcli.report.figures.data import draw_data
 from soilcli.report.figures.fit import draw_fit
 from soilcli.report.figures.inputs import draw_curves, draw_importance
@@ -8,7 +9,6 @@ from soilcli.report.figures.search import draw_convergence, draw_front, draw_swe
 from soilcli.report.figures.taylor import draw_taylor
 from soilcli.report.figures.tree import draw_trees
 from soilcli.report.figures.writer import FigureWriter
-from soilcli.report.saved_figure import SavedFigure
 from soilcli.report.view import TargetView
 
 _OF_A_TARGET = {

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from soilcli.folder.run import Run
+from soilcli.render.items import SavedFigure
 from soilcli.report.figures.panels import PanelGrid
 from soilcli.report.figures.style import drawing
-from soilcli.report.saved_figure import SavedFigure
 
 
 @dataclass
@@ -23,6 +23,8 @@ class FigureWriter:
         self, name: str, section: str, caption: str, panels: int = 1, **shape: Any
     ) -> Iterator[PanelGrid]:
         stem = f"{name}-{self.suffix}" if self.suffix else name
-        with drawing(self.run.path / "figures" / stem, panels, self.run.stand_in, **shape) as grid:
+        path = self.run.path / "figures" / stem
+        with drawing(path, panels, self.run.stand_in, **shape) as grid:
             yield grid
-        self.figures.append(SavedFigure(stem, section, self.target, caption, grid.width))
+        width, height = map(float, grid.figure.get_size_inches())
+        self.figures.append(SavedFigure(path, section, self.target, caption, width, height))

@@ -33,6 +33,7 @@ OF_A_TARGET = (
     scores.spread,
     scores.comparison,
     scores.all_metrics,
+    scores.external_validation,
     models.equations,
     captioned,
     scores.published,

@@ -131,7 +131,29 @@ def all_metrics(results: TargetView) -> Iterator[ShownTable]:
             key=f"all-metrics/{results.target}",
             section="models",
             folded=True,
-        )
+        ).without_empty_rows()
+
+
+def external_validation(results: TargetView) -> Iterator[ShownTable]:
+    """Yield the checks of Golbraikh and Tropsha, and Roy's Rm, with their usual limits."""
+    rows = []
+    for row in results.table("metrics", part="test").dropna(subset="k").to_dict("records"):
+        slopes = any(0.85 <= row[name] <= 1.15 for name in ("k", "k_prime"))
+        passed = bool(slopes and row["r"] > 0.8 and row["rm"] > 0.5)
+        rows.append([row["model"], *map(row.get, ("r", "k", "k_prime", "rm")), passed])
+    yield ShownTable(
+        f"External-validation checks for {results.target}, on rows that the model had not seen",
+        ["Model", "R", "k", "k′", "Rm", "Within the limits"],
+        rows,
+        notes=[
+            "k is the slope through the origin of measured on predicted values, and k′ that of "
+            "predicted on measured values. The usual limits are R above 0.8, k or k′ between "
+            "0.85 and 1.15, and Rm above 0.5."
+        ],
+        key=f"external-validation/{results.target}",
+        section="models",
+        folded=True,
+    )
 
 
 def spread(results: TargetView) -> Iterator[ShownTable]:

@@ -29,7 +29,22 @@ def test_every_table_is_in_every_format(run):
     assert len(openpyxl.load_workbook(tables / "tables.xlsx").sheetnames) == len(stems) + 1
     paragraphs = Document(tables / "tables.docx").paragraphs
     captions = [p.text for p in paragraphs if p.style.name == "Caption"]
-    assert len([text for text in captions if "(continued)" not in text]) == len(stems)
+    others = ("Figure ", "The equation of")
+    assert sum("(continued)" not in c and not c.startswith(others) for c in captions) == len(stems)
+
+
+def test_word_has_each_equation_and_each_figure_with_its_caption(run):
+    document = Document(run.path / "tables" / "tables.docx")
+    assert len(document.element.xpath("//m:oMath")) >= len(run.equations) > 0
+    captions = [p.text for p in document.paragraphs if p.text.startswith("Figure ")]
+    assert len(captions) == len(document.inline_shapes) == len(list(run.path.glob("figures/*.png")))
+    assert max(shape.width.cm for shape in document.inline_shapes) <= 17
+
+
+def test_the_external_validation_checks_tell_a_good_model_from_a_bad_one(run):
+    _, *rows = read_rows(run.path / "tables" / "external-validation-UCS.csv")
+    passed = {row[0]: row[-1] for row in rows}
+    assert (passed["linear"], passed["pole"]) == ("yes", "no")
 
 
 def test_a_table_carries_the_papers_number_and_the_runs_figures(run):
