@@ -3,13 +3,21 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: run test lint bench lock
+.PHONY: run test quick lint bench lock
 
 run: $(READY)
 	$(BIN)/soilcli run configs/harha.yaml
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# The tests that need no compiler, browser or second process.
+QUICK := tests/test_architecture.py tests/spec tests/tabular tests/analysis tests/expression \
+	tests/data/test_split.py tests/data/test_dataset.py tests/models/test_linear.py \
+	tests/runner/test_cross_validation.py --ignore tests/expression/test_compiled.py
+
+quick: $(READY)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(QUICK)
 
 lint: $(READY)
 	$(BIN)/ruff check .

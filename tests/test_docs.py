@@ -29,7 +29,7 @@ def test_the_example_config_runs(lab, tmp_path):
     lab.to_csv(tmp_path / "lab.csv", index=False)
     (tmp_path / "my.yaml").write_text(blocks("config.md", "yaml")[0], encoding="utf-8")
     run = soilcli.run(tmp_path / "my.yaml", out=tmp_path, jobs=1, set={"figures": False})
-    assert (run.status, len(run.models())) == ("complete", 8)
+    assert (run.status, len(run.models())) == ("complete", 9)
 
 
 def test_the_python_examples_run(lab, experiment, tmp_path, monkeypatch, capsys):

@@ -17,7 +17,7 @@ def dataset(x, groups=None):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_without_replicates_the_split_is_scikit_learns(seed):
-    (partition,) = partitions(dataset(range(121)), Split(), seed)
+    (partition,) = partitions(dataset(range(121)), Split(method="auto"), seed)
     _, test = train_test_split(np.arange(121), test_size=0.2, random_state=seed)
     assert set(np.flatnonzero(~partition.is_train)) == set(test)
 
@@ -30,7 +30,7 @@ def test_a_whole_test_size_counts_rows():
 @given(st.lists(st.integers(1, 6), min_size=8, max_size=30), st.integers(0, 99))
 def test_equal_inputs_stay_on_one_side_of_the_split_and_of_every_fold(counts, seed):
     x = np.repeat(np.arange(len(counts)), counts)
-    (partition,) = partitions(dataset(x), Split(), seed)
+    (partition,) = partitions(dataset(x), Split(method="auto"), seed)
     folds = partition.inner_folds(5)
     assert (np.sum([*folds, ~partition.is_train], axis=0) == 1).all()
     for held in (*folds, ~partition.is_train):

@@ -89,7 +89,7 @@ def test_it_resumes_without_the_fits_of_the_release_that_began_it(folder):
     zero = {"kind": "expression", "data": constant(0).to_data()}
     for task in plan(prepare(checked_spec(folder / "config.yaml"))):
         rows = task.training_part.size if task.held_out is None else task.held_out.sum()
-        stale = FitResult(np.zeros(rows), RunSortKey(False, 0.0), 0.0, [], zero)
+        stale = FitResult(np.zeros(rows), RunSortKey(False, 0.0), 0.0, [], predictor=zero)
         TaskStore(folder).put(task.id, stale)
     run = resume(folder, 1, None, Observer())
     assert (run.status, run.record.versions["soilcli"]) == ("complete", soilcli.__version__)
