@@ -21,12 +21,19 @@ TABLES = {
 }
 
 
+def read(file: str) -> pd.DataFrame:
+    """Return a file of the data folder as it stands."""
+    folder = os.environ.get("SOILCLI_DATA_DIR") or sys.exit("Set SOILCLI_DATA_DIR to the tables.")
+    path = Path(folder) / file
+    if path.suffix == ".csv":
+        return pd.read_csv(path, encoding_errors="replace")  # Only unused text is not UTF-8.
+    return pd.read_excel(path, engine="calamine")
+
+
 def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """Return a table's inputs and target."""
-    folder = os.environ.get("SOILCLI_DATA_DIR") or sys.exit("Set SOILCLI_DATA_DIR to the tables.")
     file, inputs, target = TABLES[name]
-    path = Path(folder) / file
-    table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+    table = read(file)
     X = table.iloc[:, inputs] if isinstance(inputs, slice) else table[inputs]
     X = X.dropna()  # Six rows of the slump table lack an input.
     return X.astype(float), table.loc[X.index, target or table.columns[-1]].astype(float)
