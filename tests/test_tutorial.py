@@ -39,7 +39,7 @@ def test_the_tutorial_leads_from_a_workbook_to_predictions(lab, command, tmp_pat
         typed, *shown = block.splitlines()
         arguments = shlex.split(typed.removeprefix("$ soilcli "))
         done = command(*(folder if argument == "RUN" else argument for argument in arguments))
-        assert set(shown) <= set((done.stdout + done.stderr).splitlines())
+        assert set(shown) <= set(map(str.rstrip, (done.stdout + done.stderr).splitlines()))
         if arguments[0] == "run":
             folder = done.stdout.splitlines()[-1]
 

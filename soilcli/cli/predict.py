@@ -60,13 +60,12 @@ def predict(
         )
     fitted = run.model(target, model, point, final=refit)
     training_section = _training_section(run, file, fitted.target)
-    codes = run.missing_values(fitted.target)
-    codes = [*(codes or []), *missing_value] if missing_value else codes
-    given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator, last_row))
-    reading = ReadOptions(
-        **{name: value or training_section.get(name) for name, value in given.items()}
-    )
-    reading = replace(reading, missing_values=codes)
+    section = next(data for data in run.config["data"] if fitted.target in data["targets"])
+    reading = ReadOptions.from_keys(section)
+    reading = reading if training_section else reading.for_another_file()
+    codes = missing_value and [*(reading.missing_values or []), *missing_value]
+    given = asdict(ReadOptions(sheet, encoding, decimal, header_row, separator, last_row, codes))
+    reading = replace(reading, **{name: value for name, value in given.items() if value})
     table = read_table(file, reading, [column.name for column in fitted.inputs])
     if not training_section:
         check_units(fitted, table)

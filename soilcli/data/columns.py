@@ -1,204 +1,222 @@
-"""Choose a table's inputs, and give the reason for each column that is left out."""
+"""Choose a table's inputs and its group, and give the reason for each column that is left out."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from soilcli.data import vocabulary
+from soilcli.data.blanks import find_blanks, settled
+from soilcli.data.later_results import later_results
+from soilcli.data.side_by_side import has_an_age
 from soilcli.errors import TableError
-from soilcli.tabular.cells import is_word
-from soilcli.tabular.names import split_brackets
 from soilcli.tabular.table import Table
 
 MOST_LEVELS = 30
-ROWS_TO_KEEP = 2 / 3  # The share that must remain when rows with a missing input are left out.
+FEWEST_VALUES = 5
+FEWEST_SOILS = 4  # With fewer, the soil is an input: too few would be left to learn from.
 LONGEST_SERIES = 21  # Up to this many rows, 0, 1, 2, ... may be doses.
-FEW_STRAYS = 0.1  # The share of words up to which they are slips, to be corrected.
+FEW_STRAYS = 0.1  # The share of words up to which a column still holds numbers.
 
 _MARKS = {"train", "training", "test", "testing", "validation", "printed", "generated"}
 _DATE = re.compile(r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}(?:[ T][\d:.]+)?")
+_CITATION = re.compile(
+    r".*(?:\bet al\b|\b10\.\d{4,}/|[a-z],? \((?:19|20)\d\d[a-z]?\)).*", re.DOTALL
+)
+_GROUP_KINDS = ("soil", "site", "study")  # The best first.
 
 Columns = Mapping[str, pd.Series]
 
 
 @dataclass(frozen=True)
 class ColumnChoice:
-    """Names are the table's own, in its order."""
+    """Names are spelled as in the table, and come in its order."""
 
     inputs: list[str]
     group: str | None
     left_out: dict[str, str]
+    table: Table
+    """The table, with options that say how the chosen columns' blanks and stray words are read."""
 
 
-def choose_inputs(table: Table, targets: Sequence[str]) -> ColumnChoice:
-    """Choose from names, and from how values repeat: never from how well they fit a target."""
+def choose_inputs(
+    table: Table,
+    targets: Sequence[str],
+    inputs: Sequence[str] = (),
+    group: str | None = None,
+    read_blanks: bool = True,
+) -> ColumnChoice:
+    """Choose from the values and the names, never from how well a column predicts a target.
+
+    `inputs` and `group`, if given, are taken as they are.
+    """
     targets = [table.find(target) for target in targets]
     rows = np.any([~np.isnan(table.numbers(target)) for target in targets], axis=0)
     if not rows.any():
         raise TableError(f"{table.path}: the target {targets[0]!r} is empty. Choose another.")
+    inputs = [table.find(name) for name in inputs]
     names = [name for name in table.names if name not in targets]
-    read = {name: _read(table, name) for name in names}
-    columns = {name: column[rows] for name, (column, _) in read.items()}
-    group = _group(columns)
+    if inputs:  # A header that stands twice must not stop a choice that does not need it.
+        names = [name for name in names if table.has_one(name)]
+    declared = {table.find(n): v for n, v in (table.options.blanks or {}).items() if table.has(n)}
+    blanks = (find_blanks(table, names) if read_blanks else {}) | declared
+    clear = {name: meaning for name, meaning in blanks.items() if meaning}
+    filled = table.with_options(replace(table.options, blanks=clear))
+    columns = {name: pd.Series(filled.best_reading(name)[rows]) for name in names}
 
-    left_out = {}
+    group = group or _group({n: c for n, c in columns.items() if n not in inputs}, table)
+    group = table.find(group) if group and table.has(group) else group
+    candidates = {name: column for name, column in columns.items() if name != group}
+    left_out = _reasons(candidates, columns.get(group or ""), filled, targets, rows)
+    if inputs:
+        left_out = {n: left_out.get(n, "not asked for") for n in candidates if n not in inputs}
+    chosen = list(inputs) or [name for name in candidates if name not in left_out]
+
+    used = {name: meaning for name, meaning in blanks.items() if name in (*chosen, group)}
+    options = replace(table.options, blanks=declared | settled(table, used) or None)
+    if strays := [] if inputs else _strays(table, chosen):
+        options = replace(options, missing_values=[*(options.missing_values or []), *strays])
+    ordered = {name: left_out[name] for name in names if name in left_out}
+    return ColumnChoice(chosen, group, ordered, table.with_options(options))
+
+
+def _reasons(
+    columns: Columns, group: pd.Series | None, table: Table, targets: list[str], rows: np.ndarray
+) -> dict[str, str]:
+    reasons = {}
     for name, column in columns.items():
-        reason = _uninformative(column) or _by_name(name, column, targets, table.unit(name))
-        reason = reason or (group and _repeats_group(column, columns[group]))
-        if name != group and (reason := reason or _by_values(column, read[name][1])):
-            left_out[name] = reason
-
-    def kept() -> Columns:
-        return {name: columns[name] for name in names if name != group and name not in left_out}
-
-    left_out |= _measured_with_the_target(kept(), table.names, targets)
-    left_out |= _sparse(kept(), columns[group] if group else None)
-    left_out |= _redundant(kept())
-    for name in kept():
-        table.column(name)  # Raises for a stray word.
-    return ColumnChoice(list(kept()), group, {n: left_out[n] for n in names if n in left_out})
+        if not column.count() and table.has_fault(name) and not table.stray_words(name):
+            continue  # As an input it gets the error that says what is wrong with its cells.
+        if reason := _uninformative(column) or _no_quantity(name, column, group, table):
+            reasons[name] = reason
+    for target in targets:
+        numeric = {n: c for n, c in columns.items() if n not in reasons and not _is_text(c)}
+        measured = pd.Series(table.numbers(target)[rows], name=target)
+        reasons |= later_results(numeric, measured, table.names)
+    return reasons | _copies({n: c for n, c in columns.items() if n not in reasons})
 
 
-def _read(table: Table, name: str) -> tuple[pd.Series, bool]:
-    """Return the column, and whether it has a fault, in which case it is read as labels."""
-    try:
-        return pd.Series(table.column(name)), False
-    except TableError:
-        return pd.Series(table.labels(name)), True
+def _strays(table: Table, inputs: list[str]) -> list[str]:
+    """Return the words among the inputs' numbers, which are then read as gaps.
+
+    A word in a dose may mean none, so it remains an error.
+    """
+    measured = (n for n in inputs if not table.is_text(n) and not vocabulary.names_a_dose(n))
+    return list(dict.fromkeys(word for name in measured for word in table.stray_words(name)))
 
 
 def _is_text(column: pd.Series) -> bool:
     return column.dtype.kind != "f"
 
 
-def _group(columns: Columns) -> str | None:
-    """Return the column that names the source study: the fullest, then the shortest labels."""
-    studies = [
-        name
-        for name, column in columns.items()
-        if vocabulary.names_a_study(name) and 1 < column.nunique() < column.count()
-    ]
+def _label_kind(name: str, column: pd.Series, table: Table) -> str | None:
+    """Return "soil", "site" or "study" if the column's values are labels of that kind."""
+    values = column.dropna()
+    if _is_text(column):
+        cited = len(values) and values.str.fullmatch(_CITATION).mean() > 0.5
+        return vocabulary.group_kind(name) or ("study" if cited else None)
+    if table.unit(name) or ((values % 1).any() and not vocabulary.names_a_specimen(name)):
+        return None
+    kind = vocabulary.group_kind(name)
+    # A column called only `Soil` may hold the soil's share of the mix.
+    is_share = kind == "soil" and len(vocabulary.words(name)) == 1 and values.min() > 1
+    return None if is_share else kind
 
-    def demerit(name: str) -> tuple[int, int]:
-        return -columns[name].count(), max(len(str(label)) for label in columns[name].unique())
 
-    return min(studies, key=demerit, default=None)
+def _group(columns: Columns, table: Table) -> str | None:
+    """Return the column that names the soil, the site or the study in nearly all rows."""
+    ranks = {}
+    for name, column in columns.items():
+        kind = _label_kind(name, column, table)
+        fewest = FEWEST_SOILS if kind == "soil" else 2
+        if kind and fewest <= column.nunique() < column.count() > len(column) / 2:
+            has_gaps, is_few = column.count() < 0.9 * len(column), column.nunique() < FEWEST_SOILS
+            longest = max(len(str(label)) for label in column.unique())
+            ranks[name] = has_gaps, is_few, _GROUP_KINDS.index(kind), -column.count(), longest
+    best = min(ranks, key=ranks.__getitem__, default=None)
+    # Of columns that divide the rows alike, the shortest labels read best in a report.
+    alike = (name for name in ranks if _divide_alike(columns[name], columns[best or name]))
+    return min(alike, key=lambda name: ranks[name][-1], default=None)
+
+
+def _divide_alike(first: pd.Series, second: pd.Series) -> bool:
+    return np.array_equal(pd.factorize(first)[0], pd.factorize(second)[0])
 
 
 def _uninformative(column: pd.Series) -> str | None:
+    if column.nunique() > 1 and column.count() < min(FEWEST_VALUES, len(column) / 2):
+        return f"has only {column.count()} values"
     return {0: "empty", 1: "constant"}.get(column.nunique())
 
 
-def _by_name(name: str, column: pd.Series, targets: list[str], unit: str | None) -> str | None:
+def _no_quantity(name: str, column: pd.Series, group: pd.Series | None, table: Table) -> str | None:
+    """Return why the column describes the record, and not the specimen."""
     if name.startswith("unnamed "):
         return "has no header"
-    if vocabulary.names_a_study(name):
-        return "names the source study"
-    if vocabulary.names_record_keeping(name):
-        return "a note or a record of the testing"
+    if table.options.side_by_side and has_an_age(name):
+        return "belongs to the specimens of one age"
+    kind = _label_kind(name, column, table)
+    if kind and (kind != "soil" or column.nunique() >= FEWEST_SOILS):
+        return f"names the {kind}"
+    if vocabulary.names_a_note(name):
+        return "a note"
     if _is_text(column):
-        return "a sample label" if vocabulary.names_a_specimen(name) else None
-    if unit is None and (reason := _numbering(name, column.dropna())):
-        return reason
-    if any(vocabulary.names_a_prediction(name, target) for target in targets):
-        return "looks like a prediction"
-    stem = split_brackets(name)[0]
-    if vocabulary.names_a_result(name) or stem in (split_brackets(t)[0] for t in targets):
-        return "looks like another test result"
-    return None
+        return _text_reason(name, column, group)
+    strays = table.stray_words(name)
+    if len(strays) > max(2, FEW_STRAYS * len(column)):
+        return f"mixes numbers with text such as {strays[0][:30]!r}: see `read_as`"
+    return _number_reason(name, column.dropna(), table.unit(name))
 
 
-def _numbering(name: str, values: pd.Series) -> str | None:
-    if (values % 1).any() or vocabulary.names_a_condition(name):
+def _text_reason(name: str, column: pd.Series, group: pd.Series | None) -> str | None:
+    counts = column.value_counts()
+    if all(map(_DATE.fullmatch, counts.index)):
+        return "a date"
+    if {label.casefold() for label in counts.index} <= _MARKS:
+        return "marks the kind of row"
+    if vocabulary.names_who_where_or_when(name) and vocabulary.words(name) != ["state"]:
+        return "says who, where or when"
+    if 2 * len(counts) > counts.sum() or vocabulary.names_a_specimen(name):
+        return "a sample label"
+    if group is not None and _divide_alike(column, group):
+        return "has one value for each group"
+    return f"text with {len(counts)} different values" if len(counts) > MOST_LEVELS else None
+
+
+def _number_reason(name: str, values: pd.Series, unit: str | None) -> str | None:
+    if vocabulary.names_a_count_or_spread(name):
+        return "describes the measuring, not the specimen"
+    if vocabulary.names_a_footprint(name):
+        return "follows from the mix, and does not act on it"
+    if "flag" in vocabulary.words(name) and values.isin([0, 1]).all():
+        return "a note"
+    if unit:
+        return None
+    is_whole, is_known = not (values % 1).any(), vocabulary.names_a_condition(name)
+    is_age = vocabulary.words(name) in (["year"], ["month"]) and values.max() < 1000
+    is_year = is_whole and not is_known and values.between(1950, 2035).all()
+    if is_year or (vocabulary.names_who_where_or_when(name) and not is_age):
+        return "says who, where or when"
+    if not is_whole or is_known:
         return None
     counts_up = values.is_unique and values.max() - values.min() == len(values) - 1
     if counts_up and values.is_monotonic_increasing and len(values) > LONGEST_SERIES:
         return "a serial number"
-    if not vocabulary.names_a_specimen(name):
-        return None
-    if values.is_unique:
+    # Labels are numbered closely. `Sr` with 60, 80 and 100 is a degree of saturation.
+    is_numbered = values.max() - values.min() < 2 * values.nunique() and values.min() <= 1
+    if vocabulary.names_a_specimen(name) and values.is_unique:
         return "a serial number"
-    return None if name == "NO" else "a sample label"  # Repeating, it is nitric oxide.
+    is_label = is_numbered or len(vocabulary.words(name)) > 1
+    return "a sample label" if vocabulary.names_a_specimen(name) and is_label else None
 
 
-def _repeats_group(column: pd.Series, group: pd.Series) -> str | None:
-    if _is_text(column) and np.array_equal(pd.factorize(column)[0], pd.factorize(group)[0]):
-        return "has one value for each source study"
-    return None
-
-
-def _by_values(column: pd.Series, faulty: bool) -> str | None:
-    if not _is_text(column):
-        return None
-    counts = column.value_counts()
-    if faulty:
-        strays = counts[[is_word(label) for label in counts.index]]
-        if strays.sum() > max(2, FEW_STRAYS * len(column)):
-            return f"mixes numbers with text such as {strays.index[0][:30]!r}"
-        return None
-    if {label.casefold() for label in counts.index} <= _MARKS:
-        return "marks the kind of row"
-    if all(map(_DATE.fullmatch, counts.index)):
-        return "a date"
-    if 2 * len(counts) > counts.sum():
-        return "a sample label"
-    return f"text with {len(counts)} different values" if len(counts) > MOST_LEVELS else None
-
-
-def _measured_with_the_target(
-    columns: Columns, order: list[str], targets: list[str]
-) -> dict[str, str]:
-    """Find results under unknown names, in a designed experiment.
-
-    There the inputs come first and take a few set levels, so a later column that takes a new value
-    in most rows was measured.
-    """
-    first = next(at for at, n in enumerate(order) if n in targets or vocabulary.names_a_result(n))
-    factors = [columns[name] for name in order[:first] if name in columns]
-    if not factors or any(3 * factor.nunique() > factor.count() for factor in factors):
-        return {}
-    return {
-        name: "looks like another test result"
-        for name in order[first:]
-        if name in columns
-        and not vocabulary.names_a_condition(name)
-        and 2 * columns[name].nunique() > columns[name].count()
-    }
-
-
-def _sparse(columns: Columns, studies: pd.Series | None) -> dict[str, str]:
-    """Take columns from the fullest down, and refuse each that would leave too few whole rows.
-
-    What the studies varied, such as a dose, goes before what describes each study's one soil.
-    """
-
-    def rank(name: str) -> tuple[bool, int]:
-        varied = studies is None or columns[name].groupby(studies).nunique().max() > 1
-        return not varied, -columns[name].count()
-
-    whole: pd.Series | bool = True
-    reasons = {}
-    for name in sorted(columns, key=rank):
-        present = columns[name].notna()
-        if len(columns) == 1 or (present & whole).mean() >= ROWS_TO_KEEP:
-            whole = present & whole
-        else:
-            gaps = (~present).sum()
-            reasons[name] = f"missing in {gaps} of {len(present)} rows: too few would be left"
-    return reasons
-
-
-def _redundant(columns: Columns) -> dict[str, str]:
-    """Find columns that are constant, or copy an earlier one, in the rows that will be used."""
+def _copies(columns: Columns) -> dict[str, str]:
     reasons: dict[str, str] = {}
     earlier: dict[bytes, str] = {}
-    for name, column in pd.DataFrame(columns).dropna().items():
+    for name, column in columns.items():
         content = pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes()
-        if column.nunique() == 1:
-            reasons[name] = "constant in the rows that have every input"
-        elif (original := earlier.setdefault(content, name)) != name:
+        if (original := earlier.setdefault(content, name)) != name:
             reasons[name] = f"a copy of {original!r}"
     return reasons

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from soilcli.data.vocabulary import names_a_dose
 from soilcli.errors import TableError
 from soilcli.models.training import frequent_levels
 from soilcli.phrases import counted, numbered_rows
@@ -20,6 +21,10 @@ MAX_LEVELS = 200
 MAX_TEXT = 200_000_000  # Rows times the longest label: each row takes the room of that one.
 MAX_MAGNITUDE = 1e100  # Squared errors must not overflow.
 
+_KEPT = {
+    "fill": "filled from the training rows",
+    "keep": "kept, and filled from the training rows for a model that cannot use a gap",
+}
 _PARTS = {"train": True, "training": True, "test": False, "testing": False}
 
 
@@ -34,7 +39,12 @@ class Dataset:
     units: dict[str, str]
     levels: dict[str, list[str]]
     """Every level that the table has, by text input."""
-    fill: bool
+    missing: str
+    """`keep`: a model that can use gaps gets `columns`, and any other `filled`. `fill`: every model
+    gets `filled`. `drop`: there are no gaps."""
+    doses: dict[str, float | str | None]
+    """The doses, which have no gaps, each with what a blank means in a new row: 0, "none" in
+    a column of names, or None if that is not known."""
     correlation_filter: float | None
     groups: np.ndarray | None
     is_train: np.ndarray | None
@@ -52,9 +62,15 @@ class Dataset:
         """Return the inputs of all rows, with any gaps filled from the training rows."""
         return {name: self._filled(name, is_train) for name in self.columns}
 
+    def stand_in(self, name: str, is_train: np.ndarray) -> float | str | None:
+        """Return what fills a gap in this input of a new row, or None if nothing may."""
+        if name in self.doses:
+            return self.doses[name]
+        return None if self.missing == "drop" else fill_value(self.columns[name][is_train])
+
     def _filled(self, name: str, is_train: np.ndarray) -> np.ndarray:
         column = self.columns[name]
-        if self.fill and (gaps := is_missing(column)).any():
+        if (gaps := is_missing(column)).any():
             return np.where(gaps, fill_value(column[is_train]), column)
         return column
 
@@ -99,17 +115,24 @@ def take(
     def note(check_columns: Sequence[str], mask: np.ndarray, text: str) -> None:
         if mask.any():
             message = f"{counted(mask.sum(), 'row')} {text}: {numbered_rows(rows[mask])}."
+            if data.side_by_side:  # Row numbers count specimens there, not the rows of the file.
+                message += (
+                    f" The first is {table.short_place(int(mask.argmax()), check_columns[0])}."
+                )
             findings.append(Finding("missing", target, tuple(check_columns), message))
 
     keep = ~np.isnan(y)
     note([target], ~keep, f"without {target} left out")
     gaps = {name: is_missing(column) & keep for name, column in columns.items()}
+    doses = _doses(table, columns, data)
     for name, gap in gaps.items():
-        outcome = "left out" if data.missing == "drop" else "filled from the training rows"
-        note([name], gap, f"without {name} {outcome}")
-    if data.missing == "drop":
-        keep &= ~np.any(list(gaps.values()), axis=0)
-    groups = _text(table, split.group, table.labels(split.group)) if split.group else None
+        if data.missing == "drop" or name in doses:
+            advice = " (if a blank means none, set data.blanks)" if name in doses else ""
+            note([name], gap, f"without {name} left out{advice}")
+            keep &= ~gap
+        else:
+            note([name], gap, f"without {name} {_KEPT[data.missing]}")
+    groups = _text(table, split.group, table.group_labels(split.group)) if split.group else None
     if split.group and groups is not None:
         note([split.group], (groups == "") & keep, f"without {split.group} taken as one group")
     _check_rows(table, {**columns, target: y}, keep, target, gaps)
@@ -122,12 +145,24 @@ def take(
         rows=rows[keep],
         units={name: unit for name, unit in units.items() if unit},
         levels={n: sorted(set(c.tolist()) - {""}) for n, c in columns.items() if is_text(c)},
-        fill=data.missing == "fill",
+        missing=data.missing,
+        doses=doses,
         correlation_filter=data.correlation_filter,
         groups=None if groups is None else groups[keep],
         is_train=_read_parts(table, split.column, keep) if split.column else None,
     )
     return dataset, findings
+
+
+def _doses(
+    table: Table, columns: Mapping[str, np.ndarray], data: Data
+) -> dict[str, float | str | None]:
+    zero = {table.find(n) for n, blank in data.blanks.items() if blank == "zero" and table.has(n)}
+    return {
+        name: ("none" if is_text(column) else 0.0) if table.find(name) in zero else None
+        for name, column in columns.items()
+        if table.find(name) in zero or (names_a_dose(name) and not is_text(column))
+    }
 
 
 def _check_rows(
@@ -141,12 +176,12 @@ def _check_rows(
         worst = max(gaps, key=lambda name: gaps[name].sum())
         fix = "Add rows."
         if gaps[worst].any():
-            fix = f"{worst!r} has most gaps: leave it out, or set data.missing to fill."
+            fix = f"{worst!r} has most gaps: leave it out, or see data.missing and data.blanks."
         raise TableError(
             f"{table.path}: too few rows. {counted(keep.sum(), 'row')} can be used for "
             f"{target!r}, and a fit needs at least {MIN_ROWS}. {fix}"
         )
-    varies = {name: len(pd.unique(column[keep])) > 1 for name, column in columns.items()}
+    varies = {name: len(pd.unique(c[keep & ~is_missing(c)])) > 1 for name, c in columns.items()}
     if not varies.pop(target):
         raise TableError(
             f"{table.path}: the target {target!r} is constant ({columns[target][keep][0]:g} in "

@@ -3,46 +3,38 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from typing import Any
 
-import numpy as np
 import yaml
 
 from soilcli.data.columns import ColumnChoice
 from soilcli.spec.schema import DEFAULT_MODELS
-from soilcli.tabular.options import ReadOptions
+from soilcli.tabular.cells import is_number
 from soilcli.tabular.table import Table
 
-# The ratio of a target's 95th percentile to its 5th from which its logarithm is fitted.
-WIDE_RANGE = 100
+_COMMENTS = {
+    "blanks": "  # what a blank cell means: zero, above (the value above it) or unknown",
+    "side_by_side": "  # these columns are stacked, so that each specimen has a row",
+}
 
 
-def starter_config(
-    name: str,
-    source: str,
-    table: Table,
-    options: ReadOptions,
-    targets: Sequence[str],
-    choice: ColumnChoice,
-) -> str:
+def starter_config(name: str, source: str, targets: Sequence[str], choice: ColumnChoice) -> str:
     """Return the config's text. `source` is the table's path as seen from the config."""
+    table = choice.table
     lines = [
         "# Check the inputs, then give this file to `soilcli run`. `soilcli schema` has every key.",
         f"name: {_scalar(name)}",
         "data:",
         f"  source: {_scalar(source)}",
-        *_reading(table, options),
+        *_reading(table),
         "  targets:",
         *(f"    - {_scalar(target)}" for target in targets),
         "  inputs:",
         *(f"    - {_scalar(column)}" for column in choice.inputs),
         *(f"    # - {_scalar(column)}  # {why}" for column, why in choice.left_out.items()),
         *_units(table, [*choice.inputs, *targets]),
-        "  missing: drop  # leaves out a row that lacks an input; `fill` keeps it",
-        "split:",
-        "  method: auto  # rows with equal inputs stay on one side",
-        "  test_size: 0.2",
-        *_group(choice.group),
-        *_transform(table, targets),
+        "  missing: keep  # a row that lacks an input is still used; `drop` leaves it out",
+        *_split(choice.group),
         "models:",
         *(f"  {name}: {_flow(keys)}" for name, keys in DEFAULT_MODELS.items()),
     ]
@@ -57,13 +49,31 @@ def _scalar(value: object) -> str:
 
 
 def _flow(keys: object) -> str:
-    return yaml.safe_dump(keys, default_flow_style=True, sort_keys=False, width=math.inf).strip()
+    return yaml.safe_dump(
+        keys, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
+    ).strip()
 
 
-def _reading(table: Table, options: ReadOptions) -> Iterator[str]:
-    for key, value in (asdict(options) | {"sheet": table.sheet}).items():
-        if value is not None:
+def _reading(table: Table) -> Iterator[str]:
+    options = asdict(table.options) | {"sheet": table.sheet}
+    for key, value in options.items():
+        if isinstance(value, dict):
+            yield f"  {key}:{_COMMENTS.get(key, '')}"
+            yield from _entries(value, "    ")
+        elif value is not None:
             yield f"  {key}: {_flow(value) if isinstance(value, list) else _scalar(value)}"
+
+
+def _entries(mapping: dict[str, Any], indent: str) -> Iterator[str]:
+    for key, value in mapping.items():
+        if not isinstance(value, dict):
+            yield f"{indent}{_scalar(key)}: {_scalar(value)}"
+        elif any(isinstance(inner, dict) for inner in value.values()):
+            yield f"{indent}{_scalar(key)}:"
+            yield from _entries(value, f"{indent}  ")
+        else:
+            levels = {name: yaml.safe_load(v) if is_number(v) else v for name, v in value.items()}
+            yield f"{indent}{_scalar(key)}: {_flow(levels)}"
 
 
 def _units(table: Table, columns: Sequence[str]) -> list[str]:
@@ -72,21 +82,10 @@ def _units(table: Table, columns: Sequence[str]) -> list[str]:
     return ["  units:", *lines] if lines else []
 
 
-def _group(group: str | None) -> list[str]:
+def _split(group: str | None) -> list[str]:
     if group is None:
-        return ["  # group: COLUMN  # a column naming the soil or site, to test on unseen ones"]
-    return [f"  group: {_scalar(group)}  # the test rows come from sources that no model has seen"]
-
-
-def _transform(table: Table, targets: Sequence[str]) -> list[str]:
-    wide = [target for target in targets if _spans_decades(table.numbers(target))]
-    lines = [f"  {_scalar(target)}: log  # it spans decades" for target in wide]
-    return ["transform:", *lines] if lines else []
-
-
-def _spans_decades(values: np.ndarray) -> bool:
-    values = values[~np.isnan(values)]
-    if not len(values) or values.min() <= 0:
-        return False
-    low, high = np.percentile(values, [5, 95])
-    return bool(high >= WIDE_RANGE * low)
+        return ["# split: {group: COLUMN}  # name the soil or site, to test on unseen ones"]
+    return [
+        "split:",
+        f"  group: {_scalar(group)}  # models are tested on groups they have not seen",
+    ]

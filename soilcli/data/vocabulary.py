@@ -1,86 +1,151 @@
-"""What a column's name says of its role, in the words that laboratories use."""
+"""What a column's name says of its role, in the words that laboratories use.
+
+A role that takes a column out of the inputs needs the whole name: `Date` is a date, and
+`Date palm ash` is not.
+"""
 
 import re
+from collections.abc import Set
 
-from soilcli.tabular.names import plain, split_brackets, unit_in
+from soilcli.tabular.names import plain, unit_in, without_unit
 
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_FILLER = _set("of the in and name names s raw key")
 _NUMBERING = _set("id no nr num number code label index idx serial sn sl sr #")
 _SPECIMEN = _set(
     "sample specimen test mix mixture record row run trial replicate rep case item batch "
-    "experiment exp designation borehole bh"
+    "experiment exp designation orig original data point"
 )
+_SOIL = _set("soil")
+_SITE = _set("site location locality borehole bh boring pit project field")
 _STUDY = _set(
     "study studies source sources reference references ref refs author authors paper doi citation "
-    "publication literature article researcher researchers dataset database"
+    "publication literature article researcher researchers dataset database report url title"
 )
-_STUDY_FILLER = _NUMBERING | _set("name key raw data of the in and year url")
-_RECORD_KEEPING = _set(
-    "note notes remark remarks comment comments date timestamp operator technician by qc flag "
-    "uncert uncertainty"
+_WHO_WHERE_WHEN = _set(
+    "date year month timestamp operator technician by lab laboratory journal country region state "
+    "province district city continent origin latitude longitude lat lon easting northing"
 )
+_EVENT = _set("test tested testing cast casting sampled sampling published checked prepared first")
+_NOTE = _set("note notes remark remarks comment comments description")
+_COUNTED = _set("measurements replicates specimens samples tests readings repeats")
+_SPREAD = _set("sd std stdev deviation cov uncert uncertainty variance")
 _PREDICTION = _set(
     "predicted prediction predictions pred forecast fitted yhat hat error ann anfis gep mep svr "
-    "svm xgboost xgb mlr"
+    "svm xgboost xgb mlr estimated estimate calculated calc model output fit residual residuals"
 )
-_PREDICTION_ALONE = _set("estimated estimate calculated calc model output fit residual residuals")
 _RESULT = _set(
-    "ucs cbr strength qu modulus stiffness slump flow cohesion friction tensile flexural sts its "
-    "rvalue swell swelling permeability conductivity failure peak toughness"
+    "ucs cbr strength qu su modulus stiffness slump flow cohesion friction tensile flexural sts "
+    "its rvalue swell swelling permeability conductivity failure peak toughness"
 )
-_INGREDIENT = _set("fibre fiber aggregate steel geogrid geotextile class grade")
+_KIND_OF_RESULT = _set(
+    "unconfined compressive compression soaked unsoaked shear undrained split splitting indirect "
+    "secant elastic elasticity young resilient hydraulic angle internal potential pressure strain "
+    "stress at residual mean average avg value day days d log remolded remoulded"
+)
+_FOOTPRINT = _set("gwp co cost price emission emissions embodied footprint")
+_ADDITIVE = _set(
+    "cement opc lime ash pondash flyash slag ggbs ggbfs rha harha husk fibre fiber gypsum fume "
+    "metakaolin pozzolan binder additive admixture stabiliser stabilizer biopolymer polymer gum "
+    "dust powder superplasticizer superplasticiser activator dose dosage"
+)
+_OF_AN_ADDITIVE = _set(
+    "length diameter size gravity gs density strength modulus type class grade fineness ratio "
+    "source name id no age"
+)
+_PROPERTY = _set(
+    "water moisture w wc mc density weight ll pl pi li limit plasticity liquidity omc mdd gs "
+    "gravity void voids porosity saturation sand silt clay fines gravel organic ph activity ocr"
+)
 _CONDITION = _set(
-    "water moisture w wc density weight ll pl pi limit plasticity omc mdd gs void voids porosity "
-    "saturation content dose dosage ratio cement lime ash slag binder sand silt clay fines gravel "
-    "ph temperature curing age day days time depth cycle cycles blow blows layer layers passes "
-    "pressure soil year"
+    "content ratio temperature temp curing age day days time depth cycle cycles blow blows layer "
+    "layers passes confining"
 )
 
 
 def words(name: str) -> list[str]:
     """Return the lower-case words of `PondAsh (%)`, `pond_ash` or `UCS28`."""
-    bare = split_brackets(name)[0] if unit_in(name) else name
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])", " ", plain(bare))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])", " ", plain(without_unit(name)))
     return re.findall(r"[^\W\d_]+|\d+|#", spaced.casefold())
 
 
-def names_a_study(name: str) -> bool:
-    """`Source` and `study_id` do; `fly ash source` does not."""
-    parts = set(words(name))
-    return bool(parts & _STUDY) and parts <= _STUDY | _STUDY_FILLER
+def _is_whole(name: str, needed: Set[str], allowed: Set[str] = frozenset()) -> bool:
+    """Say whether the name has a needed word, and otherwise only allowed words and numbers."""
+    parts = {word for word in words(name) if not word.isdecimal()}
+    return bool(parts & needed) and parts <= {*needed, *allowed, *_FILLER}
+
+
+def group_kind(name: str) -> str | None:
+    """Return "soil", "site" or "study" for `Name of Soil`, `Site id` or `First author`."""
+    allowed = _NUMBERING | _WHO_WHERE_WHEN | _EVENT | _SOIL | {"data", "sample"}
+    if _is_whole(name, _SOIL, _NUMBERING | {"sample"}):
+        return "soil"
+    if _is_whole(name, _SITE, allowed):
+        return "site"
+    return "study" if _is_whole(name, _STUDY, allowed) else None
 
 
 def names_a_specimen(name: str) -> bool:
-    """`Sample` and `record_id` do; `cycle number` and `sample height` do not."""
-    parts = words(name)
-    if not parts or names_a_condition(name):
-        return False
-    return parts[-1] in _NUMBERING or set(parts) - {"name"} <= _SPECIMEN
+    """`Sample` and `record_id` do; `cycle number` and `Liquidity index` do not."""
+    return words(name)[-1:] == ["id"] or _is_whole(name, _SPECIMEN | _NUMBERING)
 
 
-def names_a_condition(name: str) -> bool:
-    """Say whether this is a quantity that is known before the test."""
-    return bool(unit_in(name) in ("%", "days") or _CONDITION.intersection(words(name)))
+def names_who_where_or_when(name: str) -> bool:
+    return _is_whole(name, _WHO_WHERE_WHEN, _EVENT | _NUMBERING | _SOIL | _SITE | {"publication"})
 
 
-def names_record_keeping(name: str) -> bool:
-    """`Remarks`, `Tested by` and `Date` do."""
-    parts = words(name)
-    return bool(_RECORD_KEEPING.intersection(parts[-1:] if "by" in parts else parts))
+def names_a_note(name: str) -> bool:
+    """`Remarks` and `curing notes` do."""
+    return not _NOTE.isdisjoint(words(name)[-1:])
+
+
+def names_a_count_or_spread(name: str) -> bool:
+    """`# of measurements` and `density uncertainty` do."""
+    is_count = _is_whole(name, _COUNTED, _NUMBERING | {"n", "count"})
+    return is_count or not _SPREAD.isdisjoint(words(name)[-1:])
 
 
 def names_a_prediction(name: str, target: str) -> bool:
     """`Predicted` and `UCS calc` do; `calculated porosity` does not."""
-    parts = set(words(name))
-    rest = parts - set(words(target))
-    return bool(parts & _PREDICTION or (rest and rest <= _PREDICTION_ALONE))
+    target_words = set(words(target))
+    return _is_whole(name, _PREDICTION - target_words, target_words | _RESULT | {"value", "by"})
 
 
 def names_a_result(name: str) -> bool:
-    """`CBR` and `Slump (cm)` do; `fibre tensile strength` does not."""
+    """`Soaked CBR` and `E50` do; `Silica modulus` does not."""
+    return words(name) == ["e", "50"] or _is_whole(name, _RESULT, _KIND_OF_RESULT)
+
+
+def mentions_a_result(name: str, target: str) -> bool:
+    """Say whether the name has a result's word or the target's. That alone decides nothing."""
+    symbol = set(words(target)[:1]) - _SOIL - _ADDITIVE - _PROPERTY - _CONDITION
+    return not (_RESULT | symbol).isdisjoint(words(name))
+
+
+def names_a_footprint(name: str) -> bool:
+    """`GWP` and `Cost (USD/m3)` do: they are worked out from the mix."""
+    stem = re.split(r"[(\[]", name)[0]
+    return _is_whole(stem, _FOOTPRINT, {"carbon", "total", "unit", "mix", "e", "eq", "energy"})
+
+
+def names_a_dose(name: str) -> bool:
+    """`Lime (%)` and `fly ash content` do; `fibre length` and `water/cement` do not."""
     parts = set(words(name))
-    return bool(parts & _RESULT) and not parts & _INGREDIENT
+    is_ratio = "/" in without_unit(name)
+    return bool(parts & _ADDITIVE) and not parts & _OF_AN_ADDITIVE and not is_ratio
+
+
+def names_a_soil_property(name: str) -> bool:
+    return not _PROPERTY.isdisjoint(words(name)) and not names_a_dose(name)
+
+
+def names_a_condition(name: str) -> bool:
+    """Say whether this is a quantity that is known before the test."""
+    parts = set(words(name))
+    if parts & _RESULT:  # `UCS 7 days` is a result, and `fibre strength` is not.
+        return bool(parts & _ADDITIVE)
+    return unit_in(name) == "days" or bool(parts & (_ADDITIVE | _PROPERTY | _CONDITION))

@@ -20,7 +20,7 @@ def write_tables(methods: str, tables: list[ShownTable], folder: Path) -> None:
         if STAND_IN in table.notes:
             frame.insert(len(table.header), "Note", STAND_IN, allow_duplicates=True)
         with replacing(folder / f"{table.stem}.csv") as path:
-            write_csv(frame, path)
+            write_csv(frame, path, byte_order_mark=True)
         write_text(folder / f"{table.stem}.md", markdown.to_markdown(table))
         write_text(folder / f"{table.stem}.tex", to_latex(table))
     write_text(folder / "methods.md", markdown.escape(methods) + "\n")

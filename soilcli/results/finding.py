@@ -6,7 +6,9 @@ from dataclasses import dataclass
 GRAVITY = (
     "identity",
     "near_copy",
+    "typo",
     "missing",
+    "blocks",
     "few_rows",
     "pole",
     "replicates",

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from soilcli.analysis.statistics import correlation_filter
+from soilcli.data.audit.blocks import soil_blocks
 from soilcli.data.audit.checks import CHECKS, audit
+from soilcli.data.audit.typing_errors import typing_errors
 from soilcli.results.finding import Finding
 from soilcli.runner.experiment import Experiment, TargetSetup
 from soilcli.runner.observer import Observer
@@ -15,7 +17,12 @@ _LEVELS_SHOWN = 20
 
 def audit_experiment(experiment: Experiment, observer: Observer) -> list[Finding]:
     observer.stage("Checking the data", [1.0] * len(CHECKS) * len(experiment.targets))
-    return [finding for setup in experiment.targets for finding in _audit_target(setup, observer)]
+    tables = {name: source.table for source in experiment.sources for name in source.data.targets}
+    findings = []
+    for setup in experiment.targets:
+        findings += typing_errors(setup.dataset, tables[setup.target].short_place)
+        findings += [*soil_blocks(setup.dataset), *_audit_target(setup, observer)]
+    return findings
 
 
 def _audit_target(setup: TargetSetup, observer: Observer) -> Iterator[Finding]:

@@ -1,11 +1,13 @@
 """Finding and reading the tables that a config names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from soilcli.data.blanks import find_blanks, settled
 from soilcli.data.columns import choose_inputs
 from soilcli.data.named import DATASETS, is_stand_in, locate
+from soilcli.data.vocabulary import names_a_dose
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.folder.storage import sha256
 from soilcli.spec.document import Key
@@ -103,7 +105,8 @@ def _source(spec: Spec, position: int, table: Table) -> Source:
     roles = _roles(spec, position, table, targets)
     inputs = data.inputs
     if inputs is None:
-        choice = choose_inputs(table, targets)
+        choice = choose_inputs(table, targets, (), split.group, data.missing != "drop")
+        table = choice.table
         inputs = [name for name in choice.inputs if name not in roles]
         if not inputs:
             message = f"No column of {table.path} looks like an input. List them in `inputs`."
@@ -111,15 +114,35 @@ def _source(spec: Spec, position: int, table: Table) -> Source:
         notices.append(f"The config lists no inputs, so they are: {', '.join(inputs)}.")
         if choice.group and not split.group:
             notices.append(f"To score on a new {choice.group}, name that column in split.group.")
+    elif data.missing != "drop":
+        table = _with_blanks(
+            table, [*inputs, *filter(table.has, filter(None, [split.group]))], data
+        )
     units = _units(spec, position, table, [*inputs, *targets])
     definite: dict[str, object] = {
         "inputs": inputs,
         "targets": targets,
         "optional_targets": [],
         "units": units,
+        "blanks": dict(table.options.blanks or {}),
+        "missing_values": table.options.missing_values,
     }
     definite |= {"sheet": table.sheet}
     return Source(table, data.model_copy(update=definite), digest, provenance, notices)
+
+
+def _with_blanks(table: Table, names: list[str], data: Data) -> Table:
+    """Give a meaning to the blanks of those columns that the config is silent about."""
+    declared = {table.find(name) for name in data.blanks if table.has(name)}
+    found = find_blanks(table, list(dict.fromkeys(map(table.find, names))))
+    # `missing: fill` says to fill every gap that is not in a dose.
+    skipped = ("unknown", "above") if data.missing == "fill" else ("unknown",)
+    meanings = {
+        name: meaning
+        for name, meaning in found.items()
+        if name not in declared and (meaning not in skipped or names_a_dose(name))
+    }
+    return table.with_options(replace(table.options, blanks=data.blanks | settled(table, meanings)))
 
 
 def _units(spec: Spec, position: int, table: Table, used: list[str]) -> dict[str, str]:
@@ -160,10 +183,18 @@ def _roles(spec: Spec, position: int, table: Table, targets: list[str]) -> dict[
 
     for name, key in listed("categories", data.categories):
         find(name, key)
+    for name in data.blanks.keys() - spec.written_names:
+        find(name, spec.data_key(position, "blanks", name))
+    # A group made of numbers, such as `LL + PL`, leaves those columns free to be inputs.
+    group = split.group
+    if group and not table.has(group):
+        for name in group.split(" + "):
+            find(name, ("split", "group"))
+        group = None
     wanted: dict[str, list[tuple[str, Key]]] = {
         "a target": listed("targets", targets),
         "split.column": [(split.column, ("split", "column"))] if split.column else [],
-        "split.group": [(split.group, ("split", "group"))] if split.group else [],
+        "split.group": [(group, ("split", "group"))] if group else [],
         "an input": listed("inputs", data.inputs or []),
     }
     roles: dict[str, str] = {}

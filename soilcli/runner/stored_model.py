@@ -65,7 +65,7 @@ def _describe_inputs(dataset: Dataset, is_train: np.ndarray) -> list[Input]:
     inputs = []
     for name, column in dataset.filled(is_train).items():
         values, unit = column[is_train], dataset.units.get(name)
-        fill = fill_value(dataset.columns[name][is_train]) if dataset.fill else None
+        fill = dataset.stand_in(name, is_train)
         if name in dataset.levels:
             levels, pooled = dataset.levels[name], dataset.pooled(name, is_train)
             inputs.append(Input(name, unit, None, None, fill_value(values), fill, levels, pooled))

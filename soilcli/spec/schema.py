@@ -47,6 +47,7 @@ Names = Annotated[list[Name], BeforeValidator(_listed, json_schema_input_type=li
 Codes = Annotated[
     list[str], BeforeValidator(_listed, json_schema_input_type=list[str | float] | str | float)
 ]
+Level = Annotated[str, WithJsonSchema({"type": ["string", "number"]})]
 Printed = Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")]
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 
@@ -66,8 +67,15 @@ class Data(Section):
     optional_targets: Names = Field([], description="Targets to skip if the table lacks them.")
     categories: Names = Field([], description="Inputs to read as text even if they hold numbers.")
     units: dict[str, str] = Field({}, description="Units by column, for labels.")
-    missing: Literal["drop", "fill"] = Field(
-        "drop", description="Leave out a row that lacks an input, or fill from the training rows."
+    missing: Literal["keep", "drop", "fill"] = Field(
+        "drop", description="What becomes of a row that lacks an input."
+    )
+    blanks: dict[str, Literal["zero", "above", "unknown"]] = Field(
+        {}, description="What a blank cell means, by column."
+    )
+    read_as: dict[str, Number] = Field({}, description="The number for a cell such as `trace`.")
+    side_by_side: dict[str, Annotated[dict[str, dict[str, Level]], Field(min_length=1)]] = Field(
+        {}, description="For a new column: the headers to stack, each with its specimens' inputs."
     )
     correlation_filter: Number | None = Field(
         None, gt=0, le=1, description="Of two inputs with at least this |r|, drop one."
@@ -217,6 +225,7 @@ def is_text(key: Key) -> bool:
         case (
             ["data", "sheet" | "missing_values"]
             | ["data", "units", _]
+            | ["data", "side_by_side", _, _, _]
             | ["models", _, *_, "members" | "targets" | "expression"]
         ):
             return True

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from soilcli.tabular.cells import parse
+from soilcli.tabular.cells import is_word, parse
 from soilcli.tabular.names import fold
 
 _USUAL_CODES = [-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -99999, -999999]
@@ -16,6 +16,11 @@ def declared(cells: Iterable[str], codes: Sequence[str]) -> np.ndarray:
     """Say which cells are one of the codes, in any spelling: `-999,0` is -999."""
     keys = {_key(code) for code in codes}
     return np.array([_key(cell) in keys for cell in cells], bool)
+
+
+def checks_codes(codes: Sequence[str] | None) -> bool:
+    """Say whether an undeclared code is an error: unless the user has said which numbers are."""
+    return codes is None or (bool(codes) and all(map(is_word, codes)))
 
 
 def _key(text: str) -> float | str:

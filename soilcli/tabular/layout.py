@@ -1,35 +1,34 @@
 """Find the table in a grid: its header, a row of units, and where the notes under it begin."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from soilcli.errors import TableError
 from soilcli.phrases import numbered_rows
-from soilcli.tabular.apostrophes import restore
-from soilcli.tabular.cells import is_number, is_word, numeric_columns
+from soilcli.tabular.cells import is_number, is_word
 from soilcli.tabular.grid import Grid, letters
-from soilcli.tabular.names import count_found, is_unit
+from soilcli.tabular.headings import HEAD_ROWS, cleaned_rows, is_unit_cell, read_headings
+from soilcli.tabular.names import count_found
 from soilcli.tabular.notes import end_of_data, passed_over
 from soilcli.tabular.numbers import DecimalHints, decimal_hints
 from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.totals import check_last_rows, check_no_averages_inside
-
-HEAD_ROWS = 60  # The header is looked for in this many rows.
 
 
 @dataclass(frozen=True)
 class Layout:
     """The table's place in its grid."""
 
-    header: int
+    header_line: int
     body: slice
     names: dict[int, str]  # By the grid's column. A column without name or values is not in it.
     units: dict[int, str]
     notes: list[str]  # What was passed over, for the user to check.
     hints: DecimalHints
+    origins: dict[int, list[tuple[int | None, str]]] = field(default_factory=dict)
+    """For a column made by stacking others: the file's column and header of each row in turn."""
 
 
 def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layout:
@@ -37,7 +36,7 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
     if not len(grid):
         raise TableError(f"{grid.origin} is empty. It needs a header row and rows of data.")
     header = _header(grid, options.header_row, expect)
-    names, units, start = _headings(grid, header)
+    names, units, start = read_headings(grid, header)
     if options.last_row is None:
         stop = end_of_data(grid, start, sum(map(bool, names)))
     else:
@@ -65,7 +64,7 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
             f"{grid.origin}: hidden rows are read like any other ({numbered_rows(hidden)}). "
             "Delete them if they are not to be used."
         )
-    return Layout(header, body, named, units, notes, hints)
+    return Layout(int(grid.lines[header]), body, named, units, notes, hints)
 
 
 def _header(grid: Grid, header_row: int | None, expect: Sequence[str]) -> int:
@@ -86,8 +85,11 @@ def _unnamed(column: int) -> str:
 
 def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
     """Return the row with most of the expected names, and then most words above numbers."""
-    rows = _cleaned(grid.rows(0, HEAD_ROWS))
-    counts = [sum(map(is_number, row)) for row in rows]
+    rows = cleaned_rows(grid, 0, HEAD_ROWS)
+    # `7 days` above plain numbers is a heading.
+    with_unit = [[is_number(cell) and cell[-1].isalpha() for cell in row] for row in rows]
+    is_heading = np.array(with_unit) & (np.sum(with_unit, axis=0) == 1) & (len(rows) > 2)
+    counts = [sum(map(is_number, row)) - int(is_heading[at].sum()) for at, row in enumerate(rows)]
     data = [at for at, count in enumerate(counts) if 2 * count > max(counts)]
     used = {column for at in data for column, cell in enumerate(rows[at]) if cell}
 
@@ -96,10 +98,10 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
         words = {
             cell
             for column, cell in enumerate(row)
-            if is_word(cell) and (column in used or not data)
+            if (is_word(cell) or is_heading[at, column]) and (column in used or not data)
         }
         found = count_found(expect, row) if words else 0
-        if at and 2 * sum(_is_unit_cell(word) for word in words) > len(words):
+        if at and 2 * sum(is_unit_cell(word) for word in words) > len(words):
             return found, 0, 0, 0
         # A title such as `Test, UCS` can score as well as the header, so the lower row wins.
         lower = at if found and data and at < data[0] else 0
@@ -121,42 +123,9 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
     return header
 
 
-def _cleaned(rows: list[list[str]]) -> list[list[str]]:
-    return [[restore(cell.lstrip("\ufeff")) for cell in row] for row in rows]
-
-
-def _is_unit_cell(cell: str) -> bool:
-    return is_unit(cell) or cell[:1] + cell[-1:] in ("()", "[]")
-
-
-def _headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
-    """Return the names, the units and the first row of data, for a header of up to three rows."""
-    names, *below = _cleaned(grid.rows(header, header + HEAD_ROWS))
-    numeric = numeric_columns(below)
-    if header and grid.lines[header - 1] == grid.lines[header] - 1:
-        (above,) = _cleaned(grid.rows(header - 1, header))
-        if sum(map(bool, above)) > 1:  # One cell alone is a title.
-            names = [name or upper for name, upper in zip(names, above, strict=True)]
-    units: dict[int, str] = {}
-    start = header + 1
-    for row in below[:2]:
-        words = {at: row[at] for at in numeric if is_word(row[at])}
-        dashes = bool(numeric) and not "".join(row).strip("-–—")  # No column has a unit.
-        has_unit = dashes or any(map(_is_unit_cell, words.values()))
-        if units or any(map(is_number, row)) or not (has_unit or len(set(words.values())) > 1):
-            break
-        if not has_unit and any(not names[at] for at in words):
-            names = [lower or name for name, lower in zip(names, row, strict=True)]
-        else:
-            bare = {at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", word) for at, word in words.items()}
-            units = {at: unit for at, unit in bare.items() if is_word(unit) and unit != names[at]}
-        start += 1
-    return names, units, start
-
-
 def _check_widths(grid: Grid, header: int, body: slice) -> None:
     """Refuse a line of a text file whose cells may have slipped into other columns."""
-    width, widths = grid.widths[header], grid.widths[body]
+    width, widths = grid.widths[header : body.start].max(), grid.widths[body]
     wrong = np.zeros(len(widths), bool)
     for at, column in enumerate(grid.columns):
         if at >= width:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -55,6 +55,20 @@ def unit_in(name: str) -> str | None:
     return None
 
 
+def without_unit(name: str) -> str:
+    """Return `UCS` for `UCS (kPa)` and `ucs_kpa`, and `CBR (soaked)` as it is."""
+    if not unit_in(name):
+        return name
+    stem, bracketed = split_brackets(name)
+    return stem if bracketed else _SUFFIX.sub("", name) or name
+
+
+def find_name(wanted: str, names: Iterable[str]) -> str | None:
+    """Return the one name that fits `wanted`, by the rule that holds everywhere in soilcli."""
+    found = matches(wanted, names := list(names))
+    return names[found[0]] if len(found) == 1 else None
+
+
 def matches(wanted: str, names: Sequence[str]) -> list[int]:
     """Return the positions of the names that fit `wanted` in the strictest way that any does."""
     for spelling in (str, plain, fold, _squeezed):
@@ -70,7 +84,7 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
             if spelling(name) == bare or spelling(split_brackets(name)[0]) == key
         ]:
             return found
-    return []
+    return [at for at, name in enumerate(names) if _squeezed(without_unit(name)) == key]
 
 
 def count_found(wanted: Sequence[str], cells: Collection[str]) -> int:

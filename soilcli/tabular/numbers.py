@@ -12,7 +12,15 @@ import numpy as np
 import pandas as pd
 
 from soilcli.tabular.apostrophes import restore
-from soilcli.tabular.cells import Number, decimal_shown, is_missing, is_quantity, parse
+from soilcli.tabular.cells import (
+    UNCALCULATED,
+    Number,
+    decimal_shown,
+    is_missing,
+    is_quantity,
+    is_word,
+    parse,
+)
 from soilcli.tabular.grid import Grid, distinct
 from soilcli.tabular.names import same_unit
 from soilcli.tabular.options import Decimal
@@ -169,7 +177,7 @@ def _units(column: np.ndarray, rows: np.ndarray) -> dict[int, str]:
 def _is_text(values: np.ndarray, words: Counter[str]) -> bool:
     """Say whether names outweigh numbers, both in rows and in different values."""
     numbers = values[~np.isnan(values)]
-    bounds = [word for word in words if is_quantity(word) or _UNCLEAR.fullmatch(word)]
+    bounds = [word for word in words if is_quantity(word) or not is_stray_word(word)]
     bound_rows = sum(words[bound] for bound in bounds)
     more_rows = words.total() - bound_rows > len(numbers) + bound_rows
     return more_rows and len(words) - len(bounds) >= len(np.unique(numbers)) + len(bounds)
@@ -189,9 +197,14 @@ def _why_no_number(word: str, decimal: Decimal) -> str:
             "Write the column's numbers in one way, or set `decimal`."
         )
     return (
-        f"is not a number. {_CORRECT} If the column holds names, `data.categories` declares it "
-        "as text."
+        f"is not a number. {_CORRECT} `read_as` gives a word a value, and `missing_values` makes "
+        "it a gap. If the column holds names, `data.categories` declares it as text."
     )
+
+
+def is_stray_word(cell: str) -> bool:
+    """Say whether the cell is a word, and not a number whose reading is in doubt."""
+    return is_word(cell) and cell != UNCALCULATED and not _UNCLEAR.fullmatch(cell)
 
 
 def _infinite(values: np.ndarray) -> CellFault | None:

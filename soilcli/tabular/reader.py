@@ -28,6 +28,9 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS, expect: Sequence[st
             f"{path} is larger than {MAX_FILE_BYTES // 2**30} GB, which is the limit. "
             "Split the table."
         )
+    # The sheet and the header are found by the names that the file itself has.
+    stacked = [header for headers in (options.side_by_side or {}).values() for header in headers]
+    expect = [*expect, *stacked]
     read = read_workbook if path.suffix.lower() in SUFFIXES else read_delimited
     try:
         grid = read(path, options, expect)

@@ -24,7 +24,7 @@ from soilcli.tabular.archive import check_archive
 from soilcli.tabular.cells import is_number
 from soilcli.tabular.formats import Formatting, number_text
 from soilcli.tabular.grid import BLOCK_ROWS, Block, Grid, Origin, collect
-from soilcli.tabular.layout import HEAD_ROWS
+from soilcli.tabular.headings import HEAD_ROWS
 from soilcli.tabular.names import count_found, matches
 from soilcli.tabular.options import ReadOptions
 

@@ -104,7 +104,7 @@ def test_audit_writes_its_table_and_fits_nothing(lab, experiment, command, tmp_p
 def test_predict_matches_columns_by_name_and_marks_rows_out_of_range(
     lab, fitted, command, tmp_path
 ):
-    run = fitted(lab, models={"linear": {}, "gbr": {"n_estimators": 20}})
+    run = fitted(lab, data={"missing": "drop"}, models={"linear": {}, "gbr": {"n_estimators": 20}})
     rows = lab.head(4).assign(label=["007", "=1+1", "c", "d"], predicted=1)
     rows.loc[2, "cement"], rows.loc[3, "water"] = 99, None
     rows.iloc[:, ::-1].rename(columns=str.upper).rename(columns={"PREDICTED": "predicted"}).to_csv(

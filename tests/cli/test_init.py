@@ -34,7 +34,7 @@ def test_the_config_has_inputs_units_group_and_reasons(lab):
         "targets": ["UCS (kPa)"],
         "inputs": ["lime (%)"],
         "units": {"lime (%)": "%", "UCS (kPa)": "kPa"},
-        "missing": "drop",
+        "missing": "keep",
     }
     assert written(config)["split"]["group"] == "Study"
     assert "transform" not in written(config)
@@ -58,10 +58,15 @@ def test_reading_options_are_kept(lab):
     assert source.table.numbers("d").tolist() == table["d (µm)"].tolist()
 
 
-def test_a_target_that_spans_decades_is_fitted_by_its_logarithm(lab):
-    pd.DataFrame({"clay": ROW % 6, "k": 10.0 ** -(UCS / 100), "UCS": UCS}).to_csv(lab, index=False)
-    init(lab, ["k", "UCS"])
-    assert written(lab.with_suffix(".yaml"))["transform"] == {"k": "log"}
+def test_inputs_group_and_several_targets_can_be_given(lab):
+    columns = {"a,b": ROW % 3, "batch": ROW // 4, "lime": ROW % 4, "w": ROW, "E": UCS[::-1]}
+    pd.DataFrame(columns).assign(UCS=UCS).to_csv(lab, index=False)
+    init(lab, ["UCS,E"], inputs=["a,b, Lime"], group="Batch")
+    config = written(lab.with_suffix(".yaml"))
+    assert (config["data"]["targets"], config["data"]["inputs"]) == (["UCS", "E"], ["a,b", "lime"])
+    assert config["split"]["group"] == "batch"
+    with pytest.raises(InputError, match="two roles"):
+        init(lab, ["UCS"], force=True, inputs=["lime,UCS"])
 
 
 def test_a_config_is_replaced_only_by_force_and_the_table_never(lab):

@@ -40,7 +40,16 @@ def choose(tmp_path):
         ("Remarks", ["ok", "cracked"] * 30, "a note"),
         ("cast", ["2024-01-02", "2024-02-03"] * 30, "a date"),
         ("set", ["train", "test"] * 30, "kind of row"),
-        ("clay", np.where(ROW < 20, NOISE[1], np.nan), "missing in 40 of 60 rows"),
+        ("clay", np.where(ROW % 20 == 9, NOISE[1], np.nan), "only 3 values"),
+        ("Year", 1995 + ROW % 20, "who, where or when"),
+        ("Jahr", 1995 + ROW % 20, "who, where or when"),
+        ("Country", ["Chile", "Kenya", "Nepal"] * 20, "who, where or when"),
+        ("Tested by", ["Ann", "Raj"] * 30, "who, where or when"),
+        ("# of measurements", ROW % 2 + 2, "describes the measuring"),
+        ("GWP", NOISE[1], "follows from the mix"),
+        ("q", np.log10(NOISE[0]).round(3), "worked out from UCS"),
+        ("R1", 100 * NOISE[0] + NOISE[1], "a replicate"),
+        ("UCS soaked 28 days", NOISE[1], "another test result"),
         ("curing", ["7", "14", "28", "air dried"] * 15, "mixes numbers with text"),
     ],
 )
@@ -66,6 +75,14 @@ def test_a_column_is_left_out_with_its_reason(tmp_path, name, values, reason):
         ("Calculated porosity", NOISE[1]),
         ("Fly ash source", ["north", "south"] * 30),
         ("Soil name", ["clay", "silt", "peat"] * 20),
+        ("Date palm ash (%)", ROW % 3 * 5),
+        ("Paper (%)", ROW % 5),
+        ("Liquidity index", ROW % 3 + 1),
+        ("Sr", ROW % 3 * 20 + 60),
+        ("Silica modulus", ROW % 3 / 2 + 1),
+        ("qc", NOISE[1]),
+        ("Year", ROW % 3 + 1),
+        ("clay", np.where(ROW % 4 == 1, NOISE[1], np.nan)),
         ("PL", np.where(ROW < 55, NOISE[1], np.nan)),
     ],
 )
@@ -93,20 +110,40 @@ def test_the_source_study_is_the_group_and_never_an_input(choose):
     assert (choice.group, choice.inputs) == ("Reference", ["lime", "age"])
 
 
-def test_columns_whose_gaps_add_up_to_most_rows_are_not_all_kept(choose):
+def test_gaps_cost_no_input(choose):
     gappy = {f"x{k}": np.where(k == ROW % 4, np.nan, NOISE[k + 1]) for k in range(3)}
-    assert list(choose(gappy).left_out) == ["x1", "x2"]
+    assert choose(gappy).inputs == [*gappy, "lime", "age"]
 
 
-def test_what_the_studies_varied_is_kept_before_a_fuller_property_of_their_soils(choose):
-    liquid_limit, dose = np.where(ROW < 12, np.nan, ROW // 6), np.where(ROW > 44, np.nan, ROW % 3)
-    choice = choose({"Study": ROW // 6, "LL": liquid_limit, "dose": dose})
-    assert list(choice.left_out) == ["LL"]
+def test_the_soil_is_the_group_before_the_study_and_the_site_number_is_no_input(choose):
+    soils = [f"Soil {letter}" for letter in "ABCDEF" for _ in range(10)]
+    choice = choose({"First author": ROW // 30, "Site no": ROW // 15, "Name of soil": soils})
+    assert (choice.group, choice.inputs) == ("Name of soil", ["lime", "age"])
 
 
-def test_one_stray_word_in_an_input_is_an_error(choose):
-    with pytest.raises(TableError, match="line 61, column 'PL': 'NP'"):
-        choose({"PL": [*NOISE[1, 1:], "NP"]})
+def test_citations_name_the_study_under_any_header(choose):
+    assert choose({"Quelle": [f"Team {row // 10} et al." for row in ROW]}).group == "Quelle"
+
+
+def test_a_ratio_of_the_target_to_an_input_is_left_out(choose):
+    choice = choose(design={"p": NOISE[1].round(1)}, after={"r": NOISE[0] / NOISE[1].round(1)})
+    assert choice.left_out == {"r": "is worked out from UCS (kPa) and p"}
+
+
+def test_one_stray_word_in_an_input_is_a_gap_that_is_announced(choose):
+    choice = choose({"w": [*NOISE[1, 1:], "spilt"]}, after={"CBR": [*NOISE[2, 1:], "broke"]})
+    assert choice.table.options.missing_values == ["spilt"]
+    assert np.isnan(choice.table.numbers("w")).tolist() == [False] * 59 + [True]
+    assert "line 61, column 'w': 'spilt' is read as a gap" in choice.table.notes[0]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("w", "10³"), ("ash", "some")])
+def test_a_doubtful_number_or_a_word_in_a_dose_remains_an_error(choose, name, cell):
+    for cells in [*NOISE[1, 1:], cell], *([[cell] * N] if name == "w" else []):
+        choice = choose({name: cells})
+        assert name in choice.inputs
+        with pytest.raises(TableError, match=f"column '{name}': '{cell}'"):
+            choice.table.column(name)
 
 
 @pytest.mark.parametrize(
@@ -124,9 +161,18 @@ def test_measured_tables_get_their_studies_inputs(data_dir, file, target, left_o
     assert list(choose_inputs(read_table(data_dir / file), [target]).left_out) == left_out
 
 
-def test_a_sparse_compilation_keeps_most_of_its_rows(data_dir):
-    table = read_table(data_dir / "tables" / "biopolymer.xlsx", expect=["ucs_kpa"])
-    choice = choose_inputs(table, ["ucs_kpa"])
-    assert choice.group == "study_id"
-    assert {"curing_days", "additive1_dosage_pct"} <= set(choice.inputs)
-    assert len(table.frame()[choice.inputs].dropna()) > len(table) / 2
+@pytest.mark.parametrize(
+    ("file", "target", "group", "inputs", "others"),
+    [
+        ("biopolymer.xlsx", "ucs_kpa", "study_id", "additive1_dosage_pct", "record_id"),
+        ("lime_cement.xlsx", "UCS.psi", "Name of Soil", "Cement", "UCS_std_Soaked_28Days"),
+        ("clay_10_7490.xlsx", "su(mob) (kN/m2)", "Site id", "OCR", "su,VST (kN/m2)"),
+        ("boxcrete.csv", "Strength (Mean)", None, "Time", "Strength1 (psi)"),
+        ("swelling.xlsx", "SP [%]", None, "e", None),
+    ],
+)
+def test_compiled_databases_get_their_roles(data_dir, file, target, group, inputs, others):
+    choice = choose_inputs(read_table(data_dir / "tables" / file, expect=[target]), [target])
+    assert choice.group == group
+    assert inputs in choice.inputs
+    assert others in choice.left_out if others else not choice.left_out

@@ -55,7 +55,7 @@ def test_numbers_as_people_write_them(with_cells, cells, values, unit):
     "stray",
     [
         "NP",
-        "<0.1",
+        "<high",
         "inf",
         "-Infinity",
         "1e999",
@@ -81,9 +81,7 @@ def test_a_stray_cell_is_an_error_that_names_it(with_cells, stray):
     assert table.numbers("n").tolist() == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize(
-    "cells", [["NP"] * 6 + ["12", "15"], ["<0.1"] * 5 + ["0.3"], ["1", "2b"], ["28:00", "7:30"]]
-)
+@pytest.mark.parametrize("cells", [["NP"] * 6 + ["12", "15"], ["1", "2b"], ["28:00", "7:30"]])
 def test_many_stray_words_still_make_no_categories(with_cells, cells):
     with pytest.raises(TableError, match=r"data\.categories"):
         with_cells(cells).column("x")
@@ -150,6 +148,30 @@ def test_a_number_that_may_be_measured_is_kept(with_cells, cells, notes):
     assert len(table.notes) == notes
 
 
+@pytest.mark.parametrize(
+    ("name", "cell", "value"),
+    [
+        ("PI (%)", "NP", 0),
+        ("Plastic limit", "N.P.", np.nan),
+        ("x", "<0.5", 0.25),
+        ("x", "> 100", 100),
+        ("x", "412 ± 15", 412),
+        ("x (kPa)", "412.5 +/- 15 kPa", 412.5),
+        ("x", "trace", 0.1),
+        ("x", "<2", 0),
+    ],
+)
+def test_laboratory_notation_has_a_reading_that_is_announced(with_cells, name, cell, value):
+    table = with_cells([cell, "12.5", cell, cell], name=name, read_as={"Trace": 0.1, "< 2": 0})
+    assert_array_equal(table.column(name), [value, 12.5, value, value])
+    assert f"read {cell!r} as" in table.notes[0]
+    assert table.frame()[name][0] == cell
+
+
+def test_notation_follows_the_decimal_mark(with_cells):
+    assert with_cells(["<0,5", "1,5 ± 0,2", "2,5"], ";").numbers("x").tolist() == [0.25, 1.5, 2.5]
+
+
 def test_labels_keep_their_text(with_cells):
     cells = ["007", "7.0", "1.10", "NA", "Na", "None", "'=1+1", "a", "A"]
     expected = ["007", "7", "1.10", None, "Na", "None", "=1+1", "a", "A"]
@@ -169,6 +191,7 @@ def test_spellings_of_one_label_are_merged_and_reported(with_cells):
         ("E", "E"),
         ("e", "e"),
         ("ucs", "UCS (kPa)"),
+        ("Lime", "lime_pct"),
         ("UCS(kpa)", "UCS (kPa)"),
         (" d50 [μm]", "d50 [µm]"),
         ("γd (kN/m³)", "γd"),
@@ -176,7 +199,7 @@ def test_spellings_of_one_label_are_merged_and_reported(with_cells):
     ],
 )
 def test_a_name_is_found_as_people_type_it(read, asked, found):
-    assert read("E,e,UCS (kPa),d50 [µm],γd,'=1+1\n1,2,3,4,5,6\n").find(asked) == found
+    assert read("E,e,UCS (kPa),d50 [µm],γd,'=1+1,lime_pct\n1,2,3,4,5,6,7\n").find(asked) == found
 
 
 def test_a_name_in_another_unit_is_not_found(read):
