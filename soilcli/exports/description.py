@@ -3,19 +3,23 @@
 from collections.abc import Mapping
 
 from soilcli.models.fitted import FittedModel
+from soilcli.tabular.names import holds_unit
 
 
 def description(model: FittedModel, identifiers: Mapping[str, str] | None = None) -> list[str]:
     """Return the lines of an opening comment. `repr` keeps each name on its line."""
-    unit = f" in {model.unit!r}" if model.unit else ""
-    lines = [f"Predicts {model.target!r}{unit}: the model {model.name!r}, fitted by soilcli.", ""]
+    target = _with_unit(model.target, model.unit)
+    lines = [f"Predicts {target}: the model {model.name!r}, fitted by soilcli.", ""]
     for column in model.inputs:
-        unit = f" in {column.unit!r}" if column.unit else ""
         tested = f"one of {column.levels}" if column.levels else f"{column.low} to {column.high}"
         prefix = f"{identifiers[column.name]}: " if identifiers else ""
-        lines.append(f"{prefix}{column.name!r}{unit}, {tested}")
+        lines.append(f"{prefix}{_with_unit(column.name, column.unit)}, {tested}")
     if interval := model.interval:
         margin = f"+- {interval.margin}"
         margin = f"* exp({margin})" if interval.log else margin
         lines += ["", f"The {100 * interval.level:g} % interval is the prediction {margin}."]
     return lines
+
+
+def _with_unit(name: str, unit: str | None) -> str:
+    return f"{name!r} in {unit!r}" if unit and not holds_unit(name, unit) else repr(name)

@@ -17,7 +17,7 @@ from soilcli.models.fitted import FittedModel
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
 from soilcli.tabular.codes import declared
-from soilcli.tabular.names import matches
+from soilcli.tabular.names import find_name, matches
 from soilcli.tabular.writing import read_csv
 
 if TYPE_CHECKING:
@@ -196,7 +196,6 @@ def _pick(kind: str, name: str | None, names: list[str]) -> str:
         if len(names) == 1:
             return names[0]
         raise InputError(f"Say which {kind} with --{kind}: {', '.join(map(repr, names))}.")
-    matches = [name] if name in names else [n for n in names if n.casefold() == name.casefold()]
-    if len(matches) != 1:
+    if (found := find_name(name, names)) is None:
         raise InputError(f"This run has no {kind} {name!r}. {suggest(name, names)}")
-    return matches[0]
+    return found

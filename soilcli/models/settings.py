@@ -5,6 +5,7 @@ the config's keys, the JSON Schema and the estimator's parameters are one list.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self, cast
@@ -14,6 +15,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, Validation
 
 from soilcli.errors import SettingError, suggest
 from soilcli.expression.operators import OPERATORS, SYMBOLS
+from soilcli.tabular.names import renamed_keys
 
 MAX_POPULATION_BYTES = 4 * 2**30
 
@@ -81,6 +83,14 @@ class Settings:
 
     def check(self) -> None:
         """Raise a `SettingError` if settings contradict each other or pass a limit."""
+
+    def with_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> Self:
+        """Return the settings with each column spelled as the table has it: `Cement (%)`."""
+        named, settings = set(self.named_inputs()), copy(self)
+        for setting, value in self.parameters().items():
+            if isinstance(value, dict) and value.keys() <= named:
+                setattr(settings, setting, renamed_keys(value, inputs))
+        return settings
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         """Raise a `SettingError` if a setting names a column that is not among these."""

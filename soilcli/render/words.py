@@ -4,6 +4,8 @@ import math
 import re
 from typing import Any
 
+from soilcli.tabular.names import holds_unit
+
 STAND_IN = "Stand-in data: generated, not measured."
 EMPTY = "–"
 
@@ -17,7 +19,7 @@ def one_line(text: Any) -> str:
 
 def with_unit(name: str, unit: str | None) -> str:
     """Return `UCS (kPa)`, unless the name already holds its unit."""
-    if not unit or unit == name or re.search(rf"[(\[]\s*{re.escape(unit)}\s*[,)\]]", name):
+    if not unit or holds_unit(name, unit):
         return name
     return f"{name} ({unit})"
 

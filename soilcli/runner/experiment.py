@@ -13,6 +13,7 @@ from soilcli.results.finding import Finding
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out
+from soilcli.tabular.names import find_name
 
 DECADES = 100
 """The ratio of a target's 95th percentile to its 5th from which `transform: auto` means `log`."""
@@ -68,7 +69,11 @@ def prepare(spec: Spec, files: Sequence[Path] = ()) -> Experiment:
             dataset, left_out = take(source.table, columns, source.data, target, spec.config.split)
             targets.append(_setup(spec, source, dataset, left_out))
     inputs = {name for setup in targets for name in setup.dataset.columns}
-    if (dose := spec.config.dose) and dose not in {*inputs, *spec.written_names}:
+    if (
+        (dose := spec.config.dose)
+        and not find_name(dose, inputs)
+        and dose not in spec.written_names
+    ):
         raise spec.document.error(("dose",), f"{dose!r} is not an input. {suggest(dose, inputs)}")
     transforms = {setup.target: "log" if setup.logged else "none" for setup in targets}
     return Experiment(_with_transform(spec, transforms), sources, targets)

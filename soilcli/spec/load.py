@@ -16,6 +16,7 @@ from soilcli.spec.document import Document, Key
 from soilcli.spec.mistakes import located
 from soilcli.spec.overrides import override
 from soilcli.spec.schema import Config, is_text
+from soilcli.tabular.names import find_name, renamed_keys
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,29 @@ def load_spec(config: str | Path, assignments: Sequence[str] = (), seed: int | N
     if isinstance(models := given.get("models"), dict):
         given["models"] = {name: {} if model is None else model for name, model in models.items()}
     try:
-        spec = Spec(Config.model_validate(given), document, written)
+        spec = Spec(_with_target_names(Config.model_validate(given)), document, written)
     except ValidationError as error:
         raise located(document, error) from None
     _check_split(spec)
     return spec
+
+
+def _with_target_names(config: Config) -> Config:
+    """Spell a target as `data.targets` does, wherever the config names it."""
+    targets = [target for data in config.data for target in data.targets]
+    models = {
+        name: model.model_copy(
+            update={
+                "targets": model.targets and [find_name(t, targets) or t for t in model.targets],
+                "per_target": renamed_keys(model.per_target, targets),
+            }
+        )
+        for name, model in config.models.items()
+    }
+    changes: dict[str, Any] = {"models": models}
+    if isinstance(config.transform, dict):
+        changes["transform"] = renamed_keys(config.transform, targets)
+    return config.model_copy(update=changes)
 
 
 def _names_in(document: Document) -> frozenset[str]:

@@ -136,6 +136,7 @@ def _model_spec(
         try:
             settings = MODEL_TYPES[model_type].settings_class.checked(values)
             if inputs is not None:
+                settings = settings.with_columns(inputs, [target])
                 settings.check_columns(inputs, [target])
             if texts is not None:
                 settings.check_kinds(texts)

@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from soilcli.spec.load import Spec
 from soilcli.spec.models import setting_names, spell_out
 from soilcli.spec.schema import Data, Tuning
+from soilcli.tabular.names import find_name
 
 
 def resolved_yaml(spec: Spec, tables: Sequence[Data]) -> str:
@@ -46,8 +47,9 @@ def resolved_yaml(spec: Spec, tables: Sequence[Data]) -> str:
         written["models"][name] = _spell_none(entry)
     if config.rank_sum:
         written["rank_sum"] = [name for name in config.rank_sum if name in written["models"]]
-    if config.dose not in {name for data in tables for name in data.inputs or []}:
-        written.pop("dose", None)
+    inputs = {name for data in tables for name in data.inputs or []}
+    if dose := find_name(written.pop("dose", ""), inputs):
+        written["dose"] = dose
     document = to_jsonable_python({"name": spec.name, **_spell_none(written)})
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None)
 

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\]|（([^（）]*)）)", re.DOTALL)
@@ -67,6 +70,18 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
     """Return the one name that fits `wanted`, by the rule that holds everywhere in soilcli."""
     found = matches(wanted, names := list(names))
     return names[found[0]] if len(found) == 1 else None
+
+
+def renamed_keys(mapping: Mapping[str, T], names: Collection[str]) -> dict[str, T]:
+    """Spell each key as the one of `names` that it fits. A key that fits none stays as it is."""
+    found = {key: find_name(key, names) or key for key in mapping}
+    return {key if name in mapping else name: mapping[key] for key, name in found.items()}
+
+
+def holds_unit(name: str, unit: str) -> bool:
+    """Say whether the name states this unit already, so that it need not be printed again."""
+    stated = [name, unit_in(name) or "", *re.findall(r"[(\[]([^,()\[\]]*)[,)\]]", name)]
+    return any(same_unit(text, unit) for text in stated)
 
 
 def matches(wanted: str, names: Sequence[str]) -> list[int]:

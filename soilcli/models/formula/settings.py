@@ -1,19 +1,34 @@
 """The settings of a formula."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices
 
 from soilcli.errors import FormulaError, SettingError, suggest
-from soilcli.expression.graph import Expression
+from soilcli.expression.graph import Expression, level, variable
 from soilcli.expression.parse import parse
 from soilcli.expression.text import to_text
 from soilcli.models.settings import Number, Settings, about
+from soilcli.tabular.names import find_name, renamed_keys, without_unit
 
 MAX_CONSTANTS = 100
+
+
+def with_input_names(
+    expression: Expression, inputs: Collection[str], constants: Collection[str] = ()
+) -> Expression:
+    """Spell each name in a typed equation as the input that it fits."""
+    replacements = {}
+    for node in expression.nodes():
+        if node.op == "variable" and node.value not in constants:
+            replacements[node] = variable(find_name(node.value, inputs) or node.value)
+        elif node.op == "level":
+            name, label = node.value
+            replacements[node] = level(find_name(name, inputs) or name, label)
+    return expression.substitute(replacements)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -71,6 +86,13 @@ class FormulaSettings(Settings):
 
     def named_inputs(self) -> list[str]:
         return [name for name in parse(self.expression).columns if name not in self.constants]
+
+    def with_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> Self:
+        typed = self._parsed([*inputs, *map(without_unit, inputs)])
+        named = with_input_names(typed, inputs, self.constants)
+        text = self.expression if named.columns == typed.columns else to_text(named)
+        limits = self.limits and renamed_keys(self.limits, [*inputs, *targets])
+        return replace(self, expression=text, limits=limits)
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         self._parsed(inputs)

@@ -1,0 +1,40 @@
+"""A name is matched in one way everywhere, and a unit is printed once."""
+
+import pytest
+
+from soilcli.render.words import with_unit
+from soilcli.spec.load import load_spec
+from soilcli.spec.models import spell_out
+
+HEADERS = {"cement": "Cement (%)", "days": "curing_days", "UCS": "UCS (kPa)"}
+
+
+def test_settings_and_keys_find_columns_without_their_units(lab, experiment):
+    inputs = ["Cement (%)", "curing_days", "water"]
+    models = {
+        "formula": {"expression": "a*cement*log(Curing)", "fit": ["a"], "targets": ["ucs"]},
+        "symbolic": {"bounds": {"Cement": [0, 15]}, "monotonic": {"curing": "increasing"}},
+        "cart": {"per_target": {"UCS": {"monotonic_cst": {"CEMENT": 1}}}},
+    }
+    data = {"inputs": inputs, "targets": ["UCS (kPa)"]}
+    path = experiment(
+        lab.rename(columns=HEADERS), data=data, models=models, transform={"UCS": "log"}
+    )
+    spelled = spell_out(load_spec(path), "UCS (kPa)", inputs)
+    named = {name: model.trials[0].settings.named_inputs() for name, model in spelled.items()}
+    assert named == {"formula": inputs[:2], "symbolic": inputs[:2], "cart": inputs[:1]}
+    assert spelled["cart"].logged
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "shown"),
+    [
+        ("UCS [kPa]", "kPa", "UCS [kPa]"),
+        ("Cement %", "%", "Cement %"),
+        ("ucs_kpa", "kPa", "ucs_kpa"),
+        ("Age (day)", "days", "Age (day)"),
+        ("CBR (soaked)", "%", "CBR (soaked) (%)"),
+    ],
+)
+def test_a_unit_is_printed_once(name, unit, shown):
+    assert with_unit(name, unit) == shown
