@@ -4,15 +4,16 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from soilcli.expression.leaf_masks import MAX_LEAVES, LeafMasks
 from soilcli.expression.walking import sum_of_leaves, unpacked
 
-_FEW_SPLITS = 8  # Their answers fit a byte.
-_MANY_ROWS = 4096
+_MANY_ROWS = 512
+_MANY_TREES = 5
+_TREES_PER_TABLE = 512
 # What a leaf has in place of the fields of a split.
 _OF_SPLITS = {"threshold": 0.0, "left": -1, "right": -1, "gaps_left": 0}
 
@@ -39,38 +40,21 @@ class Trees:
 
     def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
         columns = np.broadcast_arrays(*features)
-        few = columns[0].size < _MANY_ROWS
-        if few or self._lookups is None or any(np.isnan(column).any() for column in columns):
+        if columns[0].size < _MANY_ROWS or not self._masks:
             return sum_of_leaves(columns, **self.routes)
         total = np.zeros(len(columns[0]))
-        for tests, leaves in self._lookups:
-            answers = np.zeros(len(total), np.uint8)
-            for feature, threshold in tests:
-                answers += answers
-                answers += (columns[feature] <= threshold).view(np.uint8)
-            total += leaves.take(answers)
+        for masks in self._masks:
+            masks.add_leaves(columns, total)
         return total
 
     @cached_property
-    def _lookups(self) -> list[tuple[list[tuple[int, float]], np.ndarray]] | None:
-        """Each tree's tests, and its value for each set of answers, read as a binary number.
-
-        On many rows, putting every test of a small tree is quicker than walking down it.
-        """
-        is_split = self.feature >= 0
-        if np.add.reduceat(is_split.astype(np.intp), self.roots).max() > _FEW_SPLITS:
-            return None
-        lookups = []
-        for root, end in pairwise([*self.roots, len(self.feature)]):
-            splits = root + np.flatnonzero(is_split[root:end])
-            answers = np.arange(2 ** len(splits))
-            node = np.full(len(answers), root)
-            for bit, split in zip(reversed(range(len(splits))), splits, strict=True):
-                child = np.where(answers >> bit & 1, self.left[split], self.right[split])
-                node = np.where(node == split, child, node)
-            tests = zip(self.feature[splits].tolist(), self.threshold[splits].tolist(), strict=True)
-            lookups.append((list(tests), self.value[node]))
-        return lookups
+    def _masks(self) -> list[LeafMasks]:
+        """Tables that are quicker than a walk, if the trees are many and small."""
+        splits = np.add.reduceat((self.feature >= 0).astype(np.intp), self.roots)
+        if len(self.roots) < _MANY_TREES or splits.max() >= MAX_LEAVES:
+            return []
+        groups = np.array_split(self.roots, 1 + len(self.roots) // _TREES_PER_TABLE)
+        return [LeafMasks(self, roots) for roots in groups]
 
     @cached_property
     def routes(self) -> dict[str, np.ndarray]:
