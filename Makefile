@@ -28,6 +28,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.trees
+	$(BIN)/python -m benchmarks.libraries
 
 # Needs uv.
 lock:

@@ -10,21 +10,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import TypeAdapter
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.neural_network import MLPRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 import soilcli
+from benchmarks.libraries import library_model
 from soilcli.errors import SettingError
 from soilcli.exports.python import to_python
 from soilcli.models.fitted import FittedModel, Input
 from soilcli.models.predictor import load, save
 from soilcli.models.registry import MODEL_TYPES
-from soilcli.models.settings import Settings
 from tests import tools
 
 SMALL = {
@@ -93,31 +88,6 @@ def columns_of(X):
     return {name: X[name].to_numpy() for name in X} | {"soil": X["soil"].fillna("").to_numpy(str)}
 
 
-def library_model(name, ours):
-    """Return the library's own regressor, with our model's settings."""
-    parameters = ours.parameters(beyond=Settings)
-    if name == "svr":
-        return standardised(SVR(**parameters | {"gamma": ours.gamma or 0.5 / 6}))
-    parameters["random_state"] = ours.random_state
-    if name == "ann":
-        return standardised(MLPRegressor(**parameters))
-    if name == "extra_trees":
-        return ExtraTreesRegressor(**parameters)
-    library = pytest.importorskip(name)
-    if name == "xgboost":
-        return library.XGBRegressor(**parameters, n_jobs=1)
-    if name == "lightgbm":
-        return library.LGBMRegressor(**parameters, n_jobs=1, verbose=-1)
-    return library.CatBoostRegressor(
-        **parameters, thread_count=1, verbose=0, allow_writing_files=False
-    )
-
-
-def standardised(model):
-    pipeline = make_pipeline(StandardScaler(), model)
-    return TransformedTargetRegressor(pipeline, transformer=StandardScaler())
-
-
 def rows_at_thresholds(model, rows):
     """Return rows on each threshold, and on its neighbours as float64 and as float32."""
     node = model.predictor_.expression
@@ -157,7 +127,7 @@ def test_the_stored_model_predicts_as_its_library_does(name, settings, gaps):
     ours = estimator(name, **settings).fit(X, y)
     rows = pd.concat([X, new_rows(name, ours)])
     with warnings.catch_warnings(action="ignore"):
-        expected = library_model(name, ours).fit(indicators(X), y).predict(indicators(rows))
+        expected = library_model(name, ours, 6).fit(indicators(X), y).predict(indicators(rows))
     stored = load(json.loads(json.dumps(save(ours.predictor_), allow_nan=False)))
     assert stored.takes_gaps == MODEL_TYPES[name].takes_gaps
     assert_array_equal(stored.predict(columns_of(rows)), ours.predict(rows))
@@ -301,7 +271,7 @@ def test_importances_are_the_shares_of_the_total_gain(name):
     X, y = table()
     ours = estimator(name).fit(X, y)
     kind = "total_gain" if name == "xgboost" else "gain"
-    theirs = library_model(name, ours).set_params(importance_type=kind).fit(indicators(X), y)
+    theirs = library_model(name, ours, 6).set_params(importance_type=kind).fit(indicators(X), y)
     gains = np.add.reduceat(theirs.feature_importances_, range(4))
     assert_allclose(ours.feature_importances_, gains / gains.sum(), rtol=1e-4)
 

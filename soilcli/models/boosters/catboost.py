@@ -50,7 +50,7 @@ def _nodes(saved: dict[str, Any]) -> Nodes:
         for level, split in enumerate(reversed(tree["splits"] or ())):
             feature[i, level], border[i, level] = split["float_feature_index"], split["border"]
         copies = shape[1] // len(tree["leaf_values"])
-        values[i] = np.repeat(tree["leaf_values"], copies)
+        values[i].reshape(-1, copies).T[:] = tree["leaf_values"]
         counts[i, ::copies] = tree["leaf_weights"]
 
     def by_node(of_leaves: np.ndarray, combine: Any) -> np.ndarray:
