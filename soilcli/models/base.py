@@ -114,7 +114,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         for i, name in enumerate(columns):
             if i in texts:
                 known = self._levels[i] + ([""] if self._takes_gaps else [])
-                columns[name] = match_levels(name, texts[i], known)
+                may_be_new = name in self.predictor_.open_columns
+                columns[name] = match_levels(name, texts[i], known, may_be_new)
         if groups is not None:
             columns[GROUP] = _labels(groups, numbers)
         return self.predictor_.predict(columns)

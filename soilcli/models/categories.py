@@ -1,14 +1,13 @@
 """The categories among an estimator's inputs: finding them, and reading their levels again."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from soilcli.errors import TableError, suggest
-from soilcli.tabular.gaps import as_text
+from soilcli.tabular.gaps import as_level, as_text
 
 
 def find_categories(X: Any) -> dict[int, list[str]]:
@@ -37,30 +36,24 @@ def split_categories(X: Any, positions: Collection[int]) -> tuple[Any, dict[int,
     return numbers, texts
 
 
-def match_levels(name: str, labels: np.ndarray, levels: Sequence[str]) -> np.ndarray:
+def match_levels(name: str, labels: np.ndarray, levels: list[str], may_be_new: bool) -> np.ndarray:
     """Return the level that each label stands for. The numbers 7 and 7.0 are one level."""
     distinct, position = np.unique(labels, return_inverse=True)
-    known = set(levels)
-    matched = [
-        label if label in known else _same_number(name, label, levels)
-        for label in distinct.tolist()
-    ]
-    return np.array(matched)[position]
-
-
-def _same_number(name: str, label: str, levels: Sequence[str]) -> str:
-    equal = []
-    for level in levels:
-        with suppress(ValueError):
-            if float(level) == float(label):
-                equal.append(level)
-    if len(equal) != 1:
+    spellings = {level.strip().removesuffix(".0"): level for level in levels}
+    short = list(spellings)
+    matched = np.array(
+        [
+            label if label in levels else spellings.get(as_level(label, short), label)
+            for label in distinct.tolist()
+        ]
+    )
+    if not may_be_new and (unknown := np.setdiff1d(matched, levels).tolist()):
         raise TableError(
-            f"The model was fitted without the {name} {label!r}. {suggest(label, levels)} To "
-            "predict for levels that have no training rows, as in cross-validation, declare them "
-            f"before the fit: X[{name!r}] = X[{name!r}].astype('category') on the whole table."
+            f"The model was fitted without the {name} {unknown[0]!r}. {suggest(unknown[0], levels)}"
+            " To predict for levels that have no training rows, as in cross-validation, declare "
+            f"them before the fit: X[{name!r}] = X[{name!r}].astype('category') on the whole table."
         )
-    return equal[0]
+    return matched[position]
 
 
 def _is_numeric(X: pd.DataFrame) -> bool:

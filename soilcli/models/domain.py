@@ -140,8 +140,9 @@ class Domain:
             if column.levels is None:
                 low, high = self.limits_of(column)
                 yield outside_reason(column), (values < low) | (values > high)
-            elif column.pooled:
-                yield outside_reason(column), np.isin(values, column.pooled)
+            else:
+                tested = [level for level in column.levels if level not in column.pooled]
+                yield outside_reason(column), ~np.isin(values, ["", *tested])
         if self.relations:
             worst, excess = np.zeros(len(distance), dtype=int), np.ones(len(distance))
             for number, relation in enumerate(self.relations, 1):

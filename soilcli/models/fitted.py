@@ -85,7 +85,8 @@ class FittedModel:
         return Forecast(self._predicted(given), check, self.interval)
 
     def _read(self, columns: Columns, place: Place) -> dict[str, np.ndarray]:
-        given = {column.name: column.read(columns, place) for column in self.inputs}
+        may_be_new = self.predictor.open_columns
+        given = {c.name: c.read(columns, place, c.name in may_be_new) for c in self.inputs}
         if self.group is not None and self.group in columns:
             given[GROUP] = as_text(np.asarray(columns[self.group]))
         return given

@@ -33,7 +33,9 @@ class Input:
     pooled: list[str] = field(default_factory=list)
     """The levels that had too few training rows to be told apart."""
 
-    def read(self, columns: Mapping[str, np.ndarray], place: Place) -> np.ndarray:
+    def read(
+        self, columns: Mapping[str, np.ndarray], place: Place, may_be_new: bool = False
+    ) -> np.ndarray:
         """Return this input's values, with their gaps."""
         if self.name not in columns:
             raise TableError(f"There is no column {self.name!r}. {suggest(self.name, columns)}")
@@ -42,7 +44,8 @@ class Input:
         else:
             texts, codes = np.unique(as_text(np.asarray(columns[self.name])), return_inverse=True)
             values = np.array([as_level(text, self.levels) for text in texts], dtype=str)[codes]
-            if (unknown := np.flatnonzero(~np.isin(values, ["", *self.levels]))).size:
+            unknown = np.flatnonzero(~np.isin(values, ["", *self.levels]))
+            if unknown.size and not may_be_new:
                 row, text = int(unknown[0]), str(values[unknown[0]])
                 raise TableError(
                     f"{place(row, self.name)}: the run's table never had the {self.name} {text!r}. "

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,6 +18,21 @@ Columns = Mapping[str, np.ndarray]
 
 GROUP = ""
 """The key under which `Columns` may hold each row's `split.group`. No column has this name."""
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class FittedConstant:
+    """A named constant of a formula, with its interval at `CONFIDENCE` where one can be given."""
+
+    name: str
+    value: float
+    level: str | None = None
+    """The group that it holds for, or None for a shared constant or an overall value."""
+    standard_error: float | None = None
+    lower: float | None = None
+    upper: float | None = None
 
 
 class Predictor(ABC):
@@ -55,6 +71,16 @@ class Predictor(ABC):
     @property
     def equation(self) -> Expression | None:
         return None
+
+    @property
+    def constants(self) -> list[FittedConstant]:
+        """The constants that the user named and the fit has estimated."""
+        return []
+
+    @property
+    def open_columns(self) -> list[str]:
+        """The text inputs for which it has a prediction for a level that it never saw."""
+        return []
 
     @property
     def tree(self) -> SingleTree | None:

@@ -110,7 +110,10 @@ MODEL_TYPES = {
         predictor="ensemble.predictor:Ensemble",
     ),
     "formula": ModelType(
-        "a given formula", "formula.settings:FormulaSettings", "formula.estimator:FormulaRegressor"
+        "a given formula",
+        "formula.settings:FormulaSettings",
+        "formula.estimator:FormulaRegressor",
+        predictor="formula.predictor:FormulaPredictor",
     ),
     "gplearn": ModelType(
         "genetic programming by gplearn",

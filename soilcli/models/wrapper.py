@@ -9,7 +9,7 @@ from soilcli.expression.evaluate import Box
 from soilcli.expression.graph import Expression
 from soilcli.expression.poles import Pole
 from soilcli.expression.single_tree import SingleTree
-from soilcli.models.predictor import Columns, Predictor
+from soilcli.models.predictor import Columns, FittedConstant, Predictor
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,14 @@ class Wrapper(Predictor):
     @property
     def equation(self) -> Expression | None:
         return self.inner.equation
+
+    @property
+    def constants(self) -> list[FittedConstant]:
+        return self.inner.constants
+
+    @property
+    def open_columns(self) -> list[str]:
+        return self.inner.open_columns
 
     @property
     def tree(self) -> SingleTree | None:

@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from soilcli.analysis.metrics import score
 from soilcli.expression.graph import Expression
 from soilcli.expression.text import size, to_text
+from soilcli.models.predictor import CONFIDENCE
 from soilcli.results.definition import Content, Row, TableColumn, for_each_model, result_table
 from soilcli.results.values import ModelResult, TargetResults
 
@@ -61,6 +62,33 @@ def weights(model: ModelResult, _: TargetResults) -> Content:
 @for_each_model
 def equations(model: ModelResult, _: TargetResults) -> Content:
     return [_described(equation)] if (equation := model.fitted.predictor.equation) else []
+
+
+@result_table(
+    {
+        "model": TableColumn(str, "Formula"),
+        "name": TableColumn(str, "Constant"),
+        "level": TableColumn(str, "Group"),
+        "value": TableColumn(float, "Value"),
+        "standard_error": TableColumn(float, "Standard error"),
+        "lower": TableColumn(float, f"{CONFIDENCE * 100:g} % interval from"),
+        "upper": TableColumn(float, "to"),
+        "note": TableColumn(str, "Note"),
+    },
+    since=2,
+    caption="Fitted constants",
+)
+@for_each_model
+def constants(model: ModelResult, _: TargetResults) -> Iterator[Row]:
+    fitted = model.fitted.predictor.constants
+    per_group = {constant.name for constant in fitted if constant.level is not None}
+    for constant in fitted:
+        note = None
+        if constant.name in per_group and constant.level is None:
+            note = "The overall value, for a new or pooled group."
+        elif constant.standard_error is None:
+            note = "The training rows do not determine it, or are too few for an interval."
+        yield vars(constant) | {"note": note}
 
 
 @result_table(

@@ -29,7 +29,7 @@ def test_a_category_is_read_from_an_array_too():
         assert_allclose(model.predict(np.column_stack([DOSE, KIND])), Y)
 
 
-@pytest.mark.parametrize(("given", "message"), [("cl", "Did you mean 'CL'"), (0, "kind '0'")])
+@pytest.mark.parametrize(("given", "message"), [("CLL", "Did you mean 'CL'"), (0, "kind '0'")])
 def test_an_unknown_level_is_refused(given, message):
     model = LinearRegressor().fit(table(np.resize(["CL", "CH"], 12)), Y)
     with pytest.raises(TableError, match=message):
@@ -55,3 +55,8 @@ def test_no_level_gets_a_term_when_all_are_pooled(model):
     X = table(list("aabbccddeeff"))
     assert model.fit(X, 100.0 * (X.kind == "a") + DOSE).predictor_.expression.columns == ["dose"]
     assert np.ptp(model.fit(X[["kind"]], DOSE).predict(X[["kind"]])) == 0
+
+
+def test_a_level_is_found_in_another_letter_case_as_the_predict_command_finds_it():
+    model = LinearRegressor().fit(table(np.where(KIND == 7, "CL ", "CH")), Y)
+    assert_allclose(model.predict(table(np.where(KIND == 7, "cl", "CH"))), Y, atol=1e-9)

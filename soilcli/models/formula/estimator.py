@@ -4,13 +4,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from soilcli.expression.graph import Expression, apply, constant, variable, weighted_sum
+from soilcli.errors import SettingError
+from soilcli.expression.graph import Expression, variable, weighted_sum
 from soilcli.expression.parse import parse
 from soilcli.models.base import Regressor
-from soilcli.models.expression_predictor import ExpressionPredictor
+from soilcli.models.formula.constants import constants_by_group, overall_constants
 from soilcli.models.formula.fitting import fit_constants
 from soilcli.models.formula.levels import check_spelling, without_pooled_terms
+from soilcli.models.formula.predictor import FormulaPredictor
 from soilcli.models.formula.settings import FormulaSettings
+from soilcli.models.predictor import GROUP, FittedConstant
 from soilcli.models.training import Solution, TrainingData, scaled, span
 
 
@@ -26,9 +29,11 @@ class FormulaRegressor(FormulaSettings, Regressor):
         return tags
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit, and list the constants with their confidence intervals in `constants_`."""
         super().fit(X, y, groups)
-        if self.transform_target == "log":  # Of exp(log(equation)), keep the equation.
-            self.predictor_ = ExpressionPredictor(self._equation().args[0].args[0])
+        # A formula predicts the measured target, so there is no logarithm to undo.
+        self.predictor_ = self._formula
+        self.constants_ = self._formula.constants
         return self
 
     def _solve(
@@ -36,15 +41,34 @@ class FormulaRegressor(FormulaSettings, Regressor):
     ) -> Solution:
         expression = parse(settings.expression)
         check_spelling(expression, data.columns)
-        given = settings.constants
-        expression = without_pooled_terms(expression, given, data.columns)
+        expression = without_pooled_terms(expression, settings.constants, data.columns)
         expression = _with_scaling(expression, settings, data)
-        starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
-        if starts := {name: value for name, value in starts.items() if name in expression.columns}:
-            fitted = fit_constants(expression, starts, data, rng)
-            numbers = {variable(name): constant(value) for name, value in fitted.items()}
-            expression = expression.substitute(numbers)
-        return Solution(apply("log", expression) if data.logged else expression)
+        fitted = _fitted_constants(expression, settings, data, rng)
+        group_by = (settings.group_by or GROUP) if settings.per_group else None
+        self._formula = FormulaPredictor(expression, tuple(fitted), group_by)
+        return Solution(self._formula)
+
+
+def _fitted_constants(
+    expression: Expression, settings: FormulaSettings, data: TrainingData, rng: np.random.Generator
+) -> list[FittedConstant]:
+    given, used = settings.constants, expression.columns
+    starts = given if isinstance(given, dict) else dict.fromkeys(given, 1.0)
+    if not (starts := {name: value for name, value in starts.items() if name in used}):
+        return []
+    found = fit_constants(expression, starts, data, rng)
+    values = {name: float(found[name]) for name in starts}
+    per_group = [name for name in values if name in settings.per_group]
+    if not per_group:
+        return overall_constants(expression, values, data)
+    labels = data.columns[settings.group_by] if settings.group_by else data.groups
+    if labels is None:
+        raise SettingError(
+            "per_group: the rows have no groups. Set split.group (in Python, pass `groups` to "
+            "fit), or name a text input under group_by.",
+            "per_group",
+        )
+    return constants_by_group(expression, values, data, labels, per_group)
 
 
 def _with_scaling(

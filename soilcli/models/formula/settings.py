@@ -45,6 +45,12 @@ class FormulaSettings(Settings):
             validation_alias=AliasChoices("fit", "constants"),
         ),
     ] = ()
+    per_group: Annotated[
+        tuple[str, ...], about("The constants under `fit` that get a value for each group.")
+    ] = ()
+    group_by: Annotated[
+        str | None, about("The text input whose levels are the groups; by default `split.group`.")
+    ] = None
     limits: Annotated[
         dict[str, tuple[Number, Number]] | None,
         about("By input or target: the fixed values that the equation scales to 0 and 1."),
@@ -74,6 +80,14 @@ class FormulaSettings(Settings):
             if name not in names:
                 cause = f"fit: {name!r} is not in the expression. {suggest(name, names)}"
                 raise SettingError(cause, "fit")
+        for name in self.per_group:
+            if name not in self.constants:
+                cause = f"per_group: {name!r} is not under fit. {suggest(name, self.constants)}"
+                raise SettingError(cause, "per_group")
+        if self.group_by and not self.per_group:
+            raise SettingError(
+                "group_by: name the constants that differ under per_group.", "group_by"
+            )
         for name, (low, high) in (self.limits or {}).items():
             if low >= high:
                 raise SettingError(f"limits: give {name!r} as [low, high], low first.", "limits")
@@ -85,7 +99,8 @@ class FormulaSettings(Settings):
             raise SettingError(f"expression: {error}", "expression") from None
 
     def named_inputs(self) -> list[str]:
-        return [name for name in parse(self.expression).columns if name not in self.constants]
+        names = [*parse(self.expression).columns, *filter(None, [self.group_by])]
+        return [name for name in dict.fromkeys(names) if name not in self.constants]
 
     def with_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> Self:
         typed = self._parsed([*inputs, *map(without_unit, inputs)])
@@ -99,6 +114,11 @@ class FormulaSettings(Settings):
         for name in self.constants:
             if name in inputs:
                 raise SettingError(f"fit: {name!r} is an input. Rename the constant.", "fit")
+        if self.group_by and self.group_by not in inputs:
+            cause = f"group_by: {self.group_by!r} is not an input. {suggest(self.group_by, inputs)}"
+            raise SettingError(
+                f"{cause} For the column of split.group, remove group_by.", "group_by"
+            )
         used = self.named_inputs()
         for name in used:
             if name not in inputs:
@@ -116,6 +136,9 @@ class FormulaSettings(Settings):
                 raise SettingError(cause, "limits")
 
     def check_kinds(self, texts: Collection[str]) -> None:
+        if self.group_by and self.group_by not in texts:
+            cause = f"group_by: {self.group_by!r} holds numbers. List it under data.categories."
+            raise SettingError(cause, "group_by")
         for node in parse(self.expression).nodes():
             if node.op == "variable" and node.value in texts:
                 test = f'({to_text(node)} == "LEVEL")'
