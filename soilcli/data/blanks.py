@@ -114,11 +114,14 @@ def _dose_meaning(name: str, column: pd.Series, blank: pd.Series) -> Blank | Non
         return "unknown" if is_rare else None
     # Untreated specimens come first in a series, and fill the same share of it as any dose.
     following = column.bfill()[blank].fillna(written.min())
-    come_first = (following == written.min()).all()
-    is_a_level = not is_rare and blank.sum() <= 2 * written.value_counts().max()
+    levels = np.unique(written)
+    is_series = len(levels) <= MOST_DOSES or levels[0] <= 2 * np.median(np.diff(levels))
+    come_first = is_series and (following == levels[0]).all()
+    splits_a_level = (column.ffill()[blank] == following).any()
+    is_a_level = not (is_rare or splits_a_level) and blank.sum() <= 2 * written.value_counts().max()
     stand_alone = written.nunique() > 1 and (np.diff(written.index) > 1).all()
     if not vocabulary.names_a_dose(name) and not come_first:
         return None if is_a_level else "unknown"
     if (come_first or is_a_level) and not stand_alone:
         return "zero"
-    return "unknown" if is_rare and written.nunique() > MOST_DOSES else None
+    return "unknown" if is_rare and len(levels) > MOST_DOSES else None

@@ -62,6 +62,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         numbers, y = check_X_y(numbers, y, y_numeric=True, **self._input_checks())
         validate_data(self, X, skip_check_array=True)
         columns = self._columns(numbers, texts)
+        settings = settings.with_columns(list(columns), [target])
         settings.check_columns(list(columns), [target])
         settings.check_kinds([name for name, column in columns.items() if is_text(column)])
         scale = "none" if self._scale_free else settings.scale

@@ -49,6 +49,8 @@ def saved(tmp_path, columns):
         ({"slag": only(ROW != 9, MEASURED[1])}, ["unknown"]),
         ({"lime": only(ROW != 10, ROW % 4 + 1)}, [None]),
         ({"lime": only(ROW < 15, ROW % 4)}, [None]),
+        ({"ash": only((ROW > 5) & (ROW != 14), ROW // 6 * 5)}, [None]),
+        ({"cement": only(ROW != 23, MEASURED[1] + 200)}, ["unknown"]),
         ({"lime": only((ROW % 3 == 0) & (ROW > 0), ROW), "age": AGE}, [None]),
     ],
 )

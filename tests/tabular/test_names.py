@@ -2,6 +2,8 @@
 
 import pytest
 
+from soilcli import FormulaRegressor
+from soilcli.errors import InputError
 from soilcli.render.words import with_unit
 from soilcli.spec.load import load_spec
 from soilcli.spec.models import spell_out
@@ -24,6 +26,15 @@ def test_settings_and_keys_find_columns_without_their_units(lab, experiment):
     named = {name: model.trials[0].settings.named_inputs() for name, model in spelled.items()}
     assert named == {"formula": inputs[:2], "symbolic": inputs[:2], "cart": inputs[:1]}
     assert spelled["cart"].logged
+
+
+def test_a_formula_fits_the_column_that_its_name_finds(lab):
+    X = lab[["cement"]].rename(columns=HEADERS).assign(A=1.0)
+    model = FormulaRegressor(expression="a*Cement + 0.123456789", constants=["a"])
+    y = 3 * lab["cement"] + 0.123456789
+    assert model.fit(X, y).predict(X) == pytest.approx(y, rel=1e-9)
+    with pytest.raises(InputError, match="pi"):
+        FormulaRegressor(expression="a*pi", constants=["a"]).fit(X.assign(**{"pi (%)": 2.0}), y)
 
 
 @pytest.mark.parametrize(
