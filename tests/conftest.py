@@ -107,3 +107,9 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def all_digits(monkeypatch):
+    """Leave fitted constants unrounded, so that a solver can be compared with another exactly."""
+    monkeypatch.setattr("soilcli.expression.rounding.ERROR_SHARE", 0.0)

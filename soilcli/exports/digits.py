@@ -5,6 +5,9 @@ import numpy as np
 from soilcli.expression.evaluate import evaluate
 from soilcli.models.fitted import FittedModel
 
+MAX_EXACT = 8
+"""An equation whose constants have no more digits is printed exactly."""
+
 
 def digits_needed(model: FittedModel) -> int:
     """Return the fewest digits, from 4, to which an equation's constants can be rounded.
@@ -13,6 +16,8 @@ def digits_needed(model: FittedModel) -> int:
     """
     equation = model.predictor.equation
     assert equation
+    if equation.rounded(MAX_EXACT) is equation:
+        return next(digits for digits in range(4, 17) if equation.rounded(digits) is equation)
     rng = np.random.default_rng(0)
     points = {
         c.name: rng.choice(c.levels, 200) if c.levels else rng.uniform(*model.box[c.name], 200)

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 
 from soilcli.exports.digits import digits_needed
+from soilcli.exports.symbols import paper_equation
 from soilcli.expression.graph import constant
 from soilcli.expression.notation import POWER, Written
 from soilcli.expression.single_tree import SingleTree, Test
@@ -90,22 +91,26 @@ def _character(character: str) -> str:
 def to_latex(model: FittedModel) -> str:
     """Return a whole document, whose body can be pasted into any that loads amsmath."""
     tree = model.predictor.tree
-    body = _rules(tree, model.target) if tree else _equations(model)
-    units = [(model.target, model.unit), *((column.name, column.unit) for column in model.inputs)]
-    if notes := [f"{escape(name)} in {escape(unit)}" for name, unit in units if unit]:
-        body += ["", rf"\noindent Units: {', '.join(notes)}."]
+    body = _rules(tree, model.target) + _units(model) if tree else _equations(model)
     head = [r"\documentclass{article}", r"\usepackage{amsmath}", r"\allowdisplaybreaks"]
     head += [r"\addtolength{\textwidth}{100pt}", r"\addtolength{\hoffset}{-50pt}"]
     return "\n".join([*head, r"\begin{document}", *body, r"\end{document}", ""])
 
 
+def _units(model: FittedModel) -> list[str]:
+    units = [(model.target, model.unit), *((column.name, column.unit) for column in model.inputs)]
+    notes = [f"{escape(name)} in {escape(unit)}" for name, unit in units if unit]
+    return ["", rf"\noindent Units: {', '.join(notes)}."] if notes else []
+
+
 def _equations(model: FittedModel) -> list[str]:
-    equation, digits = model.predictor.equation, digits_needed(model)
-    assert equation
+    paper, digits = paper_equation(model), digits_needed(model)
     lines = [f"% Constants have {digits} significant digits here, and all in equation.txt."]
-    for left, pieces in _Latex(digits, _LINE_WIDTH - 8).equations(equation, model.target):
-        rows = " \\\\\n  &\\quad ".join(_rows(pieces, _LINE_WIDTH - min(len(model.target), 20)))
+    for left, pieces in _Latex(digits, _LINE_WIDTH - 8).equations(paper.equation, paper.target):
+        rows = " \\\\\n  &\\quad ".join(_rows(pieces, _LINE_WIDTH - len(paper.target)))
         lines += [r"\begin{align*}", f"  {left} &= {rows}", r"\end{align*}"]
+    if legend := [f"{escape(entry.symbol)} is {escape(entry.meaning)}" for entry in paper.legend]:
+        lines.append(f"where {'; '.join(legend)}.")
     return lines
 
 

@@ -57,6 +57,12 @@ class Expression:
         """Replace nodes, all at once: a replacement is not searched in its turn."""
         return self.fold(lambda node, args: replacements.get(node) or node.with_args(args))
 
+    def renamed(self, names: Mapping[str, str]) -> "Expression":
+        """Give each column its new name."""
+        leaves = {n: variable(names[n.value]) for n in self.nodes() if n.op == "variable"}
+        levels = (node for node in self.nodes() if node.op == "level")
+        return self.substitute(leaves | {n: level(names[n.value[0]], n.value[1]) for n in levels})
+
     def rounded(self, digits: int) -> "Expression":
         """Round every constant to so many significant digits."""
         constants = (node for node in self.nodes() if node.op == "constant")

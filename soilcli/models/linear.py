@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.linear_model import LinearRegression
 
 from soilcli.expression.graph import weighted_sum
+from soilcli.expression.rounding import allowed_shift, rms, rounded_within
 from soilcli.models.base import Regressor
 from soilcli.models.settings import Settings
 from soilcli.models.training import Solution, TrainingData
@@ -16,6 +17,7 @@ class LinearRegressor(Settings, Regressor):
 
     The inputs are standardised for the solver, so that their units do not decide which of them
     count as collinear. Collinear inputs share their effect, and a constant input gets none.
+    The constants are rounded to the digits that matter.
     """
 
     _settings = Settings
@@ -36,6 +38,15 @@ class LinearRegressor(Settings, Regressor):
         # A difference between inputs that is no larger than their rounding is not information.
         tolerance = np.clip(_ROUNDING * np.abs(means * factors).max(), 1e-11, 1e-6)
         solver = LinearRegression(fit_intercept=False, copy_X=False, tol=tolerance)
-        weights = solver.fit(X, problem.y - y_mean).coef_ * factors
-        offset = y_mean - weights @ means
+        slopes = solver.fit(X, problem.y - y_mean).coef_
+        # Each constant gets an equal part of the shift. The offset makes up for the others' mean.
+        shift = allowed_shift(X @ slopes + y_mean - problem.y, rms(problem.y)) / np.sqrt(
+            len(slopes) + 1
+        )
+        weights = list(map(_rounded, slopes * factors, shift * factors))
+        offset = _rounded(y_mean - weights @ means, shift)
         return Solution(weighted_sum(weights, problem.features, offset))
+
+
+def _rounded(value: float, tolerance: float) -> float:
+    return 0.0 if abs(value) <= tolerance else rounded_within(value, tolerance)

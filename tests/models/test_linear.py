@@ -22,6 +22,7 @@ def test_it_is_a_scikit_learn_estimator():
 
 
 @pytest.mark.parametrize(("factors", "shift"), [(1, 0), ([1e-9, 1, 1e9], 0), (1, [1e9, 0, 0])])
+@pytest.mark.usefixtures("all_digits")
 def test_it_predicts_as_scikit_learn_does_in_any_units(table, factors, shift):
     X, y = table
     moved = X * factors + shift
@@ -29,6 +30,7 @@ def test_it_predicts_as_scikit_learn_does_in_any_units(table, factors, shift):
     assert_allclose(LinearRegressor().fit(moved, y).predict(moved), expected, atol=1e-5)
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_collinear_and_constant_inputs_change_no_prediction(table):
     X, y = table
     wide = X.assign(PI=X.LL - X.PL, Gs=2.65, twin=X.dose * 1e-9)

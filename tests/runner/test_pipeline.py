@@ -148,6 +148,7 @@ def test_a_log_target_has_errors_in_its_own_units_and_a_relative_interval(lab, f
     assert run.equations["equation"][0].startswith("exp(")
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_the_refit_uses_all_rows_and_leaves_the_scored_model_alone(lab, fitted):
     models = {"linear": {}, "blend": {"type": "ensemble", "members": ["linear"]}}
     plain, refit = fitted(lab, models=models), fitted(lab, models=models, refit="all")

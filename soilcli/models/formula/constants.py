@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 from soilcli.errors import SettingError
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.graph import Expression
+from soilcli.expression.rounding import allowed_shift, rms, rounded_within
 from soilcli.models.predictor import CONFIDENCE, FittedConstant
 from soilcli.models.training import TrainingData, frequent_levels
 
@@ -94,14 +95,16 @@ class _Residuals:
         with np.errstate(all="ignore"):
             if refit and np.isfinite(self.at(x)).all():
                 x = self._fitted(x)
-            errors, freedom = _standard_errors(self.jacobian(x), self.at(x))
+            jacobian, residuals = self.jacobian(x), self.at(x)
+            errors, freedom = _standard_errors(jacobian, residuals)
+            rounded = self._rounded(x, jacobian, residuals)
         t = float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
         return [
-            FittedConstant(name, value, level, error, value - t * error, value + t * error)
+            FittedConstant(name, value, level, error, best - t * error, best + t * error)
             if np.isfinite(error)
             else FittedConstant(name, value, level)
-            for (name, level), value, error in zip(
-                self.rows, x.tolist(), errors.tolist(), strict=True
+            for (name, level), value, best, error in zip(
+                self.rows, rounded.tolist(), x.tolist(), errors.tolist(), strict=True
             )
         ]
 
@@ -113,6 +116,17 @@ class _Residuals:
         constants = self._by_row(x)
         slopes = {name: self._slope(constants, name) for name in constants}
         return np.column_stack([slopes[name] * mask for (name, _), mask in self.rows.items()])
+
+    def _rounded(self, x: np.ndarray, jacobian: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """Round to the fewest digits that hardly move the predictions. Each gets an equal part."""
+        allowed = allowed_shift(residuals, 1.0)
+        tolerances = allowed / len(x) / np.sqrt(np.mean(jacobian**2, axis=0))
+        # The derivatives can mislead, as beside the end of a root's domain.
+        for caution in (1, 1e-2, 1e-4):
+            rounded = np.array(list(map(rounded_within, x, caution * tolerances)))
+            if rms(self.at(rounded) - residuals) <= allowed:
+                return rounded
+        return x
 
     def _fitted(self, start: np.ndarray) -> np.ndarray:
         """Descend from `start`, counting each constant in steps that move the residuals by 1."""

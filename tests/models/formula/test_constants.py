@@ -12,6 +12,8 @@ from soilcli.errors import SettingError
 from soilcli.expression.evaluate import evaluate
 from soilcli.expression.parse import parse
 
+pytestmark = pytest.mark.usefixtures("all_digits")
+
 RNG = np.random.default_rng(0)
 SOIL = np.array([*np.resize(["CH", "CL", "ML"], 58), "peat", "silt"])
 X = pd.DataFrame({"days": RNG.uniform(1, 90, 60), "soil": SOIL})

@@ -46,6 +46,7 @@ def test_the_published_harha_equations_give_their_known_errors(data_dir, harha_l
     assert_allclose([rvalue.mean(), rvalue.std(ddof=1)], [20.54, 4.44], atol=5e-3)
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_linear_constants_are_the_least_squares_solution(X):
     y = 50 + 9 * X.cement * np.log1p(X.days) + np.random.default_rng(1).normal(size=60)
     term = X.cement * np.log1p(X.days)
@@ -77,6 +78,7 @@ def test_a_starting_value_leads_to_a_narrow_minimum(X):
     assert_allclose(model.fit(X, y).predict(X), y, atol=1e-7)
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_a_log_target_changes_the_loss_and_not_the_equation(X):
     y = 3 * X.days * np.random.default_rng(1).lognormal(0, 0.5, 60)
     fitted = FormulaRegressor(expression="a*days", constants=["a"], transform_target="log")
@@ -148,6 +150,7 @@ def test_a_name_like_a_built_in_one_is_fitted_printed_and_read_back(X, name):
     assert_allclose(FormulaRegressor(expression=model.equation_).fit(table, y).predict(table), y)
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_no_constant_is_fitted_to_a_pooled_level_alone(X):
     X = X.assign(soil=["peat", "peat", "silt", *["CL"] * 57])
     y = X.days + 50 * (X.soil != "CL")
