@@ -1,12 +1,21 @@
 """`soilcli show` and `soilcli report`: a run folder on the terminal, and drawn again."""
 
+from typing import Annotated
+
+import typer
+
 from soilcli.cli import options
 from soilcli.cli.console import err, out, to_paste
 from soilcli.cli.output import print_backups
 
 
-def show(folder: options.RunFolder) -> None:
-    """Print a run's results."""
+def show(
+    folder: options.RunFolder,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also print every equation and every table.")
+    ] = False,
+) -> None:
+    """Print a run's verdicts, models and equations."""
     from soilcli.cli.progress import print_audit
     from soilcli.cli.summary import print_failures, print_run
     from soilcli.folder.listing import true_status
@@ -23,7 +32,7 @@ def show(folder: options.RunFolder) -> None:
         err.print(f"To finish it: {to_paste('resume', folder)}")
     if (folder / "audit.csv").is_file():
         print_audit([finding for finding in run.findings if finding.check != "pole"], out)
-    print_run(run)
+    print_run(run, everything)
     print_failures(run)
 
 

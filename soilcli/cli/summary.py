@@ -1,4 +1,4 @@
-"""A finished run's results on the terminal: some of the report's tables, and a few sentences."""
+"""A finished run on the terminal: each target's verdict, models and equation, or every table."""
 
 from collections.abc import Iterable
 
@@ -7,29 +7,32 @@ from soilcli.cli.console import err, out, to_paste
 from soilcli.cli.tables import print_table
 from soilcli.folder.run import Run
 from soilcli.render.table import ShownTable
-from soilcli.report.tables import inputs, models, scores
+from soilcli.report import findings
+from soilcli.report.equations import equation_notes
+from soilcli.report.tables import published, scores
+from soilcli.report.tables.catalogue import all_tables
 from soilcli.report.view import TargetView
 
 _LONGEST_EQUATION = 400
 _MOST_ROWS = 60
-_MOST_INPUTS = 12
 
 
-def print_run(run: Run) -> None:
+def print_run(run: Run, everything: bool = False) -> None:
     if not (run.path / "paper.csv").is_file():  # The last of the result tables to be written.
         return
-    for target, about in run.record.targets.items():
-        if about.recommended:
-            results = TargetView(run, target)
-            _print_tables(scores.overview(results))
-            _print_recommendation(results, about.recommended)
-            _print_tables(models.trials(results), _MOST_ROWS)
-            _print_equations(results)
-            _print_tables(inputs.by_rank(results), _MOST_INPUTS)
-            _print_tables(scores.published(results), _MOST_ROWS)
+    targets = [TargetView(run, target) for target in run.record.targets]
+    for results in targets:
+        _print_target(results, everything)
+    if everything:
+        printed = ("overview/", "equations/")
+        _print_tables(t for t in all_tables(run, targets) if not t.key.startswith(printed))
     if len(run.paper):
-        _print_paper_notes(run)
+        if not everything:
+            _print_published(targets)
+        _print_paper_notes(run, everything)
     out.print()
+    if not everything:
+        out.print(f"Open report.html in the folder, or run: {to_paste('show', run.path, '--all')}")
 
 
 def print_failures(run: Run) -> None:
@@ -49,33 +52,46 @@ def _print_tables(tables: Iterable[ShownTable], most_rows: int | None = None) ->
         print_table(table, most_rows)
 
 
-def _print_recommendation(results: TargetView, model: str) -> None:
-    splits, asked = list(results.about.splits), results.run.config["split"]
-    if splits[0] == asked["method"] == "random" and asked["compare"] and "grouped" not in splits:
-        out.print("No two rows have equal inputs, so the grouped score is the same.")
-    heading = "Least bad" if results.about.verdict == "not usable" else "Recommended"
-    out.print(f"* {heading}: {model}. {results.about.reason}")
+def _print_target(results: TargetView, everything: bool) -> None:
+    out.print(f"\n{results.label(results.target)}", style="bold")
+    if results.about.recommended is None:
+        return out.print("No model could be fitted.", style="yellow")
     if results.about.message:
-        out.print(results.about.message, style="yellow" if heading == "Least bad" else None)
-    first_poles = [text for name in results.models for text in results.pole_messages(name)[:1]]
-    for message in [*results.table("comparison")["message"], *first_poles]:
-        out.print(message)
+        out.print(results.about.message, style="bold" if results.usable else "yellow")
+    for table in scores.overview(results):
+        print_table(table, caption=False)
+    out.print(f"* {findings.choice(results)}")
+    for caution in findings.cautions(results):
+        out.print(caution, style="yellow")
+    if everything:
+        for sentence in findings.remarks(results):
+            out.print(sentence)
+    leading = [results.leading_equation] if results.leading_equation else []
+    for model in results.table("equations")["model"] if everything else leading:
+        _print_equation(results, model, everything)
 
 
-def _print_equations(results: TargetView) -> None:
-    """Print each equation on a line of its own, so that it can be copied."""
-    run, target = results.run, results.target
-    for row in results.table("equations").to_dict("records"):
-        if len(row["equation"]) <= _LONGEST_EQUATION and "\n" not in row["equation"]:
-            out.print(f"\n{row['model']}: {target} = {row['equation']}")
-        else:
-            file = run.model_path(target, row["model"]).relative_to(run.path) / "equation.txt"
-            out.print(f"\n{row['model']}: {row['size']} nodes, in {file}")
+def _print_equation(results: TargetView, model: str, whole: bool) -> None:
+    """Print an equation on a line of its own, so that it can be copied."""
+    row = results.first("equations", model=model)
+    if whole or (len(row["equation"]) <= _LONGEST_EQUATION and "\n" not in row["equation"]):
+        out.print(f"{model}: {results.target} = {row['equation']}")
+        if notes := equation_notes(results, model):
+            out.print(" ".join(notes))
+    else:
+        file = results.model_folder(model) / "equation.txt"
+        out.print(f"{model}: its equation has {row['size']} parts, and is in {file}")
 
 
-def _print_paper_notes(run: Run) -> None:
-    out.print()
-    for note in run.config["paper"]["notes"]:
+def _print_published(targets: list[TargetView]) -> None:
+    if (brief := published.in_brief(targets)).rows:
+        return print_table(brief)
+    for results in targets:  # A study that prints no test errors, such as one of a sweep.
+        _print_tables([t for t in published.published(results) if t.rows][:1], _MOST_ROWS // 4)
+
+
+def _print_paper_notes(run: Run, everything: bool) -> None:
+    for note in run.config["paper"]["notes"] * everything:
         out.print(f"Note: {note}")
     if run.stand_in:
         out.print("The data are a stand-in, so there is no verdict on the paper.")

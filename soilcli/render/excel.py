@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from soilcli.exports.cells import put_row, set_widths
 from soilcli.folder.storage import replacing
-from soilcli.render.table import ShownTable
+from soilcli.render.table import AsPrinted, ShownTable
 from soilcli.render.words import STAND_IN, one_line
 
 _MAX_NAME = 31
@@ -31,6 +31,10 @@ def write_workbook(tables: list[ShownTable], path: Path) -> None:
         put_row(sheet, 3, table.header, bold=True)
         for number, row in enumerate(table.rows, 4):
             put_row(sheet, number, row)
+            for column, value in enumerate(row, 1):
+                if isinstance(value, AsPrinted) and re.fullmatch(r"-?\d+\.\d+", value.text):
+                    decimals = len(value.text.partition(".")[2])
+                    sheet.cell(number, column).number_format = "0." + "0" * decimals
         set_widths(sheet, (min(80, max(10, width + 2)) for width in table.widths))
         sheet.freeze_panes = "A4"
     with replacing(path) as partial:

@@ -15,6 +15,16 @@ PROSE = 32
 """A column with a longer text than this holds prose, which wraps."""
 
 
+class AsPrinted(float):
+    """A number that keeps the digits with which it was published, such as 0.990."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 @dataclass
 class ShownTable:
     title: str
@@ -64,10 +74,7 @@ class ShownTable:
     def headings(self) -> list[list[str]]:
         """Each column's name, in lines that do not make the column much wider than its cells."""
         columns = zip(self.header, zip(*self.printed, strict=True), strict=True)
-        return [
-            textwrap.wrap(name, max(7, *map(len, cells), *(min(len(w), 16) for w in name.split())))
-            for name, cells in columns
-        ]
+        return [_heading(name, max(7, *map(len, cells))) for name, cells in columns]
 
     @cached_property
     def widths(self) -> list[int]:
@@ -114,6 +121,14 @@ def whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _heading(name: str, width: int) -> list[str]:
+    """Break a name into two lines at most, unless those would be very wide."""
+    width = max([width, *(min(len(word), 16) for word in name.split())])
+    while len(lines := textwrap.wrap(name, width, break_on_hyphens=False)) > 2 and width < 16:
+        width += 1
+    return lines
+
+
 def _row_groups(rows: list[list[Cell]], width: int, lines: int | None) -> list[list[list[Cell]]]:
     groups: list[list[list[Cell]]] = [[]]
     used = 0
@@ -141,6 +156,8 @@ def _cell(value: Any) -> Cell:
 
 
 def _print(cell: Cell, given: bool) -> str:
+    if isinstance(cell, AsPrinted):
+        return cell.text.replace("-", "−")
     if isinstance(cell, float):
         return plain(cell) if given else number(cell)
     return EMPTY if cell is None else str(cell)

@@ -16,6 +16,14 @@ def shown_equations(results: TargetView) -> list[ShownEquation]:
     return [_shown(results, model) for model in results.table("equations")["model"]]
 
 
+def equation_notes(results: TargetView, model: str) -> list[str]:
+    predictor = results.fitted(model).predictor
+    named = [results.target, *(name for name in results.about.inputs if name in predictor.columns)]
+    units = [f"{n} in {results.about.units[n]}" for n in named if results.label(n) != n]
+    floor = ["A value below 0 is taken as 0."] * isinstance(predictor, NotNegative)
+    return [f"Units: {listed(units)}."] * bool(units) + floor
+
+
 def _shown(results: TargetView, model: str) -> ShownEquation:
     fitted = results.fitted(model)
     equation = fitted.predictor.equation
@@ -23,10 +31,6 @@ def _shown(results: TargetView, model: str) -> ShownEquation:
     mathml = ""
     if size(equation) <= _MAX_TYPESET:
         mathml = to_mathml(equation, results.target, digits_needed(fitted))
-    named = [results.target, *fitted.predictor.columns]
-    units = [f"{name} in {unit}" for name in named if (unit := results.about.units.get(name))]
-    notes = [STAND_IN] * results.run.stand_in + [f"Units: {listed(units)}."] * bool(units)
-    if isinstance(fitted.predictor, NotNegative):
-        notes.append("A value below 0 is taken as 0.")
+    notes = [STAND_IN] * results.run.stand_in + equation_notes(results, model)
     caption = f"The equation of {model} for {results.label(results.target)}"
     return ShownEquation(results.target, model, caption, mathml, notes)

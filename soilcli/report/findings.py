@@ -18,7 +18,6 @@ from soilcli.results.finding import summarise
 
 _MAX_TYPESET = 300
 _MAX_LEVELS = 12
-_MAX_POLES = 2
 _CLEAN = "It found no replicates, collinear inputs or outliers, and no identity behind a target."
 _UNDERMINING = ("identity", "near_copy")
 
@@ -48,6 +47,7 @@ class TargetSummary:
     equation: TypesetEquation | None = None
     """The recommended model's, or else the best of the others."""
     ranges: list[tuple[str, str]] = field(default_factory=list)
+    usable: bool = False
 
 
 def summary(results: TargetView) -> TargetSummary:
@@ -55,7 +55,8 @@ def summary(results: TargetView) -> TargetSummary:
     if name is None:
         return TargetSummary(results.target, label)
     model = results.fitted(name)
-    leading = name if model.predictor.equation else _best_equation(results)
+    audit = results.table("audit")
+    leading = results.leading_equation
     return TargetSummary(
         results.target,
         label,
@@ -63,10 +64,11 @@ def summary(results: TargetView) -> TargetSummary:
         MODEL_TYPES[model.type].description,
         results.about.reason,
         list(_scores(results, model)),
-        list(_sentences(results, name)),
-        list(_cautions(results, name, leading or name)),
+        list(remarks(results)),
+        [*cautions(results), *audit.loc[audit["check"].isin(_UNDERMINING), "message"]],
         equation(results, leading) if leading else None,
         [(with_unit(column.name, column.unit), valid_range(column)) for column in model.inputs],
+        results.usable,
     )
 
 
@@ -102,12 +104,6 @@ def valid_range(column: Input) -> str:
     return listed(levels, _MAX_LEVELS)
 
 
-def _best_equation(results: TargetView) -> str | None:
-    """Return the equation that would be recommended if there were no other models."""
-    ranked = results.table("ranking").sort_values("rank")["model"]
-    return next(iter(ranked[ranked.isin(results.table("equations")["model"])]), None)
-
-
 def _scores(results: TargetView, model: FittedModel) -> Iterator[tuple[str, str, str]]:
     test = results.first("metrics", model=model.name, part="test")
     rows = counted(results.row_count("test"), "test row")
@@ -132,18 +128,19 @@ def _spread(results: TargetView, model: str, metric: str, digits: int) -> str:
     return "; one split, so its spread is unknown"
 
 
-def _sentences(results: TargetView, model: str) -> Iterator[str]:
-    errors = {
-        meaning: results.first("summary", model=model, split=split, part="test", metric="rmse")
-        for split, meaning in results.about.splits.items()
-    }
-    if len(errors) > 1:
-        each = (f"{quantity(row.get('mean'), results.unit)} on {on}" for on, row in errors.items())
-        yield f"Its test RMSE is {listed(each)}."
+def choice(results: TargetView) -> str:
+    """Say which model comes first, and why. Only a usable one is called recommended."""
+    best = results.about.recommended
+    if results.usable:
+        return f"Recommended: {best}. {results.about.reason}"
+    return f"No model is recommended. {best} comes first, but is not clearly better than the mean."
+
+
+def remarks(results: TargetView) -> Iterator[str]:
     yield from results.table("comparison")["message"].dropna()
     # A folder of an earlier release may hold ranks for a model that is no better than the mean.
-    if results.first("metrics", model=model, part="test").get("r2", 1) > 0:
-        yield from _leading_input(results, model)
+    if results.usable and results.about.recommended:
+        yield from _leading_input(results, results.about.recommended)
 
 
 def _leading_input(results: TargetView, model: str) -> Iterator[str]:
@@ -159,10 +156,11 @@ def _leading_input(results: TargetView, model: str) -> Iterator[str]:
             return
 
 
-def _cautions(results: TargetView, model: str, typeset: str) -> Iterator[str]:
-    if reason := reason_not_to_design(results.run, results.target, model):
+def cautions(results: TargetView) -> Iterator[str]:
+    """Yield what speaks against the first model or the equation, unless the verdict says it."""
+    best = results.about.recommended
+    reason = best and reason_not_to_design(results.run, results.target, best)
+    if reason and not results.about.message:
         yield f"{reason} Do not design with it."
-    audit = results.table("audit")
-    yield from audit.loc[audit["check"].isin(_UNDERMINING), "message"]
-    for name in dict.fromkeys([model, typeset]):
-        yield from results.pole_messages(name)[:_MAX_POLES]
+    for name in dict.fromkeys([best, results.leading_equation]):
+        yield from results.pole_messages(name)[:1] if name else []

@@ -21,7 +21,9 @@ from soilcli.report.view import TargetView
 MAX_TABLE_ROWS = 200
 _SECTIONS = {
     "data": "Data",
+    "overview": "Overview",
     "models": "Models",
+    "equations": "Equations",
     "published": "Against the paper",
     "sweeps": "Sweeps",
     "search": "Convergence",

@@ -1,6 +1,8 @@
 """One target's share of a run folder, which is what most figures and tables are made from."""
 
+import re
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,8 +11,11 @@ from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
 from soilcli.render.words import with_unit
+from soilcli.report.noise import without_noise
+from soilcli.results.rows import TargetRows
 
 PARTS = {"train": "Training", "validation": "Validation", "test": "Test", "all": "All"}
+_CROSS_VALIDATED_PARTS = PARTS | {"train": "Fitted", "test": "Cross-validated"}
 
 
 class TargetView:
@@ -22,6 +27,8 @@ class TargetView:
         self.about = run.record.targets[target]
         self.unit = self.about.units.get(target)
         self._fitted: dict[str, FittedModel] = {}
+        self._tables: dict[str, pd.DataFrame] = {}
+        self._records: dict[str, list[dict[Any, Any]]] = {}
 
     @cached_property
     def models(self) -> list[str]:
@@ -31,6 +38,56 @@ class TargetView:
     @property
     def failed(self) -> list[str]:
         return [model for model in self.about.models if model not in self.models]
+
+    @cached_property
+    def rows(self) -> TargetRows:
+        return self.run.rows(self.target)
+
+    @property
+    def cross_validated(self) -> bool:
+        """Whether every row was tested in a fold, and the models were then fitted on all rows."""
+        return self.rows.cross_validated
+
+    def part_name(self, part: str) -> str:
+        return (_CROSS_VALIDATED_PARTS if self.cross_validated else PARTS)[part]
+
+    @property
+    def test_rows(self) -> str:
+        """What a sentence calls the rows that gave the test error."""
+        return "cross-validated rows" if self.cross_validated else "test rows"
+
+    def tested_on(self, split: str | None = None) -> str:
+        """Return what a way of splitting withholds, such as `a new mix`. By default the run's."""
+        split = split or next(iter(self.about.splits))
+        if split == "random" and self.cross_validated:  # Then no two rows have equal inputs.
+            return "a new mix"
+        return re.sub(r" \(grouped by [^(]*\)$", "", self.about.splits[split])
+
+    @cached_property
+    def headline(self) -> dict[Any, Any]:
+        """The `rmse`, `r2` and `n` that stand for the target, with the cost of choosing a model."""
+        tested = self.first("metrics", model=self.about.recommended, part="test")
+        return self.first("verdicts") or tested
+
+    def beats_the_mean(self, model: str) -> bool:
+        return bool(self.first("ranking", model=model).get("beats_the_mean"))
+
+    @property
+    def usable(self) -> bool:
+        """Whether the first model of the ranking may be called recommended."""
+        best = self.about.recommended
+        return best is not None and self.about.verdict != "not usable" and self.beats_the_mean(best)
+
+    @cached_property
+    def leading_equation(self) -> str | None:
+        """The first model of the ranking that has an equation and beats the mean."""
+        ranked = self.table("ranking", beats_the_mean=True).sort_values("rank")["model"]
+        with_equation = ranked[ranked.isin(self.table("equations")["model"])]
+        return next(iter(with_equation), None) if self.usable else None
+
+    def model_folder(self, model: str) -> Path:
+        """Return the folder of a model's files, relative to the run folder."""
+        return self.run.model_path(self.target, model).relative_to(self.run.path)
 
     @property
     def log(self) -> bool:
@@ -58,16 +115,20 @@ class TargetView:
 
     def table(self, name: str, **equal: Any) -> pd.DataFrame:
         """Return this target's rows of a result table, where these columns have these values."""
-        frame = self.run.table(name)
-        keep = frame["target"] == self.target
+        if name not in self._tables:
+            frame, scale = self.run.table(name), float(self.rows.frame[self.target].std())
+            self._tables[name] = without_noise(name, frame[frame["target"] == self.target], scale)
+        frame = self._tables[name]
         for column, value in equal.items():
-            keep &= frame[column] == value
-        return frame[keep]
+            frame = frame[(frame[column] == value).to_numpy(bool)]
+        return frame
 
     def first(self, name: str, **equal: Any) -> dict[Any, Any]:
         """Return the first such row without its empty cells, or nothing."""
-        rows = self.table(name, **equal)
-        return rows.iloc[0].dropna().to_dict() if len(rows) else {}
+        if name not in self._records:  # A search in plain rows is far quicker than in a frame.
+            self._records[name] = self.table(name).to_dict("records")
+        rows = (row for row in self._records[name] if equal.items() <= row.items())
+        return {column: value for column, value in next(rows, {}).items() if pd.notna(value)}
 
     def row_count(self, part: str) -> int:
         return int(self.first("statistics", part=part, column=self.target)["n"])

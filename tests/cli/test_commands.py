@@ -29,7 +29,7 @@ def test_run_prints_results_then_the_folder_and_show_prints_them_again(
     for text in (done.stdout, command("show", folder).stdout):
         assert f"{run.metrics['rmse'].iloc[-1]:.4g}" in text
         assert run.equations["equation"][0] in text
-        assert "trials of cart" in text
+    assert "trials of cart" in command("show", folder, "--all").stdout
 
 
 def test_quiet_prints_the_folder_alone_and_options_reach_the_run(
@@ -192,7 +192,7 @@ def test_the_score_on_a_new_site_is_shown_beside_that_on_a_new_mix(lab, fitted, 
     run = fitted(table, split={"group": "site", "repeats": repeats})
     shown = command("show", run.path).stdout
     new_mix = run.summary.query("split == 'grouped' and part == 'test' and metric == 'rmse'")
-    assert "tested on a new site" in shown
+    assert "on a new site" in shown
     assert f"{new_mix['mean'].item():.4g}" in shown
 
 

@@ -61,7 +61,7 @@ CONFIG = {
         "title": "A <study>",
         "notes": ["Its MAE exceeds its RMSE."],
         "tables": {"statistics": "1", "metrics/UCS/linear": "4", "ranks/CBR": "14"},
-        "results": {"UCS": {"linear": {"test": {"mae": "4.25"}}}},
+        "results": {"UCS": {"linear": {"test": {"mae": "4.250"}}}},
     },
 }
 

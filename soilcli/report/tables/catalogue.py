@@ -7,7 +7,7 @@ from soilcli.folder.layout import file_names
 from soilcli.folder.run import Run
 from soilcli.render.table import ShownTable
 from soilcli.render.words import STAND_IN
-from soilcli.report.tables import data, inputs, models, scores
+from soilcli.report.tables import data, inputs, models, published, scores
 from soilcli.report.view import TargetView, cells, data_sets, paper_numbers
 from soilcli.results.tables import TABLES
 
@@ -36,7 +36,7 @@ OF_A_TARGET = (
     scores.external_validation,
     models.equations,
     captioned,
-    scores.published,
+    published.published,
     models.trials,
     models.front,
     inputs.rank_sum,
@@ -69,6 +69,7 @@ def _tables(run: Run, targets: list[TargetView]) -> Iterator[ShownTable]:
     yield data.audit(run)
     if "metrics" in paper_numbers(run):
         yield scores.metrics("metrics", targets)
+    yield published.in_brief(targets)
     for results in targets:
         for build in OF_A_TARGET:
             yield from (replace(table, target=results.target) for table in build(results))

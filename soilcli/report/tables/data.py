@@ -32,11 +32,14 @@ def statistics(groups: list[list[TargetView]]) -> Iterator[ShownTable]:
     ):
         rows = []
         for group in groups:
+            if group[0].cross_validated and part != "all":  # Both parts are then all rows.
+                continue
             owner = [listed(results.target for results in group)] * several
             labels = {results.target: results.label(results.target) for results in group}
             for name, row in described(group, part).to_dict("index").items():
                 label = labels.get(str(name)) or group[0].label(str(name))
                 row["skewness"] = round(row["skewness"], 12)  # A symmetric design's is not 2e-16.
+                row["mean"] *= not abs(row["mean"]) < 1e-12 * row["sd"]
                 rows.append([*owner, label, *map(row.get, columns)])
         header = [*["Target"] * several, "Column", *columns.values()]
         title = f"Descriptive statistics of {which}"
@@ -69,6 +72,8 @@ def correlations(groups: list[list[TargetView]]) -> Iterator[ShownTable]:
 
 
 def audit(run: Run) -> ShownTable:
-    rows = cells(run.table("audit"), ["check", "target", "message"])
+    found = run.table("audit")
+    names = found["check"].map(lambda check: check.replace("_", " ").capitalize())
+    rows = cells(found.assign(check=names), ["check", "target", "message"])
     title, header = "The audit's findings", ["Check", "Target", "Finding"]
     return ShownTable(title, header, rows, key="audit", section="data", folded=True)

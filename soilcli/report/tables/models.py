@@ -60,7 +60,7 @@ def trials(results: TargetView) -> Iterator[ShownTable]:
             f"The trials of {model} for {results.target}",
             ["Trial", *(name.replace("_", " ") for name in swept), *scores.values()],
             rows,
-            notes=["R², R and the MSE are of the training rows: the first two for the kept run."],
+            notes=["R², R and the MSE are of the fitted rows, the first two of the kept run."],
             marked=int(table["chosen"].argmax()),
             key=f"trials/{results.target}/{model}",
             section="sweeps",
@@ -76,7 +76,7 @@ def equations(results: TargetView) -> Iterator[ShownTable]:
         [[model, size, _shortened(equation)] for model, size, equation in rows],
         notes=["Size counts operators, inputs and constants."],
         key=f"equations/{results.target}",
-        section="models",
+        section="equations",
         folded=True,
     )
 
@@ -84,7 +84,7 @@ def equations(results: TargetView) -> Iterator[ShownTable]:
 def front(results: TargetView) -> Iterator[ShownTable]:
     table = results.table("front")
     columns = ["model", "point", "size", "train_rmse", "test_rmse", "chosen", "equation"]
-    errors = [with_unit(f"{part} RMSE", results.unit) for part in ("Training", "Test")]
+    errors = [with_unit(f"{results.part_name(p)} RMSE", results.unit) for p in ("train", "test")]
     yield ShownTable(
         f"The accuracy-size front for {results.target}",
         ["Model", "Point", "Size", *errors, "Chosen", "Equation"],

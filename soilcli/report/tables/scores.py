@@ -5,59 +5,71 @@ from collections.abc import Iterator
 from typing import Any
 
 from soilcli.analysis.metrics import SCORE_COLUMNS
-from soilcli.render.table import ShownTable, whole
-from soilcli.render.words import EMPTY, number, squared, with_unit
-from soilcli.report.view import PARTS, TargetView, cells, paper_numbers
+from soilcli.phrases import counted, listed
+from soilcli.render.table import ShownTable
+from soilcli.render.words import number, quantity, squared, with_unit
+from soilcli.report.view import TargetView, cells, paper_numbers
 
-_COVERAGE = "Coverage is the share of test rows that fall inside the prediction interval."
+_COVERAGE = "Coverage is the share of the {} that fall inside the prediction interval."
 
 
 def metric_label(name: str, unit: str | None = None) -> str:
-    if name not in SCORE_COLUMNS:  # A paper may also print a column of the trials.
-        return name
+    if name not in SCORE_COLUMNS:  # A paper may print any column of the trials.
+        return name.replace("_", " ")
     column = SCORE_COLUMNS[name]
     return with_unit(column.label, (None, unit, squared(unit))[column.unit_power])
 
 
 def overview(results: TargetView) -> Iterator[ShownTable]:
     """Yield a row per model, with the errors that decide between the models."""
-    about, summary = results.about, results.table("summary", part="test")
-    main_split, *others = about.splits
-    repeated = bool((summary["n"] > 1).any())
-    splits = [main_split, *others] if repeated else others
     models = list(results.table("metrics")["model"].unique())
-    rows = []
-    for model in models:
-        test = results.first("metrics", model=model, part="test")
-        spreads = [
-            results.first("summary", model=model, split=split, part="test", metric="rmse")
-            for split in splits
-        ]
-        folds = results.first("summary", model=model, part="validation", metric="rmse")
-        rows.append(
-            [
-                model,
-                results.first("equations", model=model).get("size"),
-                results.first("metrics", model=model, part="train").get("rmse"),
-                results.first("trials", model=model, chosen=True).get("validation_rmse"),
-                folds.get("sd"),
-                *map(test.get, ("rmse", "mae", "r2")),
-                *(found.get(figure) for found in spreads for figure in ("mean", "sd")),
-            ]
-        )
-    header = ["Model", "Size", "Training RMSE", "CV RMSE", "CV SD", "Test RMSE", "Test MAE"]
+    columns = [_overview_row(results, model) for model in models]
+    if not columns:
+        return
+    best = results.about.recommended
     yield ShownTable(
-        f"{results.label(results.target)}, tested on {about.splits[main_split]}",
-        [*header, "Test R²", *(f"{split} {name}" for split in splits for name in ("RMSE", "SD"))],
-        rows,
-        notes=[
-            f"{s}: tested on {about.splits[s]}{', over all splits' * repeated}." for s in splits
-        ],
-        marked=models.index(about.recommended) if about.recommended in models else None,
+        f"The models of {results.label(results.target)}, tested on {results.tested_on()}",
+        list(columns[0]),
+        [list(row.values()) for row in columns],
+        notes=_cost_of_choosing(results),
+        marked=models.index(best) if best in models else None,
         key=f"overview/{results.target}",
-        section="models",
-        folded=True,
+        section="overview",
     ).without_empty_columns()
+
+
+def _overview_row(results: TargetView, model: str) -> dict[str, Any]:
+    train, test = (results.first("metrics", model=model, part=part) for part in ("train", "test"))
+    row = {"Model": model, "Equation size": results.first("equations", model=model).get("size")}
+    if results.cross_validated:
+        row["RMSE on fitted rows"] = train.get("rmse")
+        before, after = "", f" on {results.tested_on()}"
+    else:
+        row["Training RMSE"] = train.get("rmse")
+        chosen = results.first("trials", model=model, chosen=True)
+        row["Validation RMSE"] = chosen.get("validation_rmse")
+        before, after = "Test ", ""
+    row |= {before + metric_label(m) + after: test.get(m) for m in ("rmse", "mae", "r2")}
+    for place, split in enumerate(results.about.splits):
+        found = results.first("summary", model=model, split=split, part="test", metric="rmse")
+        count = results.table("summary", split=split, part="test", metric="rmse")["n"].max()
+        if place:
+            name = "Mean RMSE" if count > 1 else "RMSE"
+            row[f"{name} on {results.tested_on(split)}"] = found.get("mean")
+        elif count > 1:
+            row[f"Mean RMSE of {count} splits"] = found.get("mean")
+    return row
+
+
+def _cost_of_choosing(results: TargetView) -> list[str]:
+    own = results.first("metrics", model=results.about.recommended, part="test").get("rmse")
+    if number(own) == number(overall := results.headline.get("rmse")):
+        return []
+    return [
+        f"Each row is one model alone. The typical error to quote is "
+        f"{quantity(overall, results.unit, 4)}: it also counts the choice between the models, "
+        "which was made again for each fold."
+    ]
 
 
 def metrics(key: str, targets: list[TargetView], only: str | None = None) -> ShownTable:
@@ -76,13 +88,14 @@ def metrics(key: str, targets: list[TargetView], only: str | None = None) -> Sho
         for model in results.about.models:
             if only not in (None, model):
                 continue
-            scored = _scored(results, model=model)
+            scored = results.table("metrics", model=model).to_dict("records")
             for row in scored:
                 if model == results.about.recommended and row["part"] == "test":
                     marked = len(rows)
-                rows.append([*owner, model, PARTS[row["part"]], row["n"], *map(row.get, names)])
+                part = results.part_name(row["part"])
+                rows.append([*owner, model, part, row["n"], *map(row.get, names)])
             has_coverage |= any(math.isfinite(row["coverage"]) for row in scored)
-            notes += _reasons(model, scored)
+            notes += _reasons(results, scored, names)
             if not scored:
                 rows.append([*owner, model, "failed", None, *[None] * len(names)])
     labels = [metric_label(name, None if several else first.unit) for name in names]
@@ -90,7 +103,7 @@ def metrics(key: str, targets: list[TargetView], only: str | None = None) -> Sho
         f"Errors of {only or 'each model'}" + ("" if several else f" for {first.target}"),
         [*["Target"] * several, "Model", "Rows", "n", *labels],
         rows,
-        notes=[*[_COVERAGE] * has_coverage, *dict.fromkeys(notes)],
+        notes=[*[_COVERAGE.format(first.test_rows)] * has_coverage, *dict.fromkeys(notes)],
         name_columns=2 + several,
         marked=None if several else marked,
         key=key,
@@ -108,25 +121,24 @@ def main_metrics(results: TargetView) -> Iterator[ShownTable]:
             yield metrics(key, [results], only=model)
 
 
-def _scored(results: TargetView, **equal: str) -> list[dict[Any, Any]]:
-    """Return rows of `metrics.csv`, with no bias where a least-squares fit leaves round-off."""
-    rows = results.table("metrics", **equal).to_dict("records")
-    return [row | {"bias": 0.0} if abs(row["bias"]) < 1e-9 * row["rmse"] else row for row in rows]
-
-
-def _reasons(model: str, rows: list[dict[Any, Any]]) -> list[str]:
-    return [
-        f"{model}, {PARTS[row['part']].lower()} rows: {row['note'].rstrip('.')}."
-        for row in rows
-        if isinstance(row.get("note"), str)
-    ]
+def _reasons(results: TargetView, rows: list[dict[Any, Any]], shown: list[str]) -> list[str]:
+    """Say why a metric that is shown is empty. The stored note names the columns by their keys."""
+    notes = []
+    for row in rows:
+        for remark in row["note"].split("; ") if isinstance(row["note"], str) else []:
+            keys, _, reason = remark.partition(": ")
+            if labels := [metric_label(key) for key in keys.split(", ") if key in shown]:
+                whose = f"{row['model']}, {results.part_name(row['part']).lower()} rows"
+                notes.append(f"{whose}: no {listed(labels, 3)}, because {reason.rstrip('.')}.")
+    return notes
 
 
 def all_metrics(results: TargetView) -> Iterator[ShownTable]:
-    if scored := _scored(results):
+    if scored := results.table("metrics").to_dict("records"):
+        names = (f"{row['model']}, {results.part_name(row['part']).lower()}" for row in scored)
         yield ShownTable(
             f"Every metric for {results.target}",
-            ["Metric", *(f"{row['model']}, {row['part']}" for row in scored)],
+            ["Metric", *names],
             [[metric_label(n, results.unit), *(row[n] for row in scored)] for n in SCORE_COLUMNS],
             key=f"all-metrics/{results.target}",
             section="models",
@@ -157,27 +169,33 @@ def external_validation(results: TargetView) -> Iterator[ShownTable]:
 
 
 def spread(results: TargetView) -> Iterator[ShownTable]:
-    """Yield the unseen rows' errors over repeats and folds, for each way of splitting."""
-    summary = results.table("summary")
-    summary = summary[(summary["part"] != "train") & summary["metric"].isin(["rmse", "r2"])]
+    """Yield how the error of unseen rows varies over folds and over repeated splits."""
+    summary = results.table("summary", metric="rmse")
     rows = []
-    for (model, split, part), scored in summary.groupby(["model", "split", "part"], sort=False):
-        by_metric = scored.set_index("metric").to_dict("index")
-        rmse, r2 = by_metric.get("rmse", {}), by_metric.get("r2", {})
-        tested = results.about.splits[str(split)] if part == "test" else "inner folds"
-        several = rmse.get("n", 0) > 1
-        band = [rmse[name] if several else None for name in ("sd", "low", "high")]
-        rows.append([model, tested, rmse.get("n"), rmse.get("mean"), *band, r2.get("mean")])
-    mean = with_unit("Mean RMSE", results.unit)
-    notes = ["The inner folds divide the training rows of the first split."]
+    for row in summary[summary["part"] != "train"].to_dict("records"):
+        model, split = row["model"], row["split"]
+        if row["part"] == "test":
+            what = f"{results.tested_on(split)}, {counted(row['n'], 'split')}"
+            rmse = row["mean"]
+        else:  # The mean over the folds would be a second value of the one error of all folds.
+            what = f"{counted(row['n'], 'fold')} of the first split"
+            rmse = results.first("trials", model=model, chosen=True).get("validation_rmse")
+            if results.cross_validated:
+                rmse = results.first("metrics", model=model, part="test").get("rmse")
+        band = [row[name] if row["n"] > 1 else None for name in ("sd", "low", "high")]
+        rows.append([model, what, rmse, *band])
     yield ShownTable(
-        f"Errors on unseen rows, with their spread, for {results.target}",
-        ["Model", "Scored on", "Splits", mean, "SD", "5 %", "95 %", "Mean R²"],
+        f"How much the error of {results.target} varies",
+        ["Model", "Tested on", with_unit("RMSE", results.unit), "SD", "5 %", "95 %"],
         rows,
-        notes=notes * bool((summary["part"] == "validation").any()),
+        notes=[
+            "The RMSE is the mean over the splits or, for folds, that of all folds together. "
+            "SD and the percentiles are those of the single splits or folds."
+        ],
         name_columns=2,
         key=f"spread/{results.target}",
         section="models",
+        folded=True,
     ).without_empty_columns()
 
 
@@ -185,48 +203,12 @@ def comparison(results: TargetView) -> Iterator[ShownTable]:
     columns = ["model", "other", "difference", "low", "high", "p_value", "verdict"]
     difference = with_unit("RMSE difference", results.unit)
     yield ShownTable(
-        f"The recommended model for {results.target} against its rivals",
+        f"The first-ranked model for {results.target} against its rivals",
         ["Model", "Against", difference, "From", "To", "p", "Verdict"],
         cells(results.table("comparison"), columns),
-        notes=["From and To bound the 95 % confidence interval of a paired test on the test rows."],
+        notes=["From and To bound the 95 % confidence interval of a paired test."],
         name_columns=2,
         key=f"comparison/{results.target}",
         section="models",
         folded=True,
     )
-
-
-def published(results: TargetView) -> Iterator[ShownTable]:
-    """Yield the paper's figures beside ours: the scores, and apart from them the long lists."""
-    rows = results.table("paper")
-    of_scores = rows["part"].isin(PARTS)
-    of_trials = rows["part"].str.startswith("trial")  # The config's own word: `trial 3`.
-    for name, what, chosen in (
-        ("published", "errors", of_scores),
-        ("published-trials", "trials", of_trials),
-        ("published-sensitivity", "sensitivity", ~of_scores & ~of_trials),
-    ):
-        yield ShownTable(
-            f"Published and reproduced {what} for {results.target}",
-            ["Model", "Part", "Figure", "Published", "Reproduced", "Our 5–95 %", "Verdict"],
-            [_beside(results, row, what) for row in rows[chosen].to_dict("records")],
-            name_columns=3,
-            given=("Published",),
-            key=f"{name}/{results.target}",
-            section="published",
-            folded=name != "published",
-        ).without_empty_columns()
-
-
-def _beside(results: TargetView, row: dict[Any, Any], what: str) -> list[Any]:
-    figure = row["metric"] if what == "sensitivity" else metric_label(row["metric"], results.unit)
-    values = [row["published"], row["reproduced"]]
-    low, high = number(row.get("low")), number(row.get("high"))
-    return [
-        row["model"],
-        PARTS.get(row["part"], row["part"]),
-        figure,
-        *(map(whole, values) if row["part"].endswith("rank") else values),
-        None if EMPTY in (low, high) else f"{low} to {high}",
-        row["verdict"],
-    ]

@@ -58,7 +58,7 @@ def test_a_table_carries_the_papers_number_and_the_runs_figures(run):
 
 
 def test_the_terminal_prints_the_cells_of_the_reports_tables(run, capsys):
-    print_run(run)
+    print_run(run, everything=True)
     lines = [line.replace(" *", "").split() for line in capsys.readouterr().out.splitlines()]
     for stem in ("overview-UCS", "trials-UCS-_tree", "inputs-UCS"):
         markdown = (run.path / "tables" / f"{stem}.md").read_text(encoding="utf-8")
@@ -71,6 +71,14 @@ def test_the_terminal_prints_the_cells_of_the_reports_tables(run, capsys):
         )
         rows = [row.replace("−", "-").replace("–", "").split() for row in text.splitlines()]
         assert len(rows) > 1 and all(row in lines for row in rows)
+
+
+def test_a_published_figure_keeps_its_trailing_zeros(run):
+    tables = run.path / "tables"
+    for name in ("published-UCS.csv", "published-UCS.md", "published-UCS.tex", "published.md"):
+        assert "4.250" in (tables / name).read_text(encoding="utf-8")
+    cell = openpyxl.load_workbook(tables / "tables.xlsx")["published UCS"]["D4"]
+    assert (cell.value, cell.number_format) == (4.25, "0.000")
 
 
 def test_a_result_table_with_a_caption_is_shown_without_further_code(run):
