@@ -25,7 +25,7 @@ def first_recipes(settings: GPSettings) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Selection:
+class DrawnParents:
     """The parents of a pool, by rank. They are drawn first, so that no other tree need be kept."""
 
     ranks: np.ndarray
@@ -37,7 +37,7 @@ class Selection:
     """The children of crossover and of mutation together. The other draws are plain copies."""
 
 
-def select(settings: GPSettings, count: int, rng: np.random.Generator) -> Selection:
+def select(settings: GPSettings, count: int, rng: np.random.Generator) -> DrawnParents:
     """Draw the size of a generation's three passes, and its parents among `count` trees."""
     size, brood = settings.population, settings.brood_size
     n_crossed = 2 * brood * rng.binomial(size // 2, settings.crossover_probability)
@@ -47,11 +47,11 @@ def select(settings: GPSettings, count: int, rng: np.random.Generator) -> Select
     times = rng.multinomial(n_draws, selection_chances(settings, count))
     needed = times > 0
     needed[: max(settings.elitism, 1)] = True
-    return Selection(np.flatnonzero(needed), times[needed], n_crossed, n_new)
+    return DrawnParents(np.flatnonzero(needed), times[needed], n_crossed, n_new)
 
 
 def next_recipes(
-    settings: GPSettings, selection: Selection, parents: Population, rng: np.random.Generator
+    settings: GPSettings, selection: DrawnParents, parents: Population, rng: np.random.Generator
 ) -> np.ndarray:
     """Return the recipes of the elite, the crossed, the mutants and the copies, in this order.
 
