@@ -110,6 +110,8 @@ def _predicted_rows(model: "FittedModel", table: "Table") -> "pd.DataFrame":
         else as_text(table.labels(column.name, column.levels))
         for column in model.inputs
     }
+    if (group := model.group) and (table.has(group) or all(map(table.has, group.split(" + ")))):
+        columns.setdefault(group, as_text(table.group_labels(group)))
     forecast = model.forecast(columns, table.place)
     results = forecast.columns() | {
         "why_outside": forecast.check.reason,

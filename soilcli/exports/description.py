@@ -1,5 +1,6 @@
 """The comment that opens a model's source code."""
 
+import math
 from collections.abc import Mapping
 
 from soilcli.models.fitted import FittedModel
@@ -15,9 +16,16 @@ def description(model: FittedModel, identifiers: Mapping[str, str] | None = None
         prefix = f"{identifiers[column.name]}: " if identifiers else ""
         lines.append(f"{prefix}{_with_unit(column.name, column.unit)}, {tested}")
     if interval := model.interval:
-        margin = f"+- {interval.margin}"
-        margin = f"* exp({margin})" if interval.log else margin
-        lines += ["", f"The {100 * interval.level:g} % interval is the prediction {margin}."]
+        reach = f"+- {interval.margin:.4g}"
+        if interval.log:
+            reach = f"times or over {math.exp(min(interval.margin, 700)):.4g}"
+        soil = f" of a new {model.group!r}" * bool(interval.known)
+        lines += [
+            "",
+            f"For a typical mix{soil}, the {100 * interval.level:g} % interval is about the "
+            f"prediction {reach}.",
+            "It differs from mix to mix: `soilcli predict` gives each row's bounds.",
+        ]
     return lines
 
 

@@ -9,6 +9,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from soilcli.exports.cells import put_row, set_text, set_widths
+from soilcli.exports.excel_interval import write_interval
 from soilcli.exports.excel_range import number, write_range_test
 from soilcli.expression.excel import ExcelNotation
 from soilcli.expression.program import Program
@@ -19,7 +20,7 @@ _YELLOW = PatternFill("solid", fgColor="FFF2CC")
 
 
 def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
-    """Write the sheets Model (inputs and results), Steps, Tested, Range and perhaps Levels."""
+    """Write the sheets Model (inputs and results), Steps, Range, Tested, Interval and Levels."""
     book = Workbook()
     sheet, steps = book.active, book.create_sheet("Steps")
     sheet.title = "Model"
@@ -40,6 +41,7 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
         steps.append(step)
     _write_results(sheet, model, f"Steps!{cells['result']}", rows)
     write_range_test(book, model, rows)
+    write_interval(book, model, rows)
     if notation.exact_sums:
         put_row(sheet, 3, ["On the sheet Steps, FV(0,1,b,-a) is a - b without rounding to 0."])
     set_widths(sheet, (30, 16, 12, 12, 12))
@@ -53,12 +55,6 @@ def _write_results(sheet: Any, model: FittedModel, result: str, rows: dict[int, 
     put_row(sheet, 4, ["Predicted", None, model.unit], bold=True)
     # A spreadsheet would read an empty input as 0.
     sheet["B4"] = f'=IF(COUNTIF(G{first}:G{last},FALSE)=0,{result},"check the inputs")'
-    if interval := model.interval:
-        margin = number(interval.margin)
-        for row, end, sign in ((5, "Lower", "-"), (6, "Upper", "+")):
-            put_row(sheet, row, [f"{end} bound ({100 * interval.level:g} %)", None, model.unit])
-            bound = f"B4*EXP({sign}{margin})" if interval.log else f"B4{sign}{margin}"
-            sheet[f"B{row}"] = f'=IF(ISNUMBER(B4),{bound},"")'
     put_row(sheet, first - 1, [*[None] * 5, "In range", "Valid"], bold=True)
     for row, column in rows.items():
         if column.levels:

@@ -18,13 +18,19 @@ from soilcli.models.inputs import Input
 
 DISTANCE = "Range!B1"
 """The cell that holds the distance to the nearest tested mix."""
-_FIRST_MIX = 5
+_FIRST_MIX, _FIRST_COLUMN = 5, 4
 _FIRST_TEST = 6
 
 
 def number(value: float) -> str:
     """Return a number as a formula holds it, with all its digits."""
     return ExcelNotation({}, {}).line(constant(value))
+
+
+def way_to_level(model: FittedModel, name: str) -> str:
+    """Return the formula of how far an input is from its nearest tested value."""
+    letter = get_column_letter(_FIRST_COLUMN + list(model.domain.mixes.spans).index(name))
+    return f"Tested!{letter}3*Tested!{letter}2"
 
 
 def write_range_test(book: Workbook, model: FittedModel, rows: dict[int, Input]) -> None:
@@ -54,7 +60,7 @@ def _write_mixes(
     sheet, tests = book.create_sheet("Tested"), book["Range"]
     names = [*mixes.spans, *(name for name in mixes.filled if name not in mixes.spans)]
     cells = {column.name: f"Model!B{row}" for row, column in rows.items()}
-    letters = {name: get_column_letter(at) for at, name in enumerate(names, 4)}
+    letters = {name: get_column_letter(at) for at, name in enumerate(names, _FIRST_COLUMN)}
     last, n_numeric = _FIRST_MIX + len(mixes) - 1, len(mixes.spans)
 
     def across(row: int, start: int = 0, stop: int = n_numeric) -> str:

@@ -8,38 +8,11 @@ import numpy as np
 from soilcli.errors import InputError
 from soilcli.expression.evaluate import Box
 from soilcli.models.domain import Domain, RangeCheck
+from soilcli.models.forecast import Forecast
 from soilcli.models.inputs import Input, Place, by_row_number
+from soilcli.models.interval import Interval, signs_of
 from soilcli.models.predictor import GROUP, Columns, Predictor, load, save
 from soilcli.tabular.gaps import as_text, is_missing
-
-
-@dataclass(frozen=True)
-class Interval:
-    """A prediction interval: plus and minus `margin`, or times and over exp(margin) if `log`."""
-
-    level: float
-    margin: float
-    log: bool = False
-
-    def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if self.log:
-            return predicted * np.exp(-self.margin), predicted * np.exp(self.margin)
-        return predicted - self.margin, predicted + self.margin
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """What a model says about some rows."""
-
-    predicted: np.ndarray
-    check: RangeCheck
-    interval: Interval | None
-
-    def columns(self) -> dict[str, np.ndarray]:
-        blank = np.full(len(self.predicted), np.nan)
-        lower, upper = self.interval.around(self.predicted) if self.interval else (blank, blank)
-        in_range = self.check.in_range
-        return {"predicted": self.predicted, "lower": lower, "upper": upper, "in_range": in_range}
 
 
 @dataclass(frozen=True)
@@ -82,7 +55,14 @@ class FittedModel:
     def forecast(self, columns: Columns, place: Place = by_row_number) -> Forecast:
         given = self._read(columns, place)
         check = self.domain.judge(self.inputs, given)
-        return Forecast(self._predicted(given), check, self.interval)
+        predicted, interval = self._predicted(given), self.interval
+        if interval is None:
+            return Forecast(predicted, check, None, np.full(len(predicted), np.nan))
+        spread = self.predictor.spread(self._filled(given)) if interval.uses_spread else None
+        signs = signs_of(predicted, check.distance, spread, given, interval.log)
+        return Forecast(
+            predicted, check, interval, interval.margins(signs, given, self.domain.mixes)
+        )
 
     def _read(self, columns: Columns, place: Place) -> dict[str, np.ndarray]:
         may_be_new = self.predictor.open_columns
@@ -91,11 +71,14 @@ class FittedModel:
             given[GROUP] = as_text(np.asarray(columns[self.group]))
         return given
 
+    def _filled(self, given: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return given | {column.name: column.filled(given[column.name]) for column in self.inputs}
+
     def _predicted(self, given: dict[str, np.ndarray]) -> np.ndarray:
-        filled = {column.name: column.filled(given[column.name]) for column in self.inputs}
-        predicted = self.predictor.predict(given | filled)
-        for values in filled.values():
-            predicted[is_missing(values)] = np.nan
+        predicted = self.predictor.predict(self._filled(given))
+        for column in self.inputs:
+            if column.fill is None:
+                predicted[is_missing(given[column.name])] = np.nan
         return predicted
 
     def at_point(self, point: int) -> "FittedModel":
@@ -134,4 +117,4 @@ def _point_data(predictor: Predictor, interval: Interval | None) -> dict[str, An
 
 
 def _point(data: dict[str, Any]) -> tuple[Predictor, Interval | None]:
-    return load(data["predictor"]), data["interval"] and Interval(**data["interval"])
+    return load(data["predictor"]), data["interval"] and Interval.from_data(data["interval"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -32,6 +33,9 @@ class Input:
     """Every level in the table, for a text column."""
     pooled: list[str] = field(default_factory=list)
     """The levels that had too few training rows to be told apart."""
+    gap: Literal["filled", "kept", "none"] = "filled"
+    """With a `fill`: whether the predictor gets that, or gets the gap itself. `none` marks a dose
+    whose blank is no gap, but means `fill`."""
 
     def read(
         self, columns: Mapping[str, np.ndarray], place: Place, may_be_new: bool = False
@@ -51,7 +55,10 @@ class Input:
                     f"{place(row, self.name)}: the run's table never had the {self.name} {text!r}. "
                     f"{suggest(text, self.levels)}"
                 )
-        return values
+        return self.filled(values) if self.gap == "none" else values
 
     def filled(self, values: np.ndarray) -> np.ndarray:
-        return values if self.fill is None else np.where(is_missing(values), self.fill, values)
+        """Return the values as the predictor takes them."""
+        if self.fill is None or self.gap == "kept":
+            return values
+        return np.where(is_missing(values), self.fill, values)

@@ -45,10 +45,13 @@ class Mixes:
         numbers = mix_numbers(pd.DataFrame(columns))
         first = np.unique(numbers, return_index=True)[1]
         means = np.bincount(numbers, measured) / np.bincount(numbers)
-        if spans is None:
-            numeric = {name: c[~np.isnan(c)] for name, c in columns.items() if not is_text(c)}
-            spans = {name: float(np.ptp(c)) for name, c in numeric.items() if len(c) and np.ptp(c)}
+        spans = cls.spans_of(columns) if spans is None else spans
         return cls({name: c[first] for name, c in columns.items()}, dict(spans), rows[first], means)
+
+    @staticmethod
+    def spans_of(columns: Columns) -> dict[str, float]:
+        numeric = {name: c[~np.isnan(c)] for name, c in columns.items() if not is_text(c)}
+        return {name: float(np.ptp(c)) for name, c in numeric.items() if len(c) and np.ptp(c)}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -124,10 +127,13 @@ class Mixes:
         with np.errstate(all="ignore"):
             squares = distance**2
             for name, span in self.spans.items():
-                levels, values = np.unique(self.filled[name]), columns[name]
-                level = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, values)]
-                squares -= np.nan_to_num((values - level) / span) ** 2
+                squares -= np.nan_to_num(self.way_to_level(name, columns[name]) / span) ** 2
             return np.sqrt(np.maximum(squares, 0.0))
+
+    def way_to_level(self, name: str, values: np.ndarray) -> np.ndarray:
+        """Return how far each value of a numeric input is from the nearest tested value."""
+        levels = np.unique(self.filled[name])
+        return np.abs(values - levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, values)])
 
     def to_data(self) -> dict[str, Any]:
         return {

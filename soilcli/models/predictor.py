@@ -100,6 +100,10 @@ class Predictor(ABC):
         """Return the standard deviation that it expects of a new specimen about its prediction."""
         return None
 
+    def spread_to_javascript(self) -> str | None:
+        """Return `spread` as `to_javascript` returns `predict`. The calculator needs both."""
+        return None
+
     def to_python(self, name: str) -> list[str] | None:
         """Return top-level blocks of source, one of which defines `name(rows)` for `Columns`.
 

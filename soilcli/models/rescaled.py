@@ -62,6 +62,14 @@ class Rescaled(Wrapper):
             return None
         return spread * self.scale.span * (self.predict(columns) if self.scale.logged else 1.0)
 
+    def spread_to_javascript(self) -> str | None:
+        if (spread := self.inner.spread_to_javascript()) is None:
+            return None
+        factor = self.to_javascript() if self.scale.logged else "() => 1"
+        return (
+            f"((s, f) => (row) => s(row) * {float(self.scale.span)!r} * f(row))({spread}, {factor})"
+        )
+
     def to_python(self, name: str) -> list[str] | None:
         blocks = self.inner.to_python(f"{name}_scaled")
         value = self._code(f"{name}_scaled(rows)", "np.exp")

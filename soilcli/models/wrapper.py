@@ -53,3 +53,6 @@ class Wrapper(Predictor):
 
     def spread(self, columns: Columns) -> np.ndarray | None:
         return self.inner.spread(columns)
+
+    def spread_to_javascript(self) -> str | None:
+        return self.inner.spread_to_javascript()

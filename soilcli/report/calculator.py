@@ -6,6 +6,7 @@ from typing import Any
 
 from soilcli.models.domain import FAR, SAME_MIX, outside_reason
 from soilcli.models.fitted import FittedModel
+from soilcli.models.interval import normal_multiple
 from soilcli.render.words import with_unit
 from soilcli.report.findings import valid_range
 from soilcli.report.view import TargetView
@@ -39,7 +40,7 @@ def calculator(targets: list[TargetView]) -> Calculator:
         model = (
             results.run.model(results.target, name, final=True) if refit else results.fitted(name)
         )
-        if (function := model.predictor.to_javascript()) is None:
+        if (function := _javascript(model)) is None:
             found.left_out.append(f"{label} for {results.target}")
             continue
         found.functions.append(function)
@@ -58,6 +59,22 @@ def _offers(results: TargetView) -> Iterator[tuple[str, bool, int]]:
         ):
             if path.is_file():
                 yield name, refit, path.stat().st_size
+
+
+def interval_data(model: FittedModel) -> dict[str, Any] | None:
+    """Return what `bounds` in interval.js takes."""
+    if (interval := model.interval) is None:
+        return None
+    return asdict(interval) | {"normalMultiple": normal_multiple(interval.level)}
+
+
+def _javascript(model: FittedModel) -> str | None:
+    """Return the model's function, with `spread` as its property if the interval needs that."""
+    function = model.predictor.to_javascript()
+    if function is None or not (model.interval and model.interval.uses_spread):
+        return function
+    spread = model.predictor.spread_to_javascript()
+    return spread and f"Object.assign({function}, {{ spread: {spread} }})"
 
 
 def domain_data(model: FittedModel) -> dict[str, Any]:
@@ -95,7 +112,7 @@ def _about(model: FittedModel, label: str) -> dict[str, Any]:
         "target": model.target,
         "label": label,
         "unit": model.unit or "",
-        "interval": model.interval and asdict(model.interval),
+        "interval": interval_data(model),
         "domain": domain_data(model),
         "inputs": [
             asdict(column)

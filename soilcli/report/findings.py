@@ -115,7 +115,7 @@ def _scores(results: TargetView, model: FittedModel) -> Iterator[tuple[str, str,
         if interval.log:
             reach = f"×/÷ {number(math.exp(interval.margin), 3)}"
         held = f"held {100 * test['coverage']:.0f} % of the test rows" if "coverage" in test else ""
-        yield f"{100 * interval.level:g} % prediction interval", reach, held
+        yield f"{100 * interval.level:g} % prediction interval", f"typically {reach}", held
 
 
 def _spread(results: TargetView, model: str, metric: str, digits: int) -> str:

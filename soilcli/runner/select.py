@@ -16,10 +16,10 @@ from soilcli.results.values import ModelResult, SplitScore, TargetResults
 from soilcli.runner.compare import compare_models
 from soilcli.runner.conclude import Selection, conclude
 from soilcli.runner.experiment import Experiment
+from soilcli.runner.intervals import Calibration
 from soilcli.runner.rounds import TargetFits
 from soilcli.runner.stored_model import (
     front_out_of_fold,
-    out_of_fold_bounds,
     refitted_model,
     stored_model,
 )
@@ -59,7 +59,7 @@ def _model(fits: TargetFits, name: str, rows: TargetRows, selection: Selection) 
     floored = name == selection.ranking[0] and selection.needs_floor
     all_fits = [chosen[name].fit for chosen in fits.by_partition if name in chosen]
     fit, *others = map(_floored, all_fits) if floored else all_fits
-    fitted, refit = stored_model(fit), fits.refits.get(name)
+    fitted, refit = stored_model(fit, others), fits.refits.get(name)
     return ModelResult(
         fitted=fitted,
         refit=refitted_model(fitted, replace(refit, not_negative=floored)) if refit else None,
@@ -104,7 +104,7 @@ def _predictions(fitted: FittedModel, fit: TrialFit, rows: TargetRows) -> pd.Dat
     )
     if not rows.cross_validated:
         return table
-    lower, upper = out_of_fold_bounds(fit)
+    lower, upper = Calibration(fit).tested_bounds()
     tested = table.assign(part="test", predicted=fit.out_of_fold, lower=lower, upper=upper)
     return pd.concat([table, tested], ignore_index=True)
 

@@ -1,55 +1,44 @@
 """From a chosen fit to the model that is stored: its inputs' ranges and its intervals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from soilcli.analysis.conformal import conformal_interval
 from soilcli.data.dataset import Dataset
 from soilcli.expression.text import size
 from soilcli.models.domain import Domain
-from soilcli.models.fitted import FittedModel, Interval
+from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
 from soilcli.models.predictor import Predictor, load
+from soilcli.runner.intervals import Calibration, for_new_and_known_groups, with_interval
 from soilcli.runner.trials import TrialFit
 from soilcli.tabular.gaps import fill_value
 
 
-def stored_model(fit: TrialFit) -> FittedModel:
-    dataset, is_train, model = fit.plan.setup.dataset, fit.plan.partition.is_train, fit.plan.model
-
-    def interval_from(out_of_fold: np.ndarray) -> Interval | None:
-        if not fit.validated:
-            return None
-        level = model.validation.level
-        return conformal_interval(dataset.y[is_train], out_of_fold[is_train], level, model.logged)
-
-    predictor, interval = fit.predictor(), interval_from(fit.out_of_fold)
+def stored_model(fit: TrialFit, others: Sequence[TrialFit] = ()) -> FittedModel:
+    """`others` are the same model's fits on the run's further partitions."""
+    dataset, is_train, spec = fit.plan.setup.dataset, fit.plan.partition.is_train, fit.plan.model
+    predictor, unit = fit.predictor(), dataset.units.get(dataset.target)
+    inputs = _describe_inputs(dataset, is_train, predictor.takes_gaps)
+    names, group = (dataset.target, spec.name, spec.type), fit.plan.setup.group_column
+    model = FittedModel(*names, predictor, inputs, unit, group=group, domain=_domain(fit))
+    calibration = Calibration(fit)
+    model = with_interval(model, for_new_and_known_groups(calibration, others))
     points = [load(point) for point in fit.result.front] if fit.result else []
-    front = [
-        (point, interval if point.equation is predictor.equation else interval_from(out_of_fold))
-        for point, out_of_fold in zip(points, front_out_of_fold(points, fit), strict=True)
-    ]
-    inputs, unit = _describe_inputs(dataset, is_train), dataset.units.get(dataset.target)
-    group = fit.plan.setup.group_column
-    names = dataset.target, model.name, model.type
-    return FittedModel(*names, predictor, inputs, unit, interval, front, group, _domain(fit))
-
-
-def out_of_fold_bounds(fit: TrialFit) -> tuple[np.ndarray, np.ndarray]:
-    """Return each fold's lower and upper bounds, calibrated on the other folds alone."""
-    y, model = fit.plan.setup.dataset.y, fit.plan.model
-    lower, upper = np.full((2, len(y)), np.nan)
-    for held in fit.plan.folds if fit.validated else []:
-        level = model.validation.level
-        if interval := conformal_interval(y[~held], fit.out_of_fold[~held], level, model.logged):
-            lower[held], upper[held] = interval.around(fit.out_of_fold[held])
-    return lower, upper
+    front = []
+    for point, out_of_fold in zip(points, front_out_of_fold(points, fit), strict=True):
+        at_point = replace(model, predictor=point)
+        if point.equation is not model.predictor.equation:
+            at_point = with_interval(at_point, calibration.interval(out_of_fold))
+        front.append((point, at_point.interval))
+    return replace(model, front=front)
 
 
 def refitted_model(model: FittedModel, refit: TrialFit) -> FittedModel:
     """Return the model as fitted on all rows. It keeps the interval of the scored one."""
-    inputs = _describe_inputs(refit.plan.setup.dataset, refit.plan.partition.is_train)
+    dataset, is_train = refit.plan.setup.dataset, refit.plan.partition.is_train
+    inputs = _describe_inputs(dataset, is_train, model.predictor.takes_gaps)
     return replace(
         model, predictor=refit.predictor(), inputs=inputs, front=[], domain=_domain(refit)
     )
@@ -61,7 +50,7 @@ def _domain(fit: TrialFit) -> Domain:
     return Domain.of(columns, dataset.y[is_train], dataset.rows[is_train])
 
 
-def _describe_inputs(dataset: Dataset, is_train: np.ndarray) -> list[Input]:
+def _describe_inputs(dataset: Dataset, is_train: np.ndarray, takes_gaps: bool) -> list[Input]:
     inputs = []
     for name, column in dataset.filled(is_train).items():
         values, unit = column[is_train], dataset.units.get(name)
@@ -73,6 +62,10 @@ def _describe_inputs(dataset: Dataset, is_train: np.ndarray) -> list[Input]:
             low, high = float(values.min()), float(values.max())
             mean = float(np.clip(values.mean(), low, high))
             inputs.append(Input(name, unit, low, high, mean, fill))
+        if name in dataset.doses:
+            inputs[-1] = replace(inputs[-1], gap="none")
+        elif takes_gaps and dataset.missing == "keep":
+            inputs[-1] = replace(inputs[-1], gap="kept")
     return inputs
 
 

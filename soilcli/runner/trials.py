@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from soilcli.models.ensemble.blending import Blend, blend, weighted
+from soilcli.models.ensemble.predictor import blended_spread
 from soilcli.models.ensemble.settings import EnsembleSettings
 from soilcli.models.not_negative import NotNegative
 from soilcli.models.predictor import Predictor, load
@@ -112,6 +113,9 @@ def blended(plan: ModelPlan, trial: int, fits: Mapping[str, TrialFit]) -> TrialF
     predicted = weighted(np.column_stack([m.predicted for m in members.values()]), found.weights)
     error = mean_squared_error(y[is_train], predicted[is_train])
     spread = np.full(len(y), np.nan)
+    for held, weights in zip(plan.folds, found.fold_weights, strict=True):
+        said = [(m.out_of_fold[held], m.out_of_fold_spread[held]) for m in members.values()]
+        spread[held] = blended_spread(weights, said)
     return TrialFit(
         plan, trial, predicted, found.out_of_fold, spread, [error], blend=found, members=members
     )

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from itertools import accumulate
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ from openpyxl import load_workbook
 from soilcli.exports.files import write_exports
 from soilcli.expression.evaluate import evaluate
 from tests.expression.samples import NAMES, TEXT
-from tests.models.tables import blended_mixes, columns_of, model_of, probes
+from tests.models.tables import INTERVALS, blended_mixes, columns_of, model_of, probes
 
 
 def typed_in(case, values, path):
@@ -88,3 +89,16 @@ def test_the_whole_mix_is_judged_as_predict_judges_it(run, tmp_path):
     assert [sheet["C7"].value or "" for sheet in sheets] == [*check.reason[chosen]]
     assert [sheet["B8"].value for sheet in sheets] == [*check.nearest[chosen] + 1]
     assert len(chosen) >= 4
+
+
+def test_the_bounds_follow_the_mix_as_in_predict(run, tmp_path):
+    table, paths, expected = blended_mixes(), [], []
+    rows = probes(table, 3, gaps=False)
+    for n, interval in enumerate(INTERVALS):
+        model = replace(model_of(table, interval), group="site")
+        write_exports(model, tmp_path)
+        case = SimpleNamespace(folder=tmp_path)
+        paths += [typed_in(case, row, tmp_path / f"{n}-{i}.xlsx") for i, row in rows.iterrows()]
+        expected += zip(*model.forecast(columns_of(rows)).bounds(), strict=True)
+    found = [cells[1:3] for cells in recalculated(paths, run, tmp_path)]
+    assert_allclose(found, expected, rtol=1e-9)

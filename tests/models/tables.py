@@ -10,6 +10,8 @@ from soilcli.models.domain import Domain
 from soilcli.models.expression_predictor import ExpressionPredictor
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
+from soilcli.models.interval import Factor, InputEffect, Interval
+from soilcli.models.not_negative import NotNegative
 
 
 def blended_mixes():
@@ -45,3 +47,26 @@ def probes(table, count=300, gaps=True):
     rows.insert(0, "clay", 100 - rows["ash"] - rows["cement"] + excess)
     rows = rows.mask(rng.random(rows.shape) < 0.08 * gaps)
     return rows.assign(soil=rng.choice(["CL", "CH"], count))
+
+
+class WithSpread(NotNegative):
+    """A predictor whose spread is a tenth of its prediction."""
+
+    def spread(self, columns):
+        return self.predict(columns) / 10
+
+    def spread_to_javascript(self):
+        return f"(row) => ({self.to_javascript()})(row) / 10"
+
+
+_FACTORS = [
+    Factor("size", 0.7, 85.0, 17.0),
+    Factor("distance", 0.5, 0.3, 0.2, 0.1),
+    Factor("gaps", 0.8, 1.0, 1.0),
+]
+_EFFECTS = [InputEffect("ash", 4.0, [0.0, 10.0], [2.0, 0.5]), InputEffect("days", 1.5)]
+INTERVALS = [
+    Interval(0.9, 8.0, factors=_FACTORS, effects=_EFFECTS),
+    Interval(0.9, 0.2, log=True, factors=_FACTORS),
+    Interval(0.9, 90.0, False, 17.0, _FACTORS, [], _EFFECTS, Interval(0.9, 80.0), ["A"]),
+]

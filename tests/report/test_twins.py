@@ -1,19 +1,25 @@
 """The calculator's own JavaScript against the Python that it follows."""
 
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from soilcli.locations import PACKAGE
-from soilcli.report.calculator import domain_data
-from tests.models.tables import blended_mixes, columns_of, model_of, probes
+from soilcli.models.ensemble.predictor import Ensemble
+from soilcli.models.interval import Factor
+from soilcli.models.rescaled import Rescaled, TargetScale
+from soilcli.report.calculator import domain_data, interval_data
+from tests.models.tables import INTERVALS, WithSpread, blended_mixes, columns_of, model_of, probes
 
 
 @pytest.fixture
 def page(browser):
     page = browser.new_page()
-    page.add_script_tag(path=PACKAGE / "report" / "templates" / "domain.js")
+    for name in ("domain.js", "interval.js"):
+        page.add_script_tag(path=PACKAGE / "report" / "templates" / name)
     yield page
     page.close()
 
@@ -37,3 +43,25 @@ def test_the_range_is_judged_alike(page):
     assert all(
         any(kind in reason for reason in check.reason) for kind in ("outside", "fit", "near")
     )
+
+
+@pytest.mark.parametrize("interval", INTERVALS)
+def test_the_bounds_are_alike(page, interval):
+    table = blended_mixes()
+    model = model_of(
+        table, replace(interval, factors=[*interval.factors, Factor("spread", 0.6, 9)])
+    )
+    logged = Rescaled(WithSpread(model.predictor), TargetScale(3.0, 0.02, logged=True))
+    blend = Ensemble.of([0.6, 0.4], [logged, model.predictor])
+    model = replace(model, predictor=blend, group="site")
+    rows = probes(table).dropna(subset="clay")
+    rows["site"] = np.resize(["A", "B"], len(rows))
+    found = page.evaluate(
+        f"""([interval, domain, rows]) => rows.map((row) => {{
+          const predicted = ({blend.to_javascript()})(row);
+          const spread = ({blend.spread_to_javascript()})(row);
+          return bounds(interval, domain, row, predicted, judge(domain, row).distance, spread);
+        }})""",
+        [interval_data(model), domain_data(model), records(rows.rename(columns={"site": ""}))],
+    )
+    assert_allclose(np.transpose(found), model.forecast(columns_of(rows)).bounds(), atol=1e-9)

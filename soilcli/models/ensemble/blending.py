@@ -15,6 +15,7 @@ class Blend:
     weights: np.ndarray
     out_of_fold: np.ndarray
     """The ensemble's prediction of each fold, with weights from the other folds alone."""
+    fold_weights: list[np.ndarray]
 
     def predictor(self, members: Sequence[Predictor]) -> Ensemble:
         return Ensemble.of(self.weights, members)
@@ -29,10 +30,11 @@ def blend(
     """Weigh the members by their predictions `out_of_fold`. Rows in no fold are not looked at."""
     members, is_train = np.column_stack(out_of_fold), np.any(folds, axis=0)
     blended = np.full(len(measured), np.nan)
-    for held in folds:
-        rest = is_train & ~held
-        blended[held] = weighted(members[held], settings.weights(members[rest], measured[rest]))
-    return Blend(settings.weights(members[is_train], measured[is_train]), blended)
+    others = [is_train & ~held for held in folds]
+    fold_weights = [settings.weights(members[rest], measured[rest]) for rest in others]
+    for held, weights in zip(folds, fold_weights, strict=True):
+        blended[held] = weighted(members[held], weights)
+    return Blend(settings.weights(members[is_train], measured[is_train]), blended, fold_weights)
 
 
 def weighted(predictions: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -63,6 +63,23 @@ class Ensemble(Predictor):
         found = {p.message: p for _, member in self.members for p in member.poles(box, levels)}
         return sorted(found.values(), key=lambda pole: not pole.certain)
 
+    def spread(self, columns: Columns) -> np.ndarray | None:
+        spreads = [member.spread(columns) for _, member in self.members]
+        if all(spread is None for spread in spreads):
+            return None
+        predictions = [member.predict(columns) for _, member in self.members]
+        said = zip(predictions, spreads, strict=True)
+        return blended_spread([weight for weight, _ in self.members], said)
+
+    def spread_to_javascript(self) -> str | None:
+        if not any(member.spread_to_javascript() for _, member in self.members):
+            return None
+        members = (
+            f"[{weight!r}, {member.to_javascript()}, {member.spread_to_javascript() or 'null'}]"
+            for weight, member in self.members
+        )
+        return f"({_BLENDED_SPREAD})([{', '.join(members)}])"
+
     def to_python(self, name: str) -> list[str] | None:
         terms, blocks = [], []
         for number, (weight, member) in enumerate(self.members, 1):
@@ -78,3 +95,32 @@ class Ensemble(Predictor):
             return None
         terms = (f"{weight!r} * f[{i}](row)" for i, (weight, _) in enumerate(self.members))
         return f"((f) => (row) => {' + '.join(terms)})([{', '.join(functions)}])"
+
+
+def blended_spread(
+    weights: Iterable[float], members: Iterable[tuple[np.ndarray, np.ndarray | None]]
+) -> np.ndarray:
+    """Return the spread of a blend, from each member's predictions and spreads.
+
+    Its square is the mean variance of the members that have a spread, plus the variance among
+    the members' predictions, both by weight. It is NaN if no member has a spread.
+    """
+    kept = [
+        (weight, *member) for weight, member in zip(weights, members, strict=True) if weight > 0
+    ]
+    shares, predictions = np.array([k[0] for k in kept]), np.array([k[1] for k in kept])
+    spreads = np.array([np.full_like(p, np.nan) if s is None else s for _, p, s in kept])
+    shares /= shares.sum()
+    with np.errstate(all="ignore"):
+        own = shares @ np.nan_to_num(spreads**2) / (shares @ ~np.isnan(spreads))
+        return np.sqrt(own + shares @ (predictions - shares @ predictions) ** 2)
+
+
+_BLENDED_SPREAD = """(members) => (row) => {
+  const said = members.map(([weight, f, spread]) => [weight, f(row), spread && spread(row)]);
+  const mean = (rows, g) =>
+    rows.reduce((sum, m) => sum + m[0] * g(m), 0) / rows.reduce((sum, m) => sum + m[0], 0);
+  const centre = mean(said, (m) => m[1]);
+  const own = mean(said.filter((m) => m[2] !== null), (m) => m[2] ** 2);
+  return Math.sqrt(own + mean(said, (m) => (m[1] - centre) ** 2));
+}"""

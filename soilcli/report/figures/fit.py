@@ -46,11 +46,13 @@ def _against_measured(
             _parts(grid, axes, rows, "measured", "predicted")
             axes.plot(values, values, **_GUIDE)
             if interval := results.fitted(model).interval:
-                lower, upper = interval.around(np.array(values))
+                # A row's interval is horizontal: it spans the results that its prediction allows.
+                predicted = (np.geomspace if results.log else np.linspace)(*values, 60)
+                lower, upper = interval.around(predicted)
                 band = axes.fill(
-                    [*values, *values[::-1]], [*lower, *upper[::-1]], color="#E6E6E6", linewidth=0
+                    [*lower, *upper[::-1]], [*predicted, *predicted[::-1]], color="#E6E6E6", lw=0
                 )
-                grid.legend[f"{100 * interval.level:g} % prediction interval"] = band[0]
+                grid.legend[f"{100 * interval.level:g} % interval of a typical mix"] = band[0]
             r2 = results.first("metrics", model=model, part="test").get("r2")
             scale = "log" if results.log else "linear"
             axes.set(xscale=scale, yscale=scale, xlim=values, ylim=values)

@@ -1,5 +1,6 @@
 "use strict";
 {% include "domain.js" %}
+{% include "interval.js" %}
 const functions = [
 {% for source in functions %}
 {{ source | safe }},
@@ -83,13 +84,15 @@ function calculate() {
     fields[index].classList.toggle("outside", isOutside(model.domain.inputs[index], value));
     if (problem) problems.push(problem);
   });
-  if (problems.length) return showAnswer(model, NaN, problems.join(" "));
+  if (problems.length) return showAnswer(model, NaN, [NaN, NaN], problems.join(" "));
   const predicted = functions[chosen()](row);
   const warnings = [];
   if (!Number.isFinite(predicted)) warnings.push("The model is undefined at these inputs.");
-  const { reason, nearest } = judge(model.domain, row);
+  const { reason, nearest, distance } = judge(model.domain, row);
   if (reason) warnings.push(`Outside the range that the model was fitted on: ${reason}.`, nearestMix(model, nearest));
-  showAnswer(model, predicted, warnings.join(" "));
+  const spread = functions[chosen()].spread?.(row);
+  const ends = bounds(model.interval, model.domain, row, predicted, distance, spread);
+  showAnswer(model, predicted, ends, warnings.join(" "));
 }
 
 function nearestMix({ domain, target }, at) {
@@ -98,9 +101,8 @@ function nearestMix({ domain, target }, at) {
   return `The nearest tested mix is row ${domain.rows[at]}: ${values.join(", ")}, with ${target} = ${rounded(domain.measured[at])}.`;
 }
 
-function showAnswer(model, predicted, warning) {
+function showAnswer(model, predicted, [lower, upper], warning) {
   const known = Number.isFinite(predicted);
-  const [lower, upper] = bounds(model.interval, predicted);
   element("predicted").textContent = `${model.target} = ${known ? `${rounded(predicted)} ${model.unit}` : "–"}`;
   element("interval").textContent = !known ? "" : !model.interval
     ? "This model has no prediction interval."
@@ -108,12 +110,6 @@ function showAnswer(model, predicted, warning) {
       `${rounded(lower)} to ${rounded(upper)} ${model.unit}`;
   Object.assign(element("predicted").dataset, { predicted, lower, upper });
   Object.assign(element("warning"), { textContent: warning, hidden: !warning });
-}
-
-function bounds(interval, predicted) {
-  if (!interval) return [NaN, NaN];
-  const { margin, log } = interval;
-  return [-margin, margin].map((step) => (log ? predicted * Math.exp(step) : predicted + step));
 }
 
 const targets = [...new Set(models.map((model) => model.target))];

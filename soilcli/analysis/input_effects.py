@@ -1,0 +1,52 @@
+"""Errors that no withheld row shows, estimated from how the model responds to each input.
+
+A stepped model is flat between tested values, where the truth is not. A model that fills a gap
+cannot know the input's effect on that row.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from soilcli.models.fitted import FittedModel
+from soilcli.models.interval import InputEffect
+from soilcli.tabular.gaps import is_missing
+
+_MIXES = 20
+_VALUES = 13
+_ENOUGH_GAPS = 10  # With so many mixes that lack an input, their own errors calibrate the interval.
+
+
+def input_effects(model: FittedModel, log: bool, has_spread: bool) -> Iterator[InputEffect]:
+    """A predictor with a spread knows by itself that it is unsure there."""
+    mixes, used = model.domain.mixes, set(model.predictor.columns)
+    stepped = set() if has_spread else set(model.predictor.stepped_columns) & set(mixes.spans)
+    sample = mixes.take(np.unique(np.linspace(0, len(mixes) - 1, _MIXES).astype(int)))
+    rows = {name: np.repeat(column, _VALUES) for name, column in sample.columns.items()}
+    for column in model.inputs:
+        name, gaps = column.name, is_missing(mixes.columns[column.name])
+        allowed_for = column.gap == "none" or (column.gap == "kept" and has_spread)
+        may_lack = name in used and column.fill is not None and not allowed_for
+        unseen_gap = may_lack and gaps.sum() < _ENOUGH_GAPS
+        if gaps.all() or not (unseen_gap or name in stepped):
+            continue
+        tested = np.sort(mixes.columns[name][~gaps])
+        values = tested[np.linspace(0, len(tested) - 1, _VALUES).round().astype(int)]
+        curves = model.predicted(rows | {name: np.tile(values, len(sample))}).reshape(-1, _VALUES)
+        with np.errstate(all="ignore"):
+            curves = np.log(curves) if log else curves
+        if not len(curves := curves[(np.abs(curves) < 1e100).all(axis=1)]):
+            continue
+        if_missing = float(np.sqrt(curves.var(axis=1).mean())) if unseen_gap else 0.0
+        starts, slopes = _slopes(values, curves) if name in stepped else ([], [])
+        yield InputEffect(name, if_missing, starts, slopes)
+
+
+def _slopes(values: np.ndarray, curves: np.ndarray) -> tuple[list[float], list[float]]:
+    """Return each stretch's start and its root mean square slope, at least that of the whole."""
+    values, first = np.unique(values, return_index=True)
+    if len(values) < 2:
+        return [], []
+    slopes = np.sqrt((np.diff(curves[:, first]) ** 2).mean(axis=0)) / np.diff(values)
+    overall = np.ptp(curves, axis=1).mean() / np.ptp(values)
+    return values[:-1].tolist(), np.maximum(slopes, overall).tolist()
