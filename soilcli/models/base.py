@@ -104,6 +104,10 @@ class Regressor(RegressorMixin, BaseEstimator):
         return equation
 
     def predict(self, X: Any, groups: Any = None) -> np.ndarray:
+        columns = self._checked_columns(X, groups)
+        return self.predictor_.predict(columns)
+
+    def _checked_columns(self, X: Any, groups: Any) -> dict[str, np.ndarray]:
         check_is_fitted(self)
         if self._levels:  # Categories are taken by position, so check the columns first.
             validate_data(self, X, skip_check_array=True, reset=False)
@@ -119,7 +123,7 @@ class Regressor(RegressorMixin, BaseEstimator):
                 columns[name] = match_levels(name, texts[i], known, may_be_new)
         if groups is not None:
             columns[GROUP] = _labels(groups, numbers)
-        return self.predictor_.predict(columns)
+        return columns
 
     def _input_checks(self) -> dict[str, Any]:
         finite = "allow-nan" if self._takes_gaps else True

@@ -93,6 +93,13 @@ MODEL_TYPES = {
         takes_gaps=True,
         libraries=("catboost",),
     ),
+    "gpr": ModelType(
+        "Gaussian process regression",
+        "gpr.settings:GPRSettings",
+        "gpr.estimator:GPRRegressor",
+        predictor="gpr.predictor:Process",
+        takes_gaps=True,
+    ),
     "svr": ModelType(
         "support vector regression",
         "network.settings:SVRSettings",

@@ -14,6 +14,8 @@ from soilcli.tabular.gaps import is_text
 
 MIN_LEVEL_ROWS = 3
 """A level of a text input with fewer training rows is pooled: it gets no indicator of its own."""
+DECADES = 100
+"""The ratio of a target's 95th percentile to its 5th from which `transform: auto` means `log`."""
 
 _ORDINARY_SIZES = (1e-2, 1e4)  # `scale: auto` leaves a table alone if its columns peak in here.
 
@@ -72,6 +74,11 @@ def box_of(columns: Mapping[str, np.ndarray]) -> Box:
 def _range(column: np.ndarray) -> Range:
     low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
     return (0.0, 0.0) if np.isnan(low) else (low, high)
+
+
+def spans_decades(y: np.ndarray) -> bool:
+    low, high = np.percentile(y, [5, 95])
+    return bool(y.min() > 0 and high >= DECADES * low)
 
 
 def frequent_levels(column: np.ndarray) -> list[str]:

@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from soilcli.data.dataset import Dataset, read_inputs, take
 from soilcli.data.split import Partition, partitions
 from soilcli.errors import InputError, suggest
+from soilcli.models.training import spans_decades
 from soilcli.results.finding import Finding
 from soilcli.runner.sources import Source, read_sources
 from soilcli.spec.load import Spec
 from soilcli.spec.models import ModelSpec, spell_out
 from soilcli.tabular.names import find_name
-
-DECADES = 100
-"""The ratio of a target's 95th percentile to its 5th from which `transform: auto` means `log`."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +83,9 @@ def _setup(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]
         raise spec.document.error(("split",), f"{dataset.target}: {error}") from None
     asked = config.transform
     asked = asked.get(dataset.target, "auto") if isinstance(asked, dict) else asked
-    logged = _spans_decades(dataset.y, divisions) if asked == "auto" else asked == "log"
+    training = dataset.y[divisions[0].is_train]
+    wide = dataset.y.min() > 0 and spans_decades(training)
+    logged = bool(wide) if asked == "auto" else asked == "log"
     spec = _with_transform(spec, {dataset.target: "log" if logged else "none"})
     models = spell_out(spec, dataset.target, list(dataset.columns), list(dataset.levels))
     if any(model.logged for model in models.values()) and dataset.y.min() <= 0:
@@ -100,11 +98,6 @@ def _setup(spec: Spec, source: Source, dataset: Dataset, left_out: list[Finding]
     return TargetSetup(
         dataset, models, divisions, left_out, config.seed, logged, notices, refit, group
     )
-
-
-def _spans_decades(y: np.ndarray, divisions: list[Partition]) -> bool:
-    low, high = np.percentile(y[divisions[0].is_train], [5, 95])
-    return bool(y.min() > 0 and high >= DECADES * low)
 
 
 def _with_transform(spec: Spec, transforms: dict[str, str]) -> Spec:
