@@ -62,7 +62,8 @@ def _is_dose(name: str, column: pd.Series) -> bool:
     if vocabulary.names_a_dose(name):
         return True
     levels = np.unique(column.dropna())
-    if vocabulary.names_a_condition(name) or vocabulary.names_a_specimen(name):
+    is_measured = vocabulary.names_a_condition(name) and "cycles" not in vocabulary.words(name)
+    if is_measured or vocabulary.names_a_specimen(name):
         return False
     if vocabulary.group_kind(name) or not 2 <= len(levels) <= min(MOST_DOSES, len(column) / 2):
         return False

@@ -51,7 +51,7 @@ _FOOTPRINT = _set("gwp co cost price emission emissions embodied footprint")
 _ADDITIVE = _set(
     "cement opc lime ash pondash flyash slag ggbs ggbfs rha harha husk fibre fiber gypsum fume "
     "metakaolin pozzolan binder additive admixture stabiliser stabilizer biopolymer polymer gum "
-    "dust powder superplasticizer superplasticiser activator dose dosage"
+    "dust powder superplasticizer superplasticiser activator naoh dose dosage"
 )
 _OF_AN_ADDITIVE = _set(
     "length diameter size gravity gs density strength modulus type class grade fineness ratio "
@@ -86,7 +86,8 @@ def group_kind(name: str) -> str | None:
         return "soil"
     if _is_whole(name, _SITE, allowed):
         return "site"
-    return "study" if _is_whole(name, _STUDY, allowed) else None
+    is_study = _is_whole(name, _STUDY, allowed) and not names_who_where_or_when(name)
+    return "study" if is_study else None
 
 
 def names_a_specimen(name: str) -> bool:
@@ -117,7 +118,8 @@ def names_a_prediction(name: str, target: str) -> bool:
 
 def names_a_result(name: str) -> bool:
     """`Soaked CBR` and `E50` do; `Silica modulus` does not."""
-    return words(name) == ["e", "50"] or _is_whole(name, _RESULT, _KIND_OF_RESULT)
+    is_after_test = {"after", "test"} <= set(words(name))
+    return is_after_test or words(name) == ["e", "50"] or _is_whole(name, _RESULT, _KIND_OF_RESULT)
 
 
 def mentions_a_result(name: str, target: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from soilcli.analysis.statistics import correlation_filter
 from soilcli.data.audit.blocks import soil_blocks
@@ -29,7 +30,10 @@ def _audit_target(setup: TargetSetup, observer: Observer) -> Iterator[Finding]:
     dataset, is_train = setup.dataset, setup.partitions[0].is_train
     frame = dataset.frame(is_train)
     inputs = frame[list(dataset.columns)]
-    yield from audit(inputs, frame[setup.target], lambda: observer.advance(1.0))
+    numbers = {name: dataset.columns[name] for name in inputs if name not in dataset.levels}
+    yield from audit(
+        pd.DataFrame(dict(inputs) | numbers), frame[setup.target], lambda: observer.advance(1.0)
+    )
     yield from setup.left_out
     for name in dataset.levels:
         if pooled := dataset.pooled(name, is_train):

@@ -29,6 +29,7 @@ def saved(tmp_path, columns):
     [
         ({"ash": only(ROW > 5, ROW // 6 * 5)}, ["zero"]),
         ({"CKD": only(ROW % 4 > 0, ROW % 4 * 2.5)}, ["zero"]),
+        ({"Freeze-thaw cycles": only(ROW % 3 > 0, ROW % 3 * 5)}, ["zero"]),
         ({"lime": only(ROW > 0, ROW)}, ["zero"]),
         ({"lime": only(ROW < 12, ROW % 3), "cement": only(ROW >= 12, ROW % 3)}, ["zero", "zero"]),
         (

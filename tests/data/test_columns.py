@@ -42,6 +42,8 @@ def choose(tmp_path):
         ("set", ["train", "test"] * 30, "kind of row"),
         ("clay", np.where(ROW % 20 == 9, NOISE[1], np.nan), "only 3 values"),
         ("Year", 1995 + ROW % 20, "who, where or when"),
+        ("Year of publication", 1995 + ROW // 6, "who, where or when"),
+        ("Water content after test", NOISE[1], "another test result"),
         ("Jahr", 1995 + ROW % 20, "who, where or when"),
         ("Country", ["Chile", "Kenya", "Nepal"] * 20, "who, where or when"),
         ("Tested by", ["Ann", "Raj"] * 30, "who, where or when"),

@@ -29,7 +29,7 @@ _Found = tuple[str, Iterable[str], str]  # The check, its columns and its messag
 
 
 @dataclass(frozen=True)
-class _Table:
+class _AuditedTable:
     inputs: pd.DataFrame
     target: pd.Series
     name: str
@@ -41,18 +41,26 @@ class _Table:
     """The numeric inputs that are neither constant nor copies."""
     columns: Columns
     half: Columns
+    measured: pd.DataFrame
+    """The inputs with their gaps."""
 
 
 def audit(
     inputs: pd.DataFrame, target: pd.Series, check_done: Callable[[], None] = lambda: None
 ) -> list[Finding]:
-    """Return the findings, gravest first. The index holds the row numbers that messages cite."""
+    """Return the findings, gravest first. The index holds the row numbers that messages cite.
+
+    A gap in a numeric input is NaN. Checks that need whole rows take the column's median for it.
+    """
+    measured, inputs = inputs, inputs.fillna(inputs.median(numeric_only=True))
     copies = _copies(inputs)
     numeric = statistics.varying(inputs.drop(columns=list(copies)))
     columns = {name: numeric[name].to_numpy() for name in numeric.columns}
     half = {name: input_half_steps(values) for name, values in columns.items()}
     mixes = mix_numbers(inputs)
-    table = _Table(inputs, target, str(target.name), mixes, copies, numeric, columns, half)
+    table = _AuditedTable(
+        inputs, target, str(target.name), mixes, copies, numeric, columns, half, measured
+    )
     findings = []
     for run in CHECKS:
         findings += [
@@ -62,7 +70,7 @@ def audit(
     return gravest_first(findings)
 
 
-def _target_from_inputs(table: _Table) -> Iterator[_Found]:
+def _target_from_inputs(table: _AuditedTable) -> Iterator[_Found]:
     y = table.target.to_numpy(dtype=float)
     if y.min() == y.max():
         return
@@ -88,7 +96,7 @@ def _target_from_inputs(table: _Table) -> Iterator[_Found]:
             )
 
 
-def _few_rows(table: _Table) -> Iterator[_Found]:
+def _few_rows(table: _AuditedTable) -> Iterator[_Found]:
     text = table.inputs.select_dtypes(exclude="number")
     count = len(table.numeric.columns) + int((text.nunique() - 1).sum())
     distinct = table.mixes.max() + 1
@@ -103,7 +111,7 @@ def _few_rows(table: _Table) -> Iterator[_Found]:
         )
 
 
-def _replicates(table: _Table) -> Iterator[_Found]:
+def _replicates(table: _AuditedTable) -> Iterator[_Found]:
     n, counts = len(table.mixes), np.bincount(table.mixes)
     if len(counts) == n:
         return
@@ -135,7 +143,7 @@ def _copies(inputs: pd.DataFrame) -> dict[str, str]:
     return {name: original for name, original in first.items() if name != original}
 
 
-def _duplicates(table: _Table) -> Iterator[_Found]:
+def _duplicates(table: _AuditedTable) -> Iterator[_Found]:
     for original in dict.fromkeys(table.copies.values()):
         names = [original, *(name for name, of in table.copies.items() if of == original)]
         yield (
@@ -146,7 +154,7 @@ def _duplicates(table: _Table) -> Iterator[_Found]:
         )
 
 
-def _exact_relations(table: _Table) -> Iterator[_Found]:
+def _exact_relations(table: _AuditedTable) -> Iterator[_Found]:
     """Explain each input by those before it, as a derived column usually follows its sources."""
     logs = np.log(table.numeric.loc[:, table.numeric.min() > 0].iloc[:2000])
     vif = pd.concat(map(statistics.variance_inflation, (table.numeric, logs)))
@@ -178,7 +186,7 @@ def _best_explained(inputs: pd.DataFrame) -> list[str]:
     return sorted(left, key=left.__getitem__)[:_MAX_RELATIONS]
 
 
-def _collinear(table: _Table) -> Iterator[_Found]:
+def _collinear(table: _AuditedTable) -> Iterator[_Found]:
     relations = list(_exact_relations(table))
     yield from relations
     explained = [name for _, names, _ in relations for name in names]
@@ -209,7 +217,7 @@ def _collinear(table: _Table) -> Iterator[_Found]:
         )
 
 
-def _constant(table: _Table) -> Iterator[_Found]:
+def _constant(table: _AuditedTable) -> Iterator[_Found]:
     if table.target.nunique() == 1:
         message = f"{table.name} is the same in every row, so there is nothing to predict."
         yield "constant", [table.name], message
@@ -224,9 +232,9 @@ def _constant(table: _Table) -> Iterator[_Found]:
         )
 
 
-def _outliers(table: _Table) -> Iterator[_Found]:
+def _outliers(table: _AuditedTable) -> Iterator[_Found]:
     """Report the target beyond its inner fences, and inputs only beyond their outer ones."""
-    frame = table.numeric.copy(deep=False)
+    frame = table.measured[table.numeric.columns]
     frame[table.name] = table.target.to_numpy()
     fences = statistics.describe(frame).set_index("column").query("q1 < q3")
     frame = frame[fences.index]
@@ -254,7 +262,7 @@ def _outliers(table: _Table) -> Iterator[_Found]:
 CHECKS = _target_from_inputs, _few_rows, _replicates, _duplicates, _collinear, _constant, _outliers
 
 
-def _statement(name: str, identity: Identity, table: _Table) -> str:
+def _statement(name: str, identity: Identity, table: _AuditedTable) -> str:
     but = f" but {_rows(table.inputs.index[identity.misses])}" if len(identity.misses) else ""
     return f"{name_text(name)} = {to_text(identity.formula)} in every row{but}, within rounding"
 

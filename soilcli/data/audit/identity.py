@@ -53,7 +53,7 @@ def find_identity(
         return None
     with np.errstate(all="ignore"):
         columns = _shortlisted(target, columns)
-        search = _Search(target, columns, {**half, target: half_steps(columns[target])})
+        search = _IdentitySearch(target, columns, {**half, target: half_steps(columns[target])})
         found: list[Identity] = []
         for family in families if search.is_possible else ():
             forms = family(target, search.rows)
@@ -73,7 +73,7 @@ def _shortlisted(target: str, columns: Columns) -> Columns:
     return {name: columns[name] for name in [*(inputs[i] for i in chosen or [0]), target]}
 
 
-class _Search:
+class _IdentitySearch:
     """Formulas are found on a sample of distinct rows, and then held against every row."""
 
     def __init__(self, target: str, columns: Columns, half: Columns) -> None:

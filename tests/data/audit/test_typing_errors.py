@@ -59,6 +59,11 @@ def test_a_result_ten_times_too_large_is_found_inside_a_wide_range(audit, lab):
     assert f"line {row + 2}, column 'UCS'" in audit(lab)[0]
 
 
+def test_filled_gaps_do_not_turn_measured_values_into_outliers(audit, lab):
+    lab.loc[:27, "water"] = np.nan
+    assert not any("water" in message for message in audit(lab, "outlier"))
+
+
 def test_two_units_in_one_column(audit, lab):
     lab.loc[40:, "UCS"] /= 1000
     (found,) = audit(lab)
