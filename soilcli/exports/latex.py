@@ -11,6 +11,7 @@ from soilcli.expression.notation import POWER, Written
 from soilcli.expression.single_tree import SingleTree, Test
 from soilcli.expression.typeset import Piece, Typeset
 from soilcli.models.fitted import FittedModel
+from soilcli.tabular.names import holds_unit
 
 _LINE_WIDTH = 64  # Characters.
 _MAX_INDENT = 20
@@ -99,7 +100,8 @@ def to_latex(model: FittedModel) -> str:
 
 def _units(model: FittedModel) -> list[str]:
     units = [(model.target, model.unit), *((column.name, column.unit) for column in model.inputs)]
-    notes = [f"{escape(name)} in {escape(unit)}" for name, unit in units if unit]
+    unstated = [(name, unit) for name, unit in units if unit and not holds_unit(name, unit)]
+    notes = [f"{escape(name)} in {escape(unit)}" for name, unit in unstated]
     return ["", rf"\noindent Units: {', '.join(notes)}."] if notes else []
 
 

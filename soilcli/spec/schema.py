@@ -68,7 +68,7 @@ class Data(Section):
     categories: Names = Field([], description="Inputs to read as text even if they hold numbers.")
     units: dict[str, str] = Field({}, description="Units by column, for labels.")
     missing: Literal["keep", "drop", "fill"] = Field(
-        "drop", description="What becomes of a row that lacks an input."
+        "keep", description="What becomes of a row that lacks an input."
     )
     blanks: dict[str, Literal["zero", "above", "unknown"]] = Field(
         {}, description="What a blank cell means, by column."

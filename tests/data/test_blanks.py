@@ -68,7 +68,7 @@ def test_an_unclear_blank_dose_stops_init_until_its_meaning_is_given(tmp_path):
     assert "    lime: zero\n" in (tmp_path / "lab.yaml").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("keys", [{"missing": "keep"}, {"missing": "fill"}])
+@pytest.mark.parametrize("keys", [{}, {"missing": "fill"}])
 def test_untreated_specimens_are_kept_and_a_blank_dose_is_none_in_new_rows(fitted, tmp_path, keys):
     ash = ROW // 6 * 5.0
     rows = pd.DataFrame({"ash": only(ash > 0, ash), "age": AGE, "UCS": 100 + 20 * ash + 3 * AGE})

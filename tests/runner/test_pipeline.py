@@ -169,7 +169,8 @@ def test_an_undefined_metric_is_empty_and_says_why(lab, fitted):
 def test_rows_are_left_out_target_by_target_and_listed(lab, fitted):
     table = lab.assign(CBR=lab["UCS"] / 10)
     table.loc[[1, 2, 3], "CBR"] = table.loc[9, "water"] = np.nan
-    run = fitted(table, data={"inputs": ["cement", "water"], "targets": ["UCS", "CBR"]})
+    keys = {"inputs": ["cement", "water"], "targets": ["UCS", "CBR"], "missing": "drop"}
+    run = fitted(table, data=keys)
     rows = run.predictions.groupby("target")["row"].agg(set)
     assert set(range(1, 61)) - rows["UCS"] == {10}
     assert set(range(1, 61)) - rows["CBR"] == {2, 3, 4, 10}
