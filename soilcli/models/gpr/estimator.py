@@ -55,10 +55,13 @@ class GPRRegressor(GPRSettings, Regressor):
             bold, kept = fit_without_outliers(specimens, fit)
         else:
             bold = fit(specimens)
-        fits = bold, fit(specimens.take(kept), cautious_power, CAUTIOUS)
+        cautious = fit(specimens.take(kept), cautious_power, CAUTIOUS)
         self.outliers_ = np.setdiff1d(every, kept)
-        members = [NotNegative(f.process) if never_negative else f.process for f in fits]
-        return Solution(Ensemble.of([0.5, 0.5], members), sum(f.n_evaluations for f in fits))
+        # The cautious process expects one scatter at every size, so its spread is not used.
+        processes = bold.process, replace(cautious.process, has_spread=False)
+        members = [NotNegative(process) if never_negative else process for process in processes]
+        n_evaluations = bold.n_evaluations + cautious.n_evaluations
+        return Solution(Ensemble.of([0.5, 0.5], members), n_evaluations)
 
     def predict(self, X: Any, groups: Any = None, return_std: bool = False) -> Any:
         """With `return_std`, also return the standard deviation expected of a new specimen."""

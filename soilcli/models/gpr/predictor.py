@@ -60,6 +60,8 @@ class Process(Predictor):
     target: Warp
     kernel: Kernel
     centres: Centres
+    has_spread: bool = True
+    """False for a process that a blend should take only the predictions of."""
 
     @property
     def columns(self) -> list[str]:
@@ -77,8 +79,10 @@ class Process(Predictor):
         with np.errstate(all="ignore"):
             return unwarped(self._mean(self._points(columns), labels_of(columns)), self.target)
 
-    def spread(self, columns: Columns) -> np.ndarray:
+    def spread(self, columns: Columns) -> np.ndarray | None:
         """Return half the width of the central 68 % of a new specimen's distribution."""
+        if not self.has_spread:
+            return None
         with np.errstate(all="ignore"):
             points, labels = self._points(columns), labels_of(columns)
             variance = own_variance(self.kernel, points) + noise_of(self.kernel, np.ones(1))
@@ -154,6 +158,7 @@ class Process(Predictor):
             "target": list(self.target),
             "kernel": {name: np.asarray(v).tolist() for name, v in self.kernel._asdict().items()},
             "labels": labels.tolist(),
+            "has_spread": self.has_spread,
             **{name: packed(array) for name, array in arrays.items()},
         }
 
@@ -167,8 +172,8 @@ class Process(Predictor):
         points = unpacked(*data["points"]).reshape(len(labels), len(kernel.slopes))
         centres = Centres(points, labels, unpacked(*data["noise"]), unpacked(*data["weights"]))
         precision = unpacked(*data["precision"]).reshape(len(features), len(features))
-        target = Warp(*data["target"])
-        return cls(features, precision, np.array(data["complete"]), target, kernel, centres)
+        target, complete = Warp(*data["target"]), np.array(data["complete"])
+        return cls(features, precision, complete, target, kernel, centres, data["has_spread"])
 
     def to_python(self, name: str) -> list[str]:
         points, labels, _, weights = self.centres
@@ -192,8 +197,8 @@ class Process(Predictor):
     def to_javascript(self) -> str:
         return javascript.prediction(self)
 
-    def spread_to_javascript(self) -> str:
-        return javascript.spread(self)
+    def spread_to_javascript(self) -> str | None:
+        return javascript.spread(self) if self.has_spread else None
 
 
 def labels_of(columns: Columns) -> np.ndarray:
