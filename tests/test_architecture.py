@@ -1,4 +1,5 @@
 import ast
+from collections import Counter
 
 from soilcli.locations import PACKAGE
 
@@ -55,3 +56,9 @@ def test_only_models_and_expression_reach_into_a_graph():
         if ast.unparse(node) != "error.args"
     ]
     assert reaching == []
+
+
+def test_no_two_classes_share_a_name():
+    classes = (node for tree in SOURCES.values() for node in ast.walk(tree))
+    names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

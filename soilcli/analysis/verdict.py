@@ -77,7 +77,8 @@ def judge(evidence: Evidence) -> TargetVerdict:
     )
     accuracy = f"on {unseen} the model explains {share} of the variation"
     if not math.isnan(evidence.relative_error):
-        accuracy += f", with a typical error of {100 * evidence.relative_error:.2g} %"
+        percent = max(1, math.ceil(100 * evidence.relative_error))
+        accuracy += f", and its RMSE is within {percent} % of the typical value"
     if evidence.suspect_rows:
         accuracy += f" (not counting {_rows(evidence)})"
     if obstacle := _obstacle(evidence):

@@ -32,7 +32,9 @@ def tune(
     blind_folds: list[int | None] = [None]
     if plan.partition.folds:
         blind_folds = list(range(len(plan.folds)))
-    searches = [_Search(tuning.space, plan.partition.seed + i) for i in range(len(blind_folds))]
+    searches = [
+        _ParzenSearch(tuning.space, plan.partition.seed + i) for i in range(len(blind_folds))
+    ]
     yield list(plan.tasks(1))
     asked = 1
     while asked < tuning.trials:
@@ -55,7 +57,7 @@ def tune(
     return plan
 
 
-class _Search:
+class _ParzenSearch:
     """Optuna's tree-structured Parzen estimator, which may be told of trials it did not ask for."""
 
     def __init__(self, space: dict[str, list[Any] | SettingRange], seed: int) -> None:

@@ -98,23 +98,23 @@ class _Builder:
 
     def mapping(self, node: yaml.Node, key: Key, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
+        stated: dict[str, Any] = {}
         for name_node, value_node in node.value:
             name, place = name_node.value, self.place(name_node.start_mark.line)
             if not isinstance(name, str):
                 raise ConfigError(f"{place}: a key must be a name. Put it in quotes.")
-            if name in own:
+            if name in stated:
                 first = self.document.places[(*key, name)]
                 raise ConfigError(f"{place}: duplicate key {name!r}, first at {first}. Keep one.")
             if name != "<<":
-                own[name] = self.value(value_node, (*key, name), depth + 1)
+                stated[name] = self.value(value_node, (*key, name), depth + 1)
                 self.document.places[(*key, name)] = place
                 continue
             for source in value_node.value if value_node.id == "sequence" else [value_node]:
                 if source.id != "mapping":
                     raise ConfigError(f"{place}: << merges mappings, as in `<<: *defaults`.")
                 merged = self.value(source, key, depth + 1) | merged
-        return merged | own
+        return merged | stated
 
     def scalar(self, node: Any, key: Key) -> Any:
         text: str = node.value

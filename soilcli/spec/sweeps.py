@@ -25,10 +25,10 @@ def trial_layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[
     steps: list[Layer] = [{}]
     axes: dict[str, list[tuple[Any, Key]]] = {}
     for key, sweep in sweeps.items():
-        own = _layer(sweep.settings, key)
-        current |= own
-        steps = [{n: v for n, v in step.items() if n not in own} for step in steps]
-        named = {*own, *(setting for step in sweep.trials or [] for setting in step)}
+        stated = _layer(sweep.settings, key)
+        current |= stated
+        steps = [{n: v for n, v in step.items() if n not in stated} for step in steps]
+        named = {*stated, *(setting for step in sweep.trials or [] for setting in step)}
         axes = {n: values for n, values in axes.items() if n not in named}
         if sweep.trials:
             steps = [_layer(step, (*key, "trials", i)) for i, step in enumerate(sweep.trials)]
