@@ -31,8 +31,12 @@ def to_python(model: FittedModel) -> str | None:
     missing = [
         ('(rows[{!r}] == "")' if column.levels else "np.isnan(rows[{!r}])").format(column.name)
         for column in used
+        if column.fill is None
     ]
-    result = "y" if model.predictor.takes_gaps else f"np.where({' | '.join(missing)}, np.nan, y)"
+    # Adding zeros gives a constant model a value for each row.
+    result = f"y + np.zeros(len(rows[{used[0].name!r}]))"
+    if missing:
+        result = f"np.where({' | '.join(missing)}, np.nan, y)"
     predict = [
         "def predict(columns):",
         '    """Take a mapping from column name to array, and return an array."""',
@@ -67,7 +71,7 @@ def _group_reading(model: FittedModel) -> list[str]:
 
 
 def _reading(column: Input) -> str:
-    fill = "" if column.fill is None else f", fill={column.fill!r}"
+    fill = "" if column.fill is None or column.gap == "kept" else f", fill={column.fill!r}"
     if column.levels:
         return f"texts(columns, {column.name!r}, {[*map(str, column.levels)]}{fill})"
     return f"numbers(columns, {column.name!r}{fill})"

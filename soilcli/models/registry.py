@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _GENERAL_PREDICTORS = {
     "expression": "expression_predictor:ExpressionPredictor",
     "network": "network.predictor:Network",
+    "filled": "filled:Filled",
     "not_negative": "not_negative:NotNegative",
     "rescaled": "rescaled:Rescaled",
 }

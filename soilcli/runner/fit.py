@@ -46,7 +46,8 @@ def attempt(task: FitTask) -> FitResult | str:
 def _fit(task: FitTask) -> FitResult:
     dataset, held = task.dataset, task.held_out
     is_train = task.training_part if held is None else task.training_part & ~held
-    columns = dataset.filled(is_train)
+    keeps_gaps = dataset.missing == "keep" and MODEL_TYPES[task.type].takes_gaps
+    columns = dataset.columns if keeps_gaps else dataset.filled(is_train)
     training = {name: column[is_train] for name, column in columns.items()}
     X, y = pd.DataFrame(training), dataset.y[is_train]
     if dataset.correlation_filter:

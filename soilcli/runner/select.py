@@ -93,7 +93,7 @@ def _settings(fit: TrialFit) -> dict[str, Any]:
 
 def _predictions(fitted: FittedModel, fit: TrialFit, rows: TargetRows) -> pd.DataFrame:
     """Under cross-validation each row stands twice: as it is fitted, and as it is tested."""
-    predicted = fitted.predict(rows.columns(fitted.group))
+    predicted = fitted.predict(rows.columns(fitted.group) | fit.plan.setup.dataset.columns)
     table = pd.DataFrame(
         {
             "row": rows.frame.index,

@@ -13,14 +13,14 @@ from soilcli.models.inputs import Input
 from soilcli.models.predictor import Predictor, load
 from soilcli.runner.intervals import Calibration, for_new_and_known_groups, with_interval
 from soilcli.runner.trials import TrialFit
-from soilcli.tabular.gaps import fill_value
+from soilcli.tabular.gaps import fill_value, is_missing
 
 
 def stored_model(fit: TrialFit, others: Sequence[TrialFit] = ()) -> FittedModel:
     """`others` are the same model's fits on the run's further partitions."""
     dataset, is_train, spec = fit.plan.setup.dataset, fit.plan.partition.is_train, fit.plan.model
     predictor, unit = fit.predictor(), dataset.units.get(dataset.target)
-    inputs = _describe_inputs(dataset, is_train, predictor.takes_gaps)
+    inputs = _describe_inputs(dataset, is_train, predictor)
     names, group = (dataset.target, spec.name, spec.type), fit.plan.setup.group_column
     model = FittedModel(*names, predictor, inputs, unit, group=group, domain=_domain(fit))
     calibration = Calibration(fit)
@@ -38,7 +38,7 @@ def stored_model(fit: TrialFit, others: Sequence[TrialFit] = ()) -> FittedModel:
 def refitted_model(model: FittedModel, refit: TrialFit) -> FittedModel:
     """Return the model as fitted on all rows. It keeps the interval of the scored one."""
     dataset, is_train = refit.plan.setup.dataset, refit.plan.partition.is_train
-    inputs = _describe_inputs(dataset, is_train, model.predictor.takes_gaps)
+    inputs = _describe_inputs(dataset, is_train, model.predictor)
     return replace(
         model, predictor=refit.predictor(), inputs=inputs, front=[], domain=_domain(refit)
     )
@@ -50,7 +50,7 @@ def _domain(fit: TrialFit) -> Domain:
     return Domain.of(columns, dataset.y[is_train], dataset.rows[is_train])
 
 
-def _describe_inputs(dataset: Dataset, is_train: np.ndarray, takes_gaps: bool) -> list[Input]:
+def _describe_inputs(dataset: Dataset, is_train: np.ndarray, predictor: Predictor) -> list[Input]:
     inputs = []
     for name, column in dataset.filled(is_train).items():
         values, unit = column[is_train], dataset.units.get(name)
@@ -64,9 +64,15 @@ def _describe_inputs(dataset: Dataset, is_train: np.ndarray, takes_gaps: bool) -
             inputs.append(Input(name, unit, low, high, mean, fill))
         if name in dataset.doses:
             inputs[-1] = replace(inputs[-1], gap="none")
-        elif takes_gaps and dataset.missing == "keep":
+        elif dataset.missing == "keep" and _can_use_gaps(predictor, name, dataset, is_train):
             inputs[-1] = replace(inputs[-1], gap="kept")
     return inputs
+
+
+def _can_use_gaps(predictor: Predictor, name: str, dataset: Dataset, is_train: np.ndarray) -> bool:
+    """A tree that has seen no gap in an input would send one to an arbitrary side."""
+    has_seen_gaps = is_missing(dataset.columns[name][is_train]).any()
+    return predictor.takes_gaps and (has_seen_gaps or name not in predictor.stepped_columns)
 
 
 def front_out_of_fold(points: list[Predictor], fit: TrialFit) -> np.ndarray:

@@ -9,12 +9,14 @@ import numpy as np
 from soilcli.models.ensemble.blending import Blend, blend, weighted
 from soilcli.models.ensemble.predictor import blended_spread
 from soilcli.models.ensemble.settings import EnsembleSettings
+from soilcli.models.filled import Filled
 from soilcli.models.not_negative import NotNegative
 from soilcli.models.predictor import Predictor, load
 from soilcli.models.ranking import best_run, mean_squared_error
 from soilcli.runner.fit import FitResult
 from soilcli.runner.plan import ModelPlan
 from soilcli.runner.store import TaskStore
+from soilcli.tabular.gaps import fill_value
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,23 @@ class TrialFit:
     def predictor(self) -> Predictor:
         predictor: Predictor
         if self.blend:
-            predictor = self.blend.predictor([fit.predictor() for fit in self.members.values()])
+            predictor = self.blend.predictor(self._member_predictors())
         else:
             assert self.result
             predictor = load(self.result.predictor)
         return NotNegative(predictor) if self.not_negative else predictor
+
+    def _member_predictors(self) -> list[Predictor]:
+        """If some members were fitted with the gaps, the others must fill them for themselves."""
+        members = [fit.predictor() for fit in self.members.values()]
+        dataset, is_train = self.plan.setup.dataset, self.plan.partition.is_train
+        if dataset.missing != "keep" or not any(member.takes_gaps for member in members):
+            return members
+        fills = {name: fill_value(column[is_train]) for name, column in dataset.columns.items()}
+        return [
+            m if m.takes_gaps else Filled(m, {name: fills[name] for name in m.columns})
+            for m in members
+        ]
 
 
 def gather(plan: ModelPlan, trial: int, store: TaskStore) -> TrialFit | None:
