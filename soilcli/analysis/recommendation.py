@@ -15,6 +15,12 @@ STEPPED_HANDICAP = 1.25
 Folds withhold mixes that mostly lie on tested levels. Between those levels a tree is flat and
 then jumps, and no fold shows that error.
 """
+BLEND_ADVANTAGE = 0.9
+"""On new groups, a blend of about equally good models counts with this share of its RMSE.
+
+The error then rests on a few soils, which cannot tell which member will fail on the next one.
+"""
+_EQUALLY_GOOD = 1.25  # The most by which the RMSEs of such members differ, as a ratio.
 _WILD = 6.0  # Times the typical error of the best model.
 _MOST_WILD = 0.02  # A share of the rows, and at least one.
 
@@ -27,6 +33,8 @@ class Candidate:
     validated: bool
     has_poles: bool
     stepped: bool
+    members: tuple[str, ...] = ()
+    """The candidates that it blends."""
 
 
 class ModelSortKey(NamedTuple):
@@ -49,9 +57,16 @@ class Recommendation:
 
 
 def recommend(
-    candidates: Sequence[Candidate], measured: np.ndarray, rows: np.ndarray, logged: bool
+    candidates: Sequence[Candidate],
+    measured: np.ndarray,
+    rows: np.ndarray,
+    logged: bool,
+    by_group: bool = False,
 ) -> Recommendation:
-    """Rank the models on the mask `rows`. For a target that spans decades, give `logged`."""
+    """Rank the models on the mask `rows`. For a target that spans decades, give `logged`.
+
+    `by_group` says that the folds withheld whole soils, sites or sources.
+    """
     y = on_scale(measured, logged)
     predicted = {c.name: on_scale(c.predicted, logged) for c in candidates}
     validated = [c for c in candidates if c.validated]
@@ -61,8 +76,14 @@ def recommend(
     kept = rows & ~wild
     rmse = {name: mean_squared_error(y[kept], p[kept]) ** 0.5 for name, p in predicted.items()}
 
+    def handicap(model: Candidate) -> float:
+        errors = [rmse[member] for member in model.members]
+        if by_group and len(errors) > 1 and max(errors) <= _EQUALLY_GOOD * min(errors):
+            return BLEND_ADVANTAGE
+        return STEPPED_HANDICAP if model.stepped else 1.0
+
     def sort_key(model: Candidate) -> ModelSortKey:
-        error = rmse[model.name] * (STEPPED_HANDICAP if model.stepped else 1.0)
+        error = rmse[model.name] * handicap(model)
         undefined = not np.isfinite(model.predicted[rows]).all()
         return ModelSortKey(undefined, not model.validated, model.has_poles, error)
 

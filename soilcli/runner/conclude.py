@@ -42,7 +42,8 @@ class Selection:
             poles[name] = predictor.poles(box)
             stepped = any(column in box for column in predictor.stepped_columns)
             predicted = fit.out_of_fold if fit.validated else fit.predicted
-            candidates.append(Candidate(name, predicted, fit.validated, bool(poles[name]), stepped))
+            traits = fit.validated, bool(poles[name]), stepped, tuple(fit.members)
+            candidates.append(Candidate(name, predicted, *traits))
         return cls(setup, {fit.plan.model.name: fit for fit in fits}, poles, candidates)
 
     @cached_property
@@ -83,7 +84,8 @@ class Selection:
         return better_than_chance(y, tested, int(self.mixes.max()) + 1)
 
     def _recommend(self, rows: np.ndarray) -> Recommendation:
-        return recommend(self.candidates, self.setup.dataset.y, rows, self.setup.logged)
+        by_group = self.setup.partitions[0].split == "new_group"
+        return recommend(self.candidates, self.setup.dataset.y, rows, self.setup.logged, by_group)
 
 
 def conclude(selection: Selection, best: ModelResult, findings: list[Finding]) -> Conclusion:
@@ -144,8 +146,10 @@ def _choice(selection: Selection) -> str:
         flaw = "it was not cross-validated"
     elif rival.has_poles:
         flaw = "it may be infinite or undefined inside the tested range"
-    elif rival.stepped:
+    elif not np.isfinite(rival.predicted[selection.setup.partitions[0].is_train]).all():
+        flaw = "it is undefined on some rows"
+    elif rival.stepped and not best.stepped:
         flaw = "not by much, and it jumps between the tested values where this model is smooth"
     else:
-        flaw = "it is undefined on some rows"
+        flaw = "not by much, and a blend is safer on a group that was not tested"
     return f"The model {rival.name} has a lower {error}, but {flaw}."

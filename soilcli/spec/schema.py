@@ -21,6 +21,9 @@ DEFAULT_MODELS: dict[str, dict[str, Any]] = {
     "cart": {"type": "cart", "max_leaf_nodes": 16},  # A tree that can be read.
     "gbr": {"type": "gbr"},
     "symbolic": {"type": "symbolic"},
+    "gpr": {"type": "gpr"},
+    "extra_trees": {"type": "extra_trees", "n_estimators": 50, "max_leaf_nodes": 256},
+    "blend": {"type": "ensemble", "members": ["gpr", "extra_trees"]},
 }
 
 _WAYS_TO_SPLIT = ("method", "test_size", "folds", "repeats", "column")

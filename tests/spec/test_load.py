@@ -38,6 +38,9 @@ def test_only_data_is_required(load):
         "cart",
         "gbr",
         "symbolic",
+        "gpr",
+        "extra_trees",
+        "ensemble",
     ]
     assert spec.config.sensitivity == ["permutation"]
     assert spec.config.validation.folds == 5
@@ -127,7 +130,7 @@ def test_the_command_line_wins_over_every_layer(load):
 
 def test_a_default_model_can_be_changed_from_the_command_line(load):
     spec = load(DATA, "models.symbolic.max_size=12")
-    assert len(spec.config.models) == 4
+    assert len(spec.config.models) == 7
     assert trials(spec, "symbolic")[0].max_size == 12
 
 
