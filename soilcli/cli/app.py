@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 
 from soilcli import __version__, process
-from soilcli.cli import audit, compare, data, design, init, predict, run, runs, schema, show
+from soilcli.cli import (
+    audit,
+    compare,
+    data,
+    design,
+    evaluate,
+    init,
+    predict,
+    run,
+    runs,
+    schema,
+    show,
+)
 from soilcli.cli.command import StrictCommand
 from soilcli.cli.console import err
 from soilcli.errors import InputError
@@ -27,6 +39,7 @@ for _command in (
     show.show,
     show.report,
     predict.predict,
+    evaluate.evaluate,
     design.design,
     runs.runs,
     compare.compare,

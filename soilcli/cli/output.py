@@ -6,10 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from soilcli.cli.console import err
 from soilcli.errors import InputError
 from soilcli.phrases import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,24 @@ class OutputFiles:
                 raise InputError(f"{path} is the table itself. {advice}.")
             if not self.force:
                 raise InputError(f"{path} exists. {advice}, or --force to replace it.")
+
+
+class CsvFile:
+    """The CSV file of --output. It never replaces one of the `tables` that the command reads."""
+
+    def __init__(self, path: Path, force: bool, tables: Sequence[Path | None]) -> None:
+        from soilcli.tabular.workbook import SUFFIXES
+
+        if path.suffix.lower() in SUFFIXES:
+            raise InputError(f"{path}: the result is a CSV file. Give --output a name in .csv.")
+        for table in tables:
+            self._files = OutputFiles([path], "--output", force, table)
+
+    def write(self, rows: "pd.DataFrame") -> None:
+        from soilcli.tabular.writing import is_ascii, write_csv
+
+        with self._files.writing() as draft:
+            write_csv(rows, draft / self._files.paths[0].name, byte_order_mark=not is_ascii(rows))
 
 
 def print_backups(backups: Sequence[Path]) -> None:

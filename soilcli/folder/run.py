@@ -1,6 +1,7 @@
 """An opened run folder: its record, tables, rows and models."""
 
 import json
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,13 +15,14 @@ from soilcli.folder.migrations import migrations
 from soilcli.folder.record import RunRecord
 from soilcli.folder.storage import damaged, read_json, reading, sha256
 from soilcli.models.fitted import FittedModel
+from soilcli.models.new_rows import NameMap, NewRows
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
-from soilcli.tabular.codes import declared
 from soilcli.tabular.names import find_name, matches
 from soilcli.tabular.writing import read_csv
 
 if TYPE_CHECKING:
+    from soilcli.analysis.evaluation import Evaluation
     from soilcli.results.definition import ResultTable
 
 
@@ -132,19 +134,59 @@ class Run:
             fitted = FittedModel.from_data(data)
         return fitted if point is None else fitted.at_point(point)
 
+    def ranked_models(
+        self, target: str | None = None, model: str | None = None
+    ) -> dict[str, list[FittedModel]]:
+        """Return the models of each target, or of this one, the recommended one first."""
+        found = {}
+        for name in self.record.targets if target is None else [self.target(target)]:
+            ranking = self.table("ranking").sort_values("rank")
+            ranked = ranking.loc[ranking["target"] == name, "model"].tolist()
+            if target or len(self.record.targets) == 1 or model in (None, *ranked):
+                found[name] = [self.model(name, one) for one in ([model] if model else ranked)]
+        if not any(found.values()):
+            raise InputError(f"This run has no model{f' {model!r}' if model else ''}.")
+        return {name: models for name, models in found.items() if models}
+
     def predict(
-        self, rows: pd.DataFrame, target: str | None = None, model: str | None = None
+        self,
+        rows: pd.DataFrame,
+        target: str | None = None,
+        model: str | None = None,
+        *,
+        map: Mapping[str, str] | None = None,
+        explain: bool = False,
     ) -> pd.DataFrame:
-        """Return `predicted`, `lower`, `upper` and `in_range` for each of these rows."""
-        fitted, names = self.model(target, model), [str(name) for name in rows]
-        columns = {name: rows.iloc[:, at].to_numpy() for at, name in enumerate(names)}
-        for column in fitted.inputs:
-            if len(found := matches(column.name, names)) == 1:
-                values = rows.iloc[:, found[0]]
-                if codes := self.missing_values(fitted.target):
-                    values = values.mask(declared(map(str, values), codes))
-                columns[column.name] = values.to_numpy()
-        return pd.DataFrame(fitted.predict(columns), index=rows.index)
+        """Return `predicted`, `lower`, `upper` and `in_range` for each of these rows.
+
+        `map` gives the run's name for each column or level that the rows call otherwise.
+        `explain` adds `why_outside` and `nearest_row`.
+        """
+        fitted = self.model(target, model)
+        names, codes = NameMap.of((map or {}).items(), [fitted]), self.missing_values(fitted.target)
+        forecast = fitted.forecast(NewRows.of_frame(fitted, rows, names, False, codes).columns)
+        more = forecast.explanation(fitted.domain.mixes) if explain else {}
+        return pd.DataFrame(forecast.columns() | more, index=rows.index)
+
+    def evaluate(
+        self,
+        rows: pd.DataFrame,
+        target: str | None = None,
+        model: str | None = None,
+        *,
+        map: Mapping[str, str] | None = None,
+    ) -> "Evaluation":
+        """Score every model, or this one, on each target that these measured rows have."""
+        from soilcli.analysis.evaluation import Evaluation
+
+        models, headers = self.ranked_models(target, model), [str(name) for name in rows]
+        names = NameMap.of((map or {}).items(), [ranked[0] for ranked in models.values()])
+        measured = [name for name in models if matches(names.theirs(name), headers)]
+        cases = []
+        for name in measured or models:
+            new = NewRows.of_frame(models[name][0], rows, names, True, self.missing_values(name))
+            cases += [(fitted, new) for fitted in models[name]]
+        return Evaluation.of(cases)
 
     def missing_values(self, target: str) -> list[str] | None:
         """Return the codes for a gap that the config declares for this target's table."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from soilcli.models.domain import RangeCheck
 from soilcli.models.interval import Interval
+from soilcli.models.mixes import Mixes
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Forecast:
         chances = 0.5 - 0.5 * np.sign(errors) * interval.level_at(multiples)
         is_certain = (interval.log or interval.shift is not None) & np.less_equal(value, 0)
         return np.where(is_certain & np.isfinite(self.predicted), 1.0, chances)
+
+    def explanation(self, mixes: Mixes) -> dict[str, np.ndarray]:
+        """Return why each row is out of range, and the row number of its nearest of the mixes."""
+        return {"why_outside": self.check.reason, "nearest_row": mixes.rows[self.check.nearest]}
 
     def columns(self) -> dict[str, np.ndarray]:
         lower, upper = self.bounds()

@@ -120,7 +120,7 @@ def test_predict_matches_columns_by_name_and_marks_rows_out_of_range(
     assert list(result["earlier predicted"]) == [1] * 4
     assert list(result["in_range"][2:]) == [False, False]
     assert result["predicted"].isna().tolist() == [False, False, False, True]
-    assert "lack water" in done.stderr
+    assert "lacks water" in done.stderr
 
 
 def test_predict_takes_any_point_of_the_front(lab, fitted, command):
