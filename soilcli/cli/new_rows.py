@@ -9,6 +9,7 @@ import numpy as np
 
 from soilcli.cli.console import err
 from soilcli.data.units import check_percentages, check_units
+from soilcli.errors import TableError
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
@@ -41,6 +42,13 @@ def read_rows(
     """Check the units, and print a notice for each input that has gaps."""
     columns = [*model.inputs, *[Input(model.target, model.unit)] * measured]
     as_theirs = replace(model, inputs=[replace(c, name=names.theirs(c.name)) for c in columns])
+    for column in columns:
+        if not table.has(names.theirs(column.name)):
+            try:
+                table.find(names.theirs(column.name))
+            except TableError as error:
+                advice = f"If the table has it under another name, add --map THEIRS={column.name}."
+                raise TableError(f"{error} {advice}") from None
     if not _is_training_table(run, table.path, model.target):
         check_units(as_theirs, table)
     check_percentages(as_theirs, table)

@@ -41,4 +41,6 @@ def draw_evaluation(
             axes.plot(ends, ends, color=INK, linewidth=0.6)
             name = with_unit(target, units[target])
             axes.set(xlim=ends, ylim=ends, xlabel=f"Measured {name}", ylabel=f"Predicted {name}")
-            axes.set_title(f"{scores['model']}: RMSE {number(scores['rmse'], 3)}")
+            off = int((~rows["predicted"].between(*ends)).sum())
+            title = f"{scores['model']}: RMSE {number(scores['rmse'], 3)}"
+            axes.set_title(title + f"; {off} not shown" * bool(off))
