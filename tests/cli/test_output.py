@@ -83,7 +83,8 @@ def test_no_option_takes_the_last_of_two_values():
 
 
 def test_predict_names_the_rows_where_the_model_is_undefined(fitted, lab, tmp_path, capsys):
-    run = fitted(lab, models={"log": {"type": "formula", "expression": "200*log(days)"}})
+    models = {"log": {"type": "formula", "expression": "200*log(days)"}}
+    run = fitted(lab, models=models, data={"missing": "drop"})
     rows = pd.DataFrame({"cement": 5, "days": [7, None, -1, 0], "water": 20})
     rows.to_csv(tmp_path / "new.csv", index=False)
     predict(run.path, tmp_path / "new.csv", output=tmp_path / "out.csv")
