@@ -47,6 +47,11 @@ class Trees:
             masks.add_leaves(columns, total)
         return total
 
+    @property
+    def seconds_per_row(self) -> float:
+        depth = np.log2(len(self.feature) / len(self.roots))
+        return len(self.roots) * (6e-9 if self._masks else 1e-8 * float(depth))
+
     @cached_property
     def _masks(self) -> list[LeafMasks]:
         """Tables that are quicker than a walk, if the trees are many and small."""

@@ -36,6 +36,11 @@ class ExpressionPredictor(Predictor):
         return cls(from_data(data))
 
     @cached_property
+    def seconds_per_row(self) -> float:
+        nodes = self.expression.nodes()
+        return sum(node.value.seconds_per_row if node.op == "trees" else 3e-9 for node in nodes)
+
+    @cached_property
     def takes_gaps(self) -> bool:
         """Only trees with a direction for gaps do. Such a model reads no input outside them."""
         sums = [node.value for node in self.expression.nodes() if node.op == "trees"]

@@ -59,6 +59,11 @@ class Predictor(ABC):
     def from_data(cls, data: Any) -> Self: ...
 
     @property
+    def seconds_per_row(self) -> float:
+        """A rough time to predict one of many rows. It bounds the work of an explanation."""
+        return 5e-6
+
+    @property
     def uses_groups(self) -> bool:
         """Whether a row's `GROUP`, where it is given and known, changes its prediction."""
         return False

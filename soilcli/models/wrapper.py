@@ -21,6 +21,10 @@ class Wrapper(Predictor):
         return self.inner.columns
 
     @property
+    def seconds_per_row(self) -> float:
+        return self.inner.seconds_per_row
+
+    @property
     def uses_groups(self) -> bool:
         return self.inner.uses_groups
 

@@ -47,7 +47,7 @@ def _figure_jobs(run: Run, targets: list[TargetView]) -> list[ReportJob]:
         *(
             partial(_draw, family, unread, [r.target])
             for r in targets
-            for family in ("fit", "model")
+            for family in ("fit", "inputs", "model")
         ),
     ]
 

@@ -29,3 +29,22 @@ def ranks(results: TargetResults) -> Content:
 @for_each_model
 def curves(model: ModelResult, _: TargetResults) -> Content:
     return model.explanation.curves
+
+
+@result_table(
+    {"model": str, "row": int, "input": str, "value": float, "base": float, "exact": bool}, since=2
+)
+@for_each_model
+def shap(model: ModelResult, _: TargetResults) -> Content:
+    if not (found := model.explanation.shapley):
+        return []
+    values = found.values.sort_index().stack().rename_axis(["row", "input"])
+    return values.reset_index(name="value").assign(base=found.base, exact=found.exact)
+
+
+@result_table({"model": str, "input": str, "other": str, "value": float}, since=2)
+@for_each_model
+def interactions(model: ModelResult, _: TargetResults) -> Iterator[Row]:
+    if found := model.explanation.shapley:
+        for (name, other), size in found.interactions.items():
+            yield {"input": name, "other": other, "value": size}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from soilcli.analysis.comparison import Comparison
 from soilcli.analysis.sensitivity.importance import Importance
+from soilcli.analysis.shapley import Shapley
 from soilcli.analysis.verdict import TargetVerdict
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
@@ -47,6 +48,7 @@ class SplitScore:
 class Explanation:
     sensitivity: dict[str, list[Importance]] = field(default_factory=dict)
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
+    shapley: Shapley | None = None
 
 
 @dataclass(frozen=True)

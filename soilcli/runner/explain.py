@@ -1,5 +1,6 @@
 """The slow work on one fitted model, done in a worker: its files, its sensitivity, its curves."""
 
+import math
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,10 +8,14 @@ from pathlib import Path
 from soilcli.analysis.curves import curves
 from soilcli.analysis.sensitivity.importance import ModelAndRows
 from soilcli.analysis.sensitivity.ranking import rank_inputs
+from soilcli.analysis.sensitivity.registry import methods_for
+from soilcli.analysis.shapley import QUICK_SECONDS
 from soilcli.exports.files import write_exports
 from soilcli.folder.storage import write_json
 from soilcli.models.fitted import FittedModel
 from soilcli.results.values import Explanation, ModelResult, TargetResults
+
+_ASKED_SECONDS = 10.0  # For the Shapley values of each model, where the config names them.
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class ExplainTask:
     @classmethod
     def of(cls, model: ModelResult, results: TargetResults, folder: Path) -> "ExplainTask":
         frame, is_train, config = results.rows.frame, results.rows.is_train, results.config
+        quick = QUICK_SECONDS * min(3.0, max(1.0, len(frame) / 200))
         subject = ModelAndRows(
             model.fitted,
             frame[is_train],
@@ -30,8 +36,10 @@ class ExplainTask:
             config.seed,
             model.impurity,
             model.beats_the_mean,
+            seconds=_ASKED_SECONDS if "shap" in config.sensitivity else quick,
         )
-        return cls(subject, model.refit, folder, list(config.sensitivity))
+        methods = methods_for(config.sensitivity, model.name == results.ranking[0])
+        return cls(subject, model.refit, folder, methods)
 
 
 def explain(task: ExplainTask) -> Explanation | str:
@@ -41,7 +49,9 @@ def explain(task: ExplainTask) -> Explanation | str:
         _write_model(model, task.folder)
         if task.refit:
             _write_model(task.refit, task.folder / "refit")
-        return Explanation(rank_inputs(task.methods, task.subject), curves(model))
+        found = rank_inputs(task.methods, task.subject)
+        has_shap = "shap" in found and not math.isnan(found["shap"][0].value)
+        return Explanation(found, curves(model), task.subject.shapley if has_shap else None)
     except OSError:
         raise
     except Exception:

@@ -209,7 +209,7 @@ class Config(Section):
     )
     sensitivity: Annotated[
         list[Method], BeforeValidator(_listed, json_schema_input_type=list[Method] | Method)
-    ] = Field(["permutation"], description="The ways to rank the inputs.")
+    ] = Field(["auto"], description="The ways to rank the inputs.")
     rank_sum: Names | None = Field(
         None, description="The models whose perturbation ranks are added; by default all."
     )

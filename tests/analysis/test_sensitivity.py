@@ -10,7 +10,7 @@ from soilcli.analysis.curves import curves
 from soilcli.analysis.sensitivity.importance import ModelAndRows
 from soilcli.analysis.sensitivity.ranking import rank_inputs, rank_sum, ranks, sensitivity
 
-METHODS = ["perturbation", "range", "permutation", "sobol"]
+METHODS = ["perturbation", "range", "permutation", "sobol", "shap"]
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_constant_model_ranks_no_input(method, equation, modelled, cube):
     assert run(method, *modelled(equation, cube))["rank"].isna().all()
 
 
-@pytest.mark.parametrize("method", ["range", "permutation", "sobol"])
+@pytest.mark.parametrize("method", ["range", "permutation", "sobol", "shap"])
 def test_rounding_noise_gets_no_rank(method, modelled, cube):
     table = run(method, *modelled("(a + b) - b + 1e-4*c", cube))
     assert table["rank"].fillna(0).tolist() == [1, 0, 2]
@@ -91,7 +91,8 @@ def test_a_property_of_the_one_held_out_soil_is_ranked(fitted):
     rows = [(f"S{ll}", float(ll), *mix) for ll in range(30, 80, 10) for mix in mixes]
     table = pd.DataFrame(rows, columns=["site", "LL", "cement", "days"])
     table["UCS"] = 2000 - 20 * table["LL"] + 20 * table["cement"] + 2 * table["days"]
-    ranked = fitted(table, split={"group": "site"}).sensitivity.sort_values("rank")
+    run = fitted(table, split={"group": "site"}, sensitivity="permutation")
+    ranked = run.sensitivity.sort_values("rank")
     assert ranked["input"].tolist() == ["LL", "cement", "days"]
 
 

@@ -42,7 +42,7 @@ def test_only_data_is_required(load):
         "extra_trees",
         "ensemble",
     ]
-    assert spec.config.sensitivity == ["permutation"]
+    assert spec.config.sensitivity == ["auto"]
     assert spec.config.validation.folds == 5
 
 

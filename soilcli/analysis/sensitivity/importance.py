@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from soilcli.analysis.shapley import Shapley, shapley
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
 from soilcli.models.predictor import Columns
 
 _MAX_ROWS = 1000
+_BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class ModelAndRows:
     impurity: Mapping[str, float] = field(default_factory=dict)
     """For trees, each input's share of the squared error that the splits removed."""
     beats_the_mean: bool = True
+    seconds: float = 1.0
+    """The estimated time that the Shapley values may take."""
 
     @cached_property
     def all_rows(self) -> pd.DataFrame:
@@ -37,11 +42,27 @@ class ModelAndRows:
         measured = self.all_rows[self.model.target].to_numpy()
         return float(1e-9 * measured.std() + 1e-12 * np.abs(measured).max())
 
+    @cached_property
+    def shapley(self) -> Shapley:
+        rows = self.sampled(self.train)[[column.name for column in self.model.inputs]]
+        return shapley(self.model.predictor, rows, self.seconds, self.seed)
+
+    def sampled(self, rows: pd.DataFrame, most: int = _MAX_ROWS) -> pd.DataFrame:
+        """Return these rows or, for a large table, a seeded sample of them."""
+        if len(rows) <= most:
+            return rows
+        return rows.sample(most, random_state=np.random.default_rng(self.seed))
+
     def sample(self, rows: pd.DataFrame) -> Columns:
-        """Return these rows as arrays. A seeded sample stands for a large table."""
-        if len(rows) > _MAX_ROWS:
-            rows = rows.sample(_MAX_ROWS, random_state=np.random.default_rng(self.seed))
+        """Return `sampled` as arrays."""
+        rows = self.sampled(rows)
         return {name: rows[name].to_numpy() for name in rows.columns}
+
+    def stays_near(self, predicted: ArrayLike) -> bool:
+        """Return whether no prediction is so far from the measured values that it is on a pole."""
+        measured = self.all_rows[self.model.target].to_numpy()
+        distance = np.abs(np.asarray(predicted) - (measured.min() + measured.max()) / 2)
+        return bool((distance <= (_BLOW_UP + 0.5) * np.ptp(measured)).all())
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from soilcli.models.predictor import Columns
 
 _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.
 _MAX_LEVELS = 20
-_BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
 _Moves = dict[tuple[str, ...], list[Columns]]  # Each group of inputs, and its new values.
 
@@ -79,7 +78,7 @@ def _moved_errors(
         value, note = _rmse(measured, predicted) - baseline, ""
         value = 0.0 if abs(value) <= subject.rounding_noise else value
         pole = next((pole for pole in poles if set(pole.columns) & set(group)), None)
-        if pole and not _stays_near(measured, predicted):
+        if pole and not subject.stays_near(predicted):
             value, note = math.nan, pole_note(pole)
         elif not math.isfinite(value):
             value, note = math.nan, "Not ranked: some rows land on a pole, and have no prediction."
@@ -92,8 +91,3 @@ def _moved_errors(
 def _rmse(measured: np.ndarray, predicted: Sequence[np.ndarray]) -> float:
     with np.errstate(all="ignore"):
         return float(np.sqrt(np.mean((np.array(predicted) - measured) ** 2, axis=1)).mean())
-
-
-def _stays_near(measured: np.ndarray, predicted: Sequence[np.ndarray]) -> bool:
-    distance = np.abs(np.array(predicted) - (measured.min() + measured.max()) / 2)
-    return bool((distance <= (_BLOW_UP + 0.5) * np.ptp(measured)).all())

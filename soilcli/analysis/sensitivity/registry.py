@@ -45,6 +45,12 @@ METHODS = {
         in_target_units=True,
         runs_with="permutation",
     ),
+    "shap": SensitivityMethod(
+        "shap:mean_absolute_values",
+        "Mean |SHAP value|",
+        "the mean absolute Shapley (SHAP) value",
+        in_target_units=True,
+    ),
     "impurity": SensitivityMethod(
         "impurity:impurity_shares",
         "Share",
@@ -55,4 +61,11 @@ METHODS = {
     ),
 }
 
-CONFIG_NAMES = tuple(name for name, method in METHODS.items() if not method.runs_with)
+AUTO = "auto"
+CONFIG_NAMES = (AUTO, *(name for name, method in METHODS.items() if not method.runs_with))
+
+
+def methods_for(asked: list[str], is_recommended: bool) -> list[str]:
+    """Return the methods that a config's `sensitivity` stands for, for one model."""
+    automatic = ["shap", "permutation"] if is_recommended else ["permutation"]
+    return [name for word in asked for name in (automatic if word == AUTO else [word])]

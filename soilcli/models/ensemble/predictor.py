@@ -48,6 +48,10 @@ class Ensemble(Predictor):
         return weighted_sum((weight for weight, _ in self.members), terms)
 
     @property
+    def seconds_per_row(self) -> float:
+        return sum(member.seconds_per_row for _, member in self.members)
+
+    @property
     def uses_groups(self) -> bool:
         return any(member.uses_groups for _, member in self.members)
 

@@ -44,6 +44,10 @@ class FormulaPredictor(Predictor):
         return list(self.fitted)
 
     @property
+    def seconds_per_row(self) -> float:
+        return self._printed.seconds_per_row
+
+    @property
     def uses_groups(self) -> bool:
         return self.group_by == GROUP
 

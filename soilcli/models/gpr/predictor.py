@@ -68,6 +68,11 @@ class Process(Predictor):
         return list(dict.fromkeys(feature.column for feature in self.features))
 
     @property
+    def seconds_per_row(self) -> float:
+        n_centres, n_coordinates = self.centres.points.shape
+        return 2e-10 * n_centres * (n_coordinates + 110)
+
+    @property
     def uses_groups(self) -> bool:
         return self.kernel.group_offset > 0
 

@@ -61,6 +61,10 @@ class Network(Predictor):
     def columns(self) -> list[str]:
         return list(dict.fromkeys(each.column for each in self.inputs))
 
+    @property
+    def seconds_per_row(self) -> float:
+        return sum(5e-9 * layer.biases.size + 2e-10 * layer.weights.size for layer in self.layers)
+
     def predict(self, columns: Columns) -> np.ndarray:
         with np.errstate(all="ignore"):
             return through_layers(columns, self.inputs, self.layers)

@@ -6,6 +6,7 @@ from soilcli.report.figures.data import draw_data
 from soilcli.report.figures.fit import draw_fit
 from soilcli.report.figures.inputs import draw_curves, draw_importance
 from soilcli.report.figures.search import draw_convergence, draw_front, draw_sweeps
+from soilcli.report.figures.shap import draw_shap
 from soilcli.report.figures.taylor import draw_taylor
 from soilcli.report.figures.tree import draw_trees
 from soilcli.report.figures.writer import FigureWriter
@@ -13,6 +14,7 @@ from soilcli.report.view import TargetView
 
 _OF_A_TARGET = {
     "fit": (draw_fit, draw_taylor),
+    "inputs": (draw_shap,),
     "model": (draw_sweeps, draw_convergence, draw_front, draw_trees, draw_importance, draw_curves),
 }
 

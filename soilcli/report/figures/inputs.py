@@ -23,6 +23,8 @@ _MAX_CURVES = 12
 
 def draw_importance(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("sensitivity")
+    if rows.loc[rows["method"] == "shap", "model"].nunique() == 1:  # It has figures of its own.
+        rows = rows[rows["method"] != "shap"]
     methods = {str(method): part for method, part in rows.groupby("method", sort=False)}
     if not methods:
         return

@@ -40,6 +40,7 @@ OF_A_TARGET = (
     models.trials,
     models.front,
     inputs.rank_sum,
+    inputs.shap_values,
     inputs.by_rank,
     inputs.importance,
 )

@@ -2,25 +2,29 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.phrases import listed
 from soilcli.render.table import ShownTable, whole
+from soilcli.render.words import quantity, with_unit
+from soilcli.report.shap_view import ShapView
 from soilcli.report.view import TargetView
 
 _MAX_NOTES = 6
+_TREND_BINS = 8
+_AGAINST_TREND = 0.2  # A trend is clear if the steps against it are below this share of it.
 
 
 def importance(results: TargetView) -> Iterator[ShownTable]:
     for method in results.table("sensitivity")["method"].unique():
         rows = results.table("sensitivity", method=method)
+        if method == "shap" and rows["model"].nunique() == 1 and ShapView.of(results):
+            continue  # It has a table of its own.
         values = rows.pivot(index="input", columns="model", values="value")
         values = values.reindex(index=rows["input"].unique(), columns=rows["model"].unique())
-        remarks = rows.dropna(subset="note").groupby(["model", "note"], sort=False)["input"]
-        notes = [f"{model}, {listed(names, 4)}: {note}" for (model, note), names in remarks]
-        if len(notes) > _MAX_NOTES:
-            notes[_MAX_NOTES:] = ["sensitivity.csv has further notes."]
+        notes = _notes(rows)
         yield ShownTable(
             f"Importance of the inputs to {results.target}, by the {method} method",
             ["Input", *values.columns],
@@ -30,6 +34,64 @@ def importance(results: TargetView) -> Iterator[ShownTable]:
             section="sensitivity",
             folded=True,
         )
+
+
+def shap_values(results: TargetView) -> Iterator[ShownTable]:
+    if not (shap := ShapView.of(results)):
+        return
+    sizes = shap.values.abs().mean()
+    rows = [
+        [
+            name,
+            size,
+            round(100 * size / sizes.sum()),
+            values.min(),
+            values.max(),
+            _trend(shap, name),
+        ]
+        for name, size in sizes.items()
+        for values in [shap.values[name]]
+    ]
+    notes = [
+        "A SHAP value is what an input adds to a row's prediction, starting from the mean "
+        f"prediction of {quantity(shap.base, results.unit, 4)}. {shap.scope}"
+    ]
+    if len(results.table("audit", check="collinear")):
+        notes.append(
+            "Some inputs are collinear. The model may divide their joint effect among them in "
+            "any way, so read their values together."
+        )
+    yield ShownTable(
+        f"SHAP values of the inputs to {results.target}, for the model {shap.model}",
+        [
+            *("Input", results.importance_label("shap"), "Share (%)"),
+            *(with_unit(end, results.unit) for end in ("Lowest", "Highest")),
+            "Effect of a higher value",
+        ],
+        rows,
+        notes=notes + _notes(results.table("sensitivity", model=shap.model, method="shap")),
+        key=f"shap/{results.target}",
+        section="sensitivity",
+    )
+
+
+def _trend(shap: ShapView, name: str) -> str | None:
+    if shap.is_text(name):
+        return None
+    bins = np.ceil(_TREND_BINS * shap.rows[name].rank(pct=True))
+    steps = shap.values[name].groupby(bins).mean().diff()
+    rise, fall = steps[steps > 0].sum(), -steps[steps < 0].sum()
+    if min(rise, fall) >= _AGAINST_TREND * max(rise, fall):
+        return "mixed"
+    return "raises it" if rise > fall else "lowers it"
+
+
+def _notes(rows: pd.DataFrame) -> list[str]:
+    remarks = rows.dropna(subset="note").groupby(["model", "note"], sort=False)["input"]
+    notes = [f"{model}, {listed(names, 4)}: {note}" for (model, note), names in remarks]
+    if len(notes) > _MAX_NOTES:
+        notes[_MAX_NOTES:] = ["sensitivity.csv has further notes."]
+    return notes
 
 
 def by_rank(results: TargetView) -> Iterator[ShownTable]:
