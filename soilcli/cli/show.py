@@ -36,7 +36,13 @@ def show(
     print_failures(run)
 
 
-def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
+def report(
+    folder: options.RunFolder,
+    jobs: options.Jobs = 1,
+    every_model: Annotated[
+        bool, typer.Option("--all", help="Draw every model, not only the leading ones.")
+    ] = False,
+) -> None:
     """Draw a run's page, tables and figures again."""
     from soilcli.folder.run import load_run
 
@@ -46,5 +52,5 @@ def report(folder: options.RunFolder, jobs: options.Jobs = 1) -> None:
     from soilcli.report.build import write_report
     from soilcli.runner.pool import WorkerPool
 
-    print_backups(write_report(run, WorkerPool(jobs).map))
+    print_backups(write_report(run, WorkerPool(jobs).map, every_model))
     print(folder / "report.html")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from soilcli.analysis.paper import MIN_SPLITS
 from soilcli.cli.console import err, out, to_paste
 from soilcli.cli.tables import print_table
+from soilcli.exports.symbols import paper_equation
 from soilcli.folder.run import Run
 from soilcli.render.table import ShownTable
 from soilcli.report import findings
@@ -57,7 +58,7 @@ def _print_target(results: TargetView, everything: bool) -> None:
     if results.about.recommended is None:
         return out.print("No model could be fitted.", style="yellow")
     if results.about.message:
-        out.print(results.about.message, style="bold" if results.usable else "yellow")
+        out.print(findings.verdict(results).sentence, style="bold" if results.usable else "yellow")
     for table in scores.overview(results):
         print_table(table, caption=False)
     out.print(f"* {findings.choice(results)}")
@@ -73,14 +74,14 @@ def _print_target(results: TargetView, everything: bool) -> None:
 
 def _print_equation(results: TargetView, model: str, whole: bool) -> None:
     """Print an equation on a line of its own, so that it can be copied."""
-    row = results.first("equations", model=model)
-    if whole or (len(row["equation"]) <= _LONGEST_EQUATION and "\n" not in row["equation"]):
-        out.print(f"{model}: {results.target} = {row['equation']}")
+    text = paper_equation(results.fitted(model)).text
+    if whole or (len(text) <= _LONGEST_EQUATION and "\n" not in text):
+        out.print(f"The equation of {model}: {text}")
         if notes := equation_notes(results, model):
             out.print(" ".join(notes))
     else:
         file = results.model_folder(model) / "equation.txt"
-        out.print(f"{model}: its equation has {row['size']} parts, and is in {file}")
+        out.print(f"The equation of {model} is long. It is in {file}")
 
 
 def _print_published(targets: list[TargetView]) -> None:

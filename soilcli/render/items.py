@@ -24,6 +24,15 @@ class SavedFigure:
 
 
 @dataclass(frozen=True)
+class CopyForm:
+    """An equation as text to paste into another program."""
+
+    name: str
+    text: str
+    note: str
+
+
+@dataclass(frozen=True)
 class ShownEquation:
     target: str
     model: str
@@ -31,3 +40,4 @@ class ShownEquation:
     mathml: str
     """Empty if the equation is too large to be read."""
     notes: list[str]
+    forms: list[CopyForm]

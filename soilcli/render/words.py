@@ -41,7 +41,7 @@ def plain(value: float, digits: int = 6) -> str:
     return re.sub(r"(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", number(value, digits))
 
 
-def quantity(value: float | None, unit: str | None, digits: int = 3) -> str:
+def quantity(value: float | None, unit: str | None, digits: int = 4) -> str:
     return f"{number(value, digits)} {unit or ''}".rstrip()
 
 

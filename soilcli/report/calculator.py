@@ -1,16 +1,20 @@
-"""The calculator's share of the page: each stored model as JavaScript, with its inputs."""
+"""The calculator: stored models as JavaScript, in the report and alone as `calculator.html`."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
+
 from soilcli.models.domain import FAR, SAME_MIX, outside_reason
 from soilcli.models.fitted import FittedModel
 from soilcli.models.interval import normal_multiple
-from soilcli.render.words import with_unit
-from soilcli.report.findings import valid_range
+from soilcli.render.words import quantity, with_unit
+from soilcli.report import findings
+from soilcli.report.html import rendered, write_html
+from soilcli.report.soils import own_properties
 from soilcli.report.view import TargetView
-from soilcli.tabular.gaps import fill_value
+from soilcli.tabular.gaps import fill_value, is_missing
 
 MAX_MODEL_BYTES = 1_000_000
 MAX_PAGE_BYTES = 4_000_000
@@ -20,45 +24,56 @@ MAX_PAGE_BYTES = 4_000_000
 @dataclass
 class Calculator:
     models: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[dict[str, Any]] = field(default_factory=list)
+    """What models of the same rows share: the tested mixes, the soils and the first values."""
     functions: list[str] = field(default_factory=list)
     """The source of each model's function."""
     left_out: list[str] = field(default_factory=list)
 
+    @property
+    def script(self) -> str:
+        return rendered("calculator.js", functions=self.functions)
 
-def calculator(targets: list[TargetView]) -> Calculator:
-    """Return the models that fit on the page. The recommended ones have first call on its room."""
-    found = Calculator()
-    offers = [(results, *offer) for results in targets for offer in _offers(results)]
-    offers.sort(key=lambda offer: offer[1] != offer[0].about.recommended)
-    room = MAX_PAGE_BYTES
-    for results, name, refit, weight in offers:
-        label = name + ", refitted on all rows" * refit
-        if weight > min(room, MAX_MODEL_BYTES):
-            found.left_out.append(f"{label} for {results.target}")
+
+def write_calculator(targets: list[TargetView]) -> None:
+    """Write the calculator alone, with one model for each target."""
+    run, found = targets[0].run, calculator(targets, first_only=True)
+    style = rendered("base.css")
+    write_html(run.path / "calculator.html", style, found.script, run=run, calculator=found)
+
+
+def calculator(targets: list[TargetView], first_only: bool = False) -> Calculator:
+    """Return the models that fit on a page. They claim its room in the order of their ranks."""
+    found, room = Calculator(), MAX_PAGE_BYTES
+    offers = [(*offer, results) for results in targets for offer in _offers(results)]
+    tables: dict[tuple[str, bool], int] = {}
+    taken: dict[str, str] = {}
+    for _, name, refit, weight, results in sorted(offers, key=lambda offer: offer[0]):
+        target, label = results.target, name + ", refitted on all rows" * refit
+        if first_only and taken.get(target, name) != name:
             continue
-        room -= weight
-        model = (
-            results.run.model(results.target, name, final=True) if refit else results.fitted(name)
-        )
-        if (function := _javascript(model)) is None:
-            found.left_out.append(f"{label} for {results.target}")
+        model = None
+        if weight <= min(room, MAX_MODEL_BYTES):
+            model = results.run.model(target, name, final=True) if refit else results.fitted(name)
+        if model is None or (function := _javascript(model)) is None:
+            found.left_out.append(f"{label} for {target}")
             continue
+        room, taken[target] = room - weight, name
+        if (target, refit) not in tables:
+            tables[target, refit] = len(found.tables)
+            found.tables.append(_table(results, model))
         found.functions.append(function)
-        found.models.append(
-            _about(model, label + " (recommended)" * (name == results.about.recommended))
-        )
+        found.models.append(_about(results, model, label) | {"table": tables[target, refit]})
     return found
 
 
-def _offers(results: TargetView) -> Iterator[tuple[str, bool, int]]:
+def _offers(results: TargetView) -> Iterator[tuple[int, str, bool, int]]:
+    """Yield the rank, the name, whether it is a refit, and the size in bytes of each model."""
     for name in results.models:
         folder = results.run.model_path(results.target, name)
-        for refit, path in (
-            (False, folder / "model.json"),
-            (True, folder / "refit" / "model.json"),
-        ):
-            if path.is_file():
-                yield name, refit, path.stat().st_size
+        for refit, place in ((False, folder), (True, folder / "refit")):
+            if (path := place / "model.json").is_file():
+                yield results.first("ranking", model=name)["rank"], name, refit, path.stat().st_size
 
 
 def interval_data(model: FittedModel) -> dict[str, Any] | None:
@@ -107,16 +122,63 @@ def domain_data(model: FittedModel) -> dict[str, Any]:
     }
 
 
-def _about(model: FittedModel, label: str) -> dict[str, Any]:
+def _table(results: TargetView, model: FittedModel) -> dict[str, Any]:
+    inputs = results.rows.frame[[column.name for column in model.inputs]]
+    soils = [
+        (column.name, own_properties(inputs.drop(columns=column.name), inputs[column.name]))
+        for column in model.inputs
+        if column.levels
+    ]
+    if model.group is not None and model.group not in inputs and results.rows.groups is not None:
+        soils.append((model.group, own_properties(inputs, results.rows.groups)))
+    return {"domain": domain_data(model), "start": _central_mix(model), "soils": soils}
+
+
+def _central_mix(model: FittedModel) -> int:
+    """Return the position of the tested mix that is nearest to the mean, and if possible whole."""
+    mixes = model.domain.mixes
+    faults = sum(
+        is_missing(mixes.columns[column.name]) | np.isin(mixes.columns[column.name], column.pooled)
+        for column in model.inputs
+    )
+    best = np.flatnonzero(faults == np.min(faults))
+    centre = {column.name: np.array([column.typical]) for column in model.inputs}
+    return int(best[mixes.take(best).nearest(centre)[0][0]])
+
+
+def _about(results: TargetView, model: FittedModel, label: str) -> dict[str, Any]:
+    recommended = results.usable and model.name == results.about.recommended
+    verdict = findings.verdict_on(results, model.name)
+    error = quantity(results.error_of(model.name), results.unit)
+    used = model.predictor.columns
     return {
         "target": model.target,
-        "label": label,
+        "targetLabel": results.label(model.target),
+        "label": label + " (recommended)" * recommended,
         "unit": model.unit or "",
+        "verdict": asdict(verdict) | {"tone": verdict.tone},
+        "error": f"The model is {model.name}. Expect an RMSE of {error} on {results.tested_on()}.",
         "interval": interval_data(model),
-        "domain": domain_data(model),
+        "group": model.group,
+        "along": _first_along(results, model),
         "inputs": [
             asdict(column)
-            | {"label": with_unit(column.name, column.unit), "range": valid_range(column)}
+            | {
+                "label": with_unit(column.name, column.unit),
+                "range": findings.valid_range(column),
+                "used": column.name in used,
+            }
             for column in model.inputs
         ],
     }
+
+
+def _first_along(results: TargetView, model: FittedModel) -> str:
+    """Return the input of the first curve: the dose, or else the one that matters most."""
+    ranked = results.table("sensitivity", model=model.name).dropna(subset="rank")
+    names = [*ranked.sort_values("rank")["input"], *model.box]
+    start = model.domain.mixes.mix(_central_mix(model))
+    names.sort(key=lambda name: start.get(name) == 0)  # The first mix has none of this additive.
+    names.insert(0, results.run.config.get("dose"))
+    usable = (name for name in names if name in model.box and name in model.predictor.columns)
+    return next(usable, model.inputs[0].name)

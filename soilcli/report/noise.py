@@ -3,7 +3,7 @@
 import pandas as pd
 
 _TINY = 1e-10
-_SCORE_TABLES = ("metrics", "summary", "verdicts", "groups", "trials", "front")
+_SCORE_TABLES = ("metrics", "repeats", "summary", "verdicts", "groups", "trials", "front")
 _OF_AN_EXACT_FIT = ("mae", "bias", "msle", "rmsle", "rse", "rrmse", "rho", "mape", "obf")
 _NEAR_ZERO = ("r2", "nse", "vaf", "slope")
 

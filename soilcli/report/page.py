@@ -1,119 +1,158 @@
-"""`report.html`: one page that holds its figures, style and script, and loads nothing else."""
+"""`report.html`: the answer for every target first, then each target with its details folded."""
 
-import base64
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from soilcli import phrases
 from soilcli.folder.run import Run
-from soilcli.folder.storage import write_text
-from soilcli.render import words
-from soilcli.render.items import SavedFigure
+from soilcli.render.items import SavedFigure, ShownEquation
 from soilcli.render.table import PROSE, ShownTable
+from soilcli.render.words import quantity
 from soilcli.report.calculator import calculator
-from soilcli.report.findings import audit_lines, equation, summary
+from soilcli.report.findings import TargetSummary, audit_lines, summary
+from soilcli.report.html import data_address, rendered, write_html
 from soilcli.report.view import TargetView
 
 MAX_TABLE_ROWS = 200
-_SECTIONS = {
-    "data": "Data",
-    "overview": "Overview",
-    "models": "Models",
-    "equations": "Equations",
-    "published": "Against the paper",
-    "sweeps": "Sweeps",
-    "search": "Convergence",
-    "trees": "Trees",
-    "sensitivity": "Sensitivity",
-    "curves": "Curves",
-}
+_TABLE_WIDTH = 104  # The characters that an A4 page holds at the size of a printed table.
+_MAX_EMBEDDED_BYTES = 200_000
 _PIXELS_PER_INCH = 120
+_RANGES_ON_A_SCREEN = 24
+_FOLDS = {
+    "published": "Against the paper",
+    "models": "Errors in detail",
+    "sensitivity": "Which inputs matter",
+    "curves": "How each input acts",
+    "equations": "Every equation",
+    "trees": "Trees",
+    "sweeps": "Trials of settings",
+    "search": "How the models were found",
+    "data": "Statistics and figures of the table",
+    "methods": "Settings of each model",
+}
+_FILE_KINDS = {
+    "equation.txt": "Text",
+    "rules.txt": "Rules",
+    "model.xlsx": "Excel",
+    "model.py": "Python",
+    "model.m": "MATLAB",
+    "model.c": "C",
+    "model.tex": "LaTeX",
+    "model.json": "JSON",
+}
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("soilcli.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+Links = list[tuple[str, str]]
+"""The text and the address of each link."""
+
+
+@dataclass(frozen=True)
+class PageSection:
+    title: str
+    tables: list[ShownTable]
+    figures: list[SavedFigure]
+
+
+@dataclass(frozen=True)
+class TargetPart:
+    summary: TargetSummary
+    leading_inputs: list[str]
+    """Those whose range has room on the first screen."""
+    equations: dict[str, ShownEquation]
+    leading_equation: str | None
+    equation_error: str
+    sections: dict[str, PageSection]
+    files: dict[str, Links]
 
 
 def write_page(
     run: Run,
     targets: list[TargetView],
+    equations: list[ShownEquation],
     tables: list[ShownTable],
     figures: list[SavedFigure],
     methods: str,
 ) -> None:
+    room = min(8, max(2, _RANGES_ON_A_SCREEN // len(targets)))
+    parts = [
+        TargetPart(
+            summary(results),
+            results.leading_inputs(room),
+            {e.model: e for e in equations if e.target == results.target},
+            results.leading_equation,
+            quantity(results.error_of(results.leading_equation), results.unit),
+            _sections(results.target, tables, figures),
+            dict(_model_files(results)),
+        )
+        for results in targets
+    ]
     found = calculator(targets)
-    style = _TEMPLATES.get_template("report.css").render()
-    script = _TEMPLATES.get_template("calculator.js").render(functions=found.functions)
-    page = _TEMPLATES.get_template("report.html").render(
+    write_html(
+        run.path / "report.html",
+        rendered("base.css", "report.css"),
+        found.script + "\n" + rendered("report.js"),
         run=run,
         record=run.record,
         paper=run.config.get("paper") or {},
-        targets=targets,
-        summaries=[summary(results) for results in targets],
-        equations={
-            r.target: [equation(r, model) for model in r.table("equations")["model"]]
-            for r in targets
-        },
+        parts=parts,
+        shared=_sections(None, tables, figures),
         audit=audit_lines(run, targets),
         calculator=found,
-        sections=_sections(targets, tables, figures),
-        settings=[table for table in tables if table.section == "methods"],
         methods=methods,
-        image=lambda figure: _data_address(figure.file("svg")),
-        style=style,
-        script=script,
-        policy=_policy(style, script),
-        words=words,
-        phrases=phrases,
+        results=_links(run, sorted(run.path.glob("*.csv"))),
+        drawn=_links(run, [f.file(ending) for f in figures for ending in ("png", "svg")]),
+        pieces=_pieces,
+        table_file=partial(_table_file, run),
+        image=lambda figure: data_address(figure.file("svg"), "image/svg+xml"),
         limits={"rows": MAX_TABLE_ROWS, "prose": PROSE, "pixels": _PIXELS_PER_INCH},
     )
-    write_text(run.path / "report.html", page)
 
 
 def _sections(
-    targets: list[TargetView], tables: list[ShownTable], figures: list[SavedFigure]
-) -> list[dict[str, Any]]:
-    """Return the sections that have something to show, each divided by target."""
-
-    def of(
-        items: Sequence[ShownTable | SavedFigure], section: str, target: str | None
-    ) -> list[Any]:
-        return [item for item in items if (item.section, item.target) == (section, target)]
-
-    sections = []
-    for name, title in _SECTIONS.items():
-        parts = [
-            {
-                "target": target,
-                "tables": of(tables, name, target),
-                "figures": of(figures, name, target),
-            }
-            for target in [*(results.target for results in targets), None]
-        ]
-        if parts := [part for part in parts if part["tables"] or part["figures"]]:
-            sections.append({"name": name, "title": title, "parts": parts})
-    return sections
+    target: str | None, tables: list[ShownTable], figures: list[SavedFigure]
+) -> dict[str, PageSection]:
+    """Return the sections that have something to show of one target, or of the whole run."""
+    tables = [table for table in tables if table.target == target]
+    figures = [figure for figure in figures if figure.target == target]
+    used = [table.section for table in tables] + [figure.section for figure in figures]
+    return {
+        name: PageSection(
+            _FOLDS.get(name, name.capitalize()),
+            [table for table in tables if table.section == name],
+            [figure for figure in figures if figure.section == name],
+        )
+        for name in dict.fromkeys([*_FOLDS, *used])
+        if name in used
+    }
 
 
-def _data_address(path: Path) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(path.read_bytes()).decode()
+def _pieces(table: ShownTable) -> list[ShownTable]:
+    """Split a table that is too wide to be printed."""
+    return list(replace(table, rows=table.rows[:MAX_TABLE_ROWS]).pieces(_TABLE_WIDTH))
 
 
-def _policy(style: str, script: str) -> str:
-    """Allow this style, this script and embedded images, and nothing else."""
-    style_hash, script_hash = (
-        base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
-        for text in (style, script)
-    )
-    return (
-        f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; "
-        f"script-src 'sha256-{script_hash}'; base-uri 'none'; form-action 'none'"
-    )
+def _table_file(run: Run, table: ShownTable, ending: str) -> str:
+    """Return an address that holds the file itself, so that it works without the folder."""
+    path = run.path / "tables" / f"{table.stem}.{ending}"
+    if path.stat().st_size > _MAX_EMBEDDED_BYTES:
+        return _links(run, [path])[0][1]
+    return data_address(path, "text/csv" if ending == "csv" else "application/octet-stream")
+
+
+def _model_files(results: TargetView) -> Iterator[tuple[str, Links]]:
+    order = {name: place for place, name in enumerate(_FILE_KINDS)}
+    for model in results.models:
+        folder = results.run.model_path(results.target, model)
+        for label, place in ((model, folder), (f"{model}, refitted on all rows", folder / "refit")):
+            files = [path for path in sorted(place.glob("[!.]*")) if path.is_file()]
+            if files:
+                files.sort(key=lambda path: order.get(path.name, len(order)))
+                yield label, _links(results.run, files)
+
+
+def _links(run: Run, paths: Sequence[Path]) -> Links:
+    return [
+        (_FILE_KINDS.get(path.name, path.name), quote(path.relative_to(run.path).as_posix()))
+        for path in paths
+    ]

@@ -21,11 +21,12 @@ _CROSS_VALIDATED_PARTS = PARTS | {"train": "Fitted", "test": "Cross-validated"}
 class TargetView:
     """Reads the rows and models of one target from a run folder."""
 
-    def __init__(self, run: Run, target: str) -> None:
+    def __init__(self, run: Run, target: str, every_model: bool = False) -> None:
         self.run = run
         self.target = target
         self.about = run.record.targets[target]
         self.unit = self.about.units.get(target)
+        self._every_model = every_model
         self._fitted: dict[str, FittedModel] = {}
         self._tables: dict[str, pd.DataFrame] = {}
         self._records: dict[str, list[dict[Any, Any]]] = {}
@@ -69,6 +70,12 @@ class TargetView:
         tested = self.first("metrics", model=self.about.recommended, part="test")
         return self.first("verdicts") or tested
 
+    def error_of(self, model: str | None) -> float | None:
+        """Return the RMSE to quote for a model: for the first, that of the headline."""
+        if model == self.about.recommended:
+            return self.headline.get("rmse")
+        return self.first("metrics", model=model, part="test").get("rmse")
+
     def beats_the_mean(self, model: str) -> bool:
         return bool(self.first("ranking", model=model).get("beats_the_mean"))
 
@@ -84,6 +91,17 @@ class TargetView:
         ranked = self.table("ranking", beats_the_mean=True).sort_values("rank")["model"]
         with_equation = ranked[ranked.isin(self.table("equations")["model"])]
         return next(iter(with_equation), None) if self.usable else None
+
+    @property
+    def draws_every_model(self) -> bool:
+        return self._every_model or bool(self.run.config.get("paper"))
+
+    @property
+    def drawn_models(self) -> list[str]:
+        """The models that get panels of their own: the leading ones, or in a study all."""
+        if self.draws_every_model:
+            return self.models
+        return list(filter(None, dict.fromkeys([self.about.recommended, self.leading_equation])))
 
     def model_folder(self, model: str) -> Path:
         """Return the folder of a model's files, relative to the run folder."""

@@ -13,7 +13,7 @@ def printed(capsys, run, everything=False):
 def test_a_target_has_its_verdict_one_table_and_its_equation(lab, fitted, capsys):
     run = fitted(lab, models=MODELS, split=None)
     text = printed(capsys, run)
-    assert run.verdicts["message"].item() in text
+    assert " ".join(run.verdicts[["reason", "next_step"]].iloc[0]) in text
     assert sum(line.startswith("───") for line in text.splitlines()) == 1
     assert "A value below 0 is taken as 0." in text
     assert "new mix" in text and "grouped" not in text
@@ -28,6 +28,7 @@ def test_a_model_that_is_no_better_than_the_mean_is_not_recommended(lab, fitted,
     assert "Not usable" in text and "No model is recommended" in text
     for shown in (text, (run.path / "report.html").read_text(encoding="utf-8")):
         assert "Recommended" not in shown and "best equation" not in shown
+        assert "(recommended)" not in shown
 
 
 def test_an_exact_fit_has_an_error_of_zero_in_any_unit(lab, fitted, capsys):

@@ -9,7 +9,7 @@ SOURCE = "2.5*sqrt(cement)/(1 + days^0.3) - abs(log(`a<b & c`))"
 
 
 def written(folder, source):
-    equation = ShownEquation("UCS", "m", "An equation", to_mathml(parse(source), "UCS"), [])
+    equation = ShownEquation("UCS", "m", "An equation", to_mathml(parse(source), "UCS"), [], [])
     write_word("Title", "Methods.", [equation], [], [], folder / "a.docx")
     return folder / "a.docx"
 

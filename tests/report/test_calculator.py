@@ -1,5 +1,10 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 
 
 @pytest.fixture
@@ -65,3 +70,65 @@ def test_after_the_back_button_the_answer_belongs_to_the_form(page, run, tmp_pat
     page.go_back()
     page.evaluate("new Promise(done => setTimeout(done, 100))")  # A form is refilled after `load`.
     assert shown(page) == predicted_from_form(page, run)
+
+
+def test_it_starts_at_a_tested_mix_and_repeats_the_verdict(page, run):
+    values = [field.input_value() for field in page.locator("#inputs input").all()]
+    table = run.rows("UCS").frame
+    (row,) = table.index[(table.iloc[:, :4] == list(map(float, values))).all(axis=1)]
+    assert f"(row {row}) and gave {table['UCS'][row]:.1f} kPa" in page.inner_text("#measured")
+    assert page.is_hidden("#warning")
+    assert run.verdicts["reason"][0] in page.inner_text("#verdict")
+
+
+def test_unused_inputs_are_marked_and_the_verdict_is_not_lent_to_another_model(page):
+    page.select_option("#model", label="pole")
+    marked = ["not used" in label for label in page.locator("#inputs label").all_inner_texts()]
+    assert marked == [False, True, True, True, True]
+    assert page.inner_text("#verdict").startswith("Not usable.")
+
+
+def test_the_curve_and_its_band_are_those_of_predict(page, run):
+    page.select_option("#model", label="boost")
+    page.evaluate("() => { drawChart = (_, data) => { window.drawn = data; }; }")
+    start = run.model("UCS").domain.mixes.mix(page.evaluate("table.start"))
+    for name in ("../x", "soil"):
+        page.select_option("#along", name)
+        drawn = page.evaluate("drawn")
+        curve = pd.DataFrame(drawn["curve"])
+        expected = run.predict(
+            pd.DataFrame(start | {name: drawn["levels"] or curve["x"]}), "UCS", "boost"
+        )
+        assert_allclose(curve[["predicted", "lower", "upper"]], expected.iloc[:, :3], rtol=1e-9)
+        assert (curve["reason"] == "").tolist() == expected["in_range"].tolist()
+        assert {test["y"] for test in drawn["tests"]} <= set(run.rows("UCS").frame["UCS"])
+
+
+def test_alone_it_fills_in_a_soil_and_takes_a_gap(browser, fitted, lab, tmp_path):
+    sites = np.arange(len(lab)) % 6
+    table = lab.assign(site=[f"site {n}" for n in sites], LL=30.0 + 7 * sites)
+    table["UCS"] += 40 * np.sin(5 * sites)
+    table.loc[::9, "water"] = None
+    run = fitted(table, data={"missing": "fill"}, split={"group": "site"})
+    alone = Path(shutil.copy(run.path / "calculator.html", tmp_path))
+    assert alone.stat().st_size < 100_000
+    page = browser.new_page()
+    page.goto(alone.as_uri())
+    fields = page.locator("#inputs input")
+    assert page.locator("#chart .curve").count() and page.locator("#chart .band").count()
+
+    def agrees(**soil):
+        row = [float(field.input_value() or "nan") for field in fields.all()]
+        rows = pd.DataFrame([row], columns=["cement", "days", "water", "LL"]).assign(**soil)
+        found = page.evaluate("({...document.getElementById('predicted').dataset})")
+        return list(map(float, found.values())) == pytest.approx([*run.predict(rows).iloc[0, :3]])
+
+    fields.first.fill("5")
+    page.select_option("#soil", "site 4")
+    assert (fields.first.input_value(), fields.last.input_value()) == ("5", "58")
+    assert agrees(site="site 4")
+    fields.last.fill("50")  # It is then another soil.
+    fields.nth(2).fill("")
+    assert page.input_value("#soil") == ""
+    assert agrees()
+    page.close()

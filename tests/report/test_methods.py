@@ -44,5 +44,7 @@ def test_methods_state_what_ran_where_the_config_asked_for_more(lab, fitted):
 
 
 def test_no_interval_is_claimed_for_a_table_too_small_for_one(lab, fitted):
-    text = (fitted(lab[:9]).path / "tables" / "methods.md").read_text("utf-8")
+    text = (fitted(lab[:8], split={"test_size": 3}).path / "tables" / "methods.md").read_text(
+        "utf-8"
+    )
     assert "no prediction interval" in text and "conformal" not in text

@@ -19,9 +19,9 @@ _OF_A_TARGET = {
 }
 
 
-def draw(family: str, run: Run, targets: list[str]) -> list[SavedFigure]:
+def draw(family: str, run: Run, targets: list[str], every_model: bool) -> list[SavedFigure]:
     """Draw the `data` figures of targets that share their rows, or another family for one."""
-    group = [TargetView(run, target) for target in targets]
+    group = [TargetView(run, target, every_model) for target in targets]
     folder = group[0].about.folder
     if family == "data":
         writer = FigureWriter(run, folder if len(group) < len(run.record.targets) else "")

@@ -24,7 +24,7 @@ def draw_data(group: list[TargetView], writer: FigureWriter) -> None:
     """Draw the figures of some targets that share their rows and inputs."""
     first = group[0]
     inputs = first.leading_inputs(MAX_INPUTS)
-    frames = [results.run.rows(results.target).frame for results in group]
+    frames = [results.rows.frame for results in group]
     columns = {name: frames[0][name] for name in inputs}
     columns |= {r.target: frame[r.target] for r, frame in zip(group, frames, strict=True)}
     labels = {name: first.label(name) for name in inputs} | {
@@ -147,6 +147,8 @@ def _correlations(
         return
     r = correlation_matrix(group).reindex(index=numeric[1:], columns=inputs).to_numpy(float)
     r = np.where(np.tri(len(r), len(inputs)), r, np.nan)
+    if np.isnan(r).all():
+        return
     numbered = len(inputs) <= _MAX_NUMBERED
     cell = (0.52, 0.24) if numbered else (0.25, 0.2)
     width = min(PAGE_WIDTH, max(COLUMN_WIDTH, 1.2 + cell[0] * len(inputs)))

@@ -11,22 +11,30 @@ from soilcli.report.figures.marks import PART_STYLES, limits, scatter
 from soilcli.report.figures.panels import PanelGrid
 from soilcli.report.figures.style import GREY, INK, ArtistStyle
 from soilcli.report.figures.writer import FigureWriter
-from soilcli.report.view import PARTS, TargetView
+from soilcli.report.view import TargetView
 
 Predictions = dict[str, pd.DataFrame]
 """Each model's rows of `predictions.csv`."""
 
+_REACH = 0.25
+"""How far predictions may stretch the axes that all models share, as a share of the range."""
+_MAX_BARS = 400
 _GUIDE: ArtistStyle = {"color": INK, "linewidth": 0.6, "zorder": 3}
 
 
 def draw_fit(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("predictions")
+    if results.cross_validated:  # Each row would stand twice, and its fit says little.
+        rows = rows[rows["part"] == "test"]
     rows = rows.assign(residual=rows["measured"] - rows["predicted"])
-    predictions = {str(model): part for model, part in rows.groupby("model", sort=False)}
+    predictions = {model: rows[rows["model"] == model] for model in results.drawn_models}
     if not predictions:
         return
-    values = limits(rows["measured"], rows["predicted"], results.log)
+    drawn = pd.concat(predictions.values())
+    values = limits(drawn["measured"], drawn["predicted"], results.log, reach=_REACH)
     _against_measured(results, writer, predictions, values)
+    if not results.draws_every_model:
+        predictions = dict([next(iter(predictions.items()))])
     _residuals(results, writer, predictions, values)
     _by_row(results, writer, predictions, values)
 
@@ -36,29 +44,31 @@ def _against_measured(
 ) -> None:
     caption = (
         f"Predicted against measured {results.target}. On the line the two are equal. "
-        "R² is that of the test rows."
+        f"Each R² is that of the model alone, on the {results.test_rows}."
     )
-    columns = 4 if len(predictions) in (4, 7, 8) or len(predictions) > 9 else 3
-    with writer.figure(
-        "predicted-measured", "models", caption, len(predictions), columns=columns
-    ) as grid:
+    count = len(predictions)
+    columns = 4 if count in (4, 7, 8) or count > 9 else 3
+    with writer.figure("predicted-measured", "overview", caption, count, columns=columns) as grid:
         for axes, (model, rows) in zip(grid.axes, predictions.items(), strict=True):
-            _parts(grid, axes, rows, "measured", "predicted")
+            _parts(results, grid, axes, rows, "measured", "predicted")
             axes.plot(values, values, **_GUIDE)
-            if interval := results.fitted(model).interval:
-                # A row's interval is horizontal: it spans the results that its prediction allows.
-                predicted = (np.geomspace if results.log else np.linspace)(*values, 60)
-                lower, upper = interval.around(predicted)
-                band = axes.fill(
-                    [*lower, *upper[::-1]], [*predicted, *predicted[::-1]], color="#E6E6E6", lw=0
-                )
-                grid.legend[f"{100 * interval.level:g} % interval of a typical mix"] = band[0]
+            if level := results.first("ranking", model=model).get("level"):
+                _intervals(grid, axes, rows[rows["part"] == "test"], level)
             r2 = results.first("metrics", model=model, part="test").get("r2")
             scale = "log" if results.log else "linear"
             axes.set(xscale=scale, yscale=scale, xlim=values, ylim=values)
             axes.set_title(f"{model}: R² {number(r2)}{_off_scale(rows['predicted'], values)}")
             axes.set_xlabel(f"Measured {results.label(results.target)}")
         grid.share_y(f"Predicted {results.label(results.target)}")
+
+
+def _intervals(grid: PanelGrid, axes: Axes, rows: pd.DataFrame, level: float) -> None:
+    """Draw each row's interval as a bar. One that crosses the line holds the measurement."""
+    rows = rows.dropna(subset="lower")
+    if len(rows := rows[:: len(rows) // _MAX_BARS + 1]):
+        y = rows[["lower", "upper"]].assign(gap=np.nan).to_numpy().ravel()
+        bars = axes.plot(rows["measured"].repeat(3), y, color="#CFCFCF", linewidth=0.6, zorder=1)
+        grid.legend[f"{100 * level:g} % prediction interval"] = bars[0]
 
 
 def _residuals(
@@ -68,13 +78,13 @@ def _residuals(
     values: tuple[float, float],
 ) -> None:
     caption = (
-        f"Residuals of {results.target} (measured less predicted) against the prediction. "
+        f"Residuals of {results.target} (measured minus predicted) against the prediction. "
         "A curve or a funnel is a pattern that the model misses."
     )
-    with writer.figure("residuals", "models", caption, len(predictions), height=1.3) as grid:
+    with writer.figure("residuals", "models", caption, len(predictions), height=1.5) as grid:
         for axes, (model, rows) in zip(grid.axes, predictions.items(), strict=True):
             errors = _residual_limits(rows)
-            _parts(grid, axes, rows, "predicted", "residual")
+            _parts(results, grid, axes, rows, "predicted", "residual")
             axes.plot(values, [0, 0], **_GUIDE)
             axes.set(xscale="log" if results.log else "linear", xlim=values, ylim=errors)
             axes.set_title(model + _off_scale(rows["residual"], errors))
@@ -101,8 +111,8 @@ def _by_row(
             errors = _residual_limits(rows)
             style = {"marker": "_", "color": GREY, "markeredgewidth": 0.9, "markersize": 3.5}
             grid.legend["Measured"] = scatter(grid, left, rows["row"], rows["measured"], **style)
-            _parts(grid, left, rows, "row", "predicted")
-            _parts(grid, right, rows, "row", "residual")
+            _parts(results, grid, left, rows, "row", "predicted")
+            _parts(results, grid, right, rows, "row", "residual")
             right.plot([rows["row"].min(), rows["row"].max()], [0, 0], **_GUIDE)
             left.set(yscale="log" if results.log else "linear", ylim=values)
             left.set_title(model + _off_scale(rows["predicted"], values))
@@ -116,13 +126,13 @@ def _by_row(
             axes.xaxis.set_major_locator(WholeNumberTicks())
 
 
-def _parts(grid: PanelGrid, axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
+def _parts(
+    results: TargetView, grid: PanelGrid, axes: Axes, rows: pd.DataFrame, x: str, y: str
+) -> None:
     for part, style in PART_STYLES.items():
-        chosen = (rows["part"] == part).to_numpy()
-        points = scatter(
-            grid, axes, rows[x].to_numpy()[chosen], rows[y].to_numpy()[chosen], **style
-        )
-        grid.legend[f"{PARTS[part]} rows"] = points
+        if len(chosen := rows[rows["part"] == part]):
+            points = scatter(grid, axes, chosen[x], chosen[y], **style)
+            grid.legend[f"{results.part_name(part)} rows"] = points
 
 
 def _residual_limits(rows: pd.DataFrame) -> tuple[float, float]:

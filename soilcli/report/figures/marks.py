@@ -43,8 +43,8 @@ def _thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.union1d(ends, sample)
 
 
-def limits(usual: Any, others: Any, log: bool = False) -> tuple[float, float]:
-    """Return limits that hold the usual values, and those others that are not far outside them."""
+def limits(usual: Any, others: Any, log: bool = False, reach: float = 1.0) -> tuple[float, float]:
+    """Return limits that hold the usual values, and the others up to `reach` ranges away."""
     with np.errstate(all="ignore"):
         usual, others = (
             np.log(np.asarray(v, float)) if log else np.asarray(v, float) for v in (usual, others)
@@ -52,7 +52,7 @@ def limits(usual: Any, others: Any, log: bool = False) -> tuple[float, float]:
     usual = usual[np.isfinite(usual)]
     low, high = (usual.min(), usual.max()) if len(usual) else (0.0, 1.0)
     span = high - low or abs(high) or 1.0
-    near = others[(low - span <= others) & (others <= high + span)]
+    near = others[(low - reach * span <= others) & (others <= high + reach * span)]
     low, high = near.min(initial=low), near.max(initial=high)
     margin = 0.05 * (high - low or span)
     low, high = low - margin, high + margin

@@ -15,6 +15,8 @@ from soilcli.report.figures.writer import FigureWriter
 from soilcli.report.view import PARTS, TargetView
 
 _SETTINGS_PER_FIGURE = 5
+_WILD = 20
+_LEFT_OFF = f"An MSE over {_WILD} times the median is left off; the table of trials has it."
 _CHOSEN: ArtistStyle = {
     "marker": "o",
     "markersize": 8,
@@ -28,18 +30,21 @@ def draw_convergence(results: TargetView, writer: FigureWriter) -> None:
     histories = [
         (str(model), rows)
         for model, rows in results.table("convergence").groupby("model", sort=False)
-        if len(rows) > 1
+        if rows["rmse"].count() > 1
     ]
+    histories = [pair for pair in histories if pair[0] in results.drawn_models] or histories[:1]
     if not (count := len(histories)):
         return
     caption = (
-        f"Convergence: RMSE and R² of {results.target} on the training rows, as each model grows."
+        f"Convergence: RMSE and R² of {results.target} on the fitted rows, as each model grows."
     )
     in_rows = 1 < count <= _SETTINGS_PER_FIGURE
     shape = {"columns": count if in_rows else 4, "height": 1.1}
     with writer.figure("convergence", "search", caption, 2 * count, **shape) as grid:
         for index, (model, rows) in enumerate(histories):
             pair = grid.axes[index::count] if in_rows else grid.axes[2 * index : 2 * index + 2]
+            if (sane := rows["r2"] > -1).sum() > 1:  # A wild start would flatten the rest.
+                rows = rows[sane]
             error = (
                 "RMSE of the logarithm"
                 if results.is_log(model)
@@ -91,6 +96,9 @@ def _sweep(
         scores.append((lower, trials["validation_rmse"] ** 2, "validation"))
     for axes, score, part in scores:
         y = score.to_numpy(float)
+        if axes is lower and (wild := y > _WILD * score.median()).any():
+            y = np.where(wild, np.nan, y)
+            grid.notes[:] = dict.fromkeys([*grid.notes, _LEFT_OFF])
         path = (np.insert(v[order].astype(float), breaks, np.nan) for v in (x, y))
         style: ArtistStyle = (
             {"color": BLUE, "marker": "o"} if part == "train" else {"color": ORANGE, "marker": "s"}
@@ -102,24 +110,26 @@ def _sweep(
         axes.margins(0.1)
         if not numeric:
             name_x_ticks(axes, list(names), grid.width / grid.columns - 0.6)
+        elif 0 < 100 * x.min() < x.max():
+            axes.set_xscale("log")
         elif np.all(x % 1 == 0):
             axes.xaxis.set_major_locator(WholeNumberTicks())
     lower.set_xlabel(setting.replace("_", " "))
 
 
 def draw_front(results: TargetView, writer: FigureWriter) -> None:
-    fronts = list(results.table("front").groupby("model", sort=False))
+    fronts = [f for f in results.table("front").groupby("model", sort=False) if len(f[1]) > 1]
     if not fronts:
         return
     caption = (
-        f"Accuracy against size for {results.target}: the best equation found at each size. "
-        "The test rows had no part in the choice."
+        f"Accuracy against size for {results.target}: the most accurate equation of each size. "
+        "The ring marks the one that was chosen."
     )
     with writer.figure("front", "search", caption, len(fronts), columns=2, height=2.2) as grid:
         for axes, (model, rows) in zip(grid.axes, fronts, strict=True):
             for part, style in PART_STYLES.items():
                 line = axes.plot(rows["size"], rows[f"{part}_rmse"], linewidth=0.8, **style)[0]
-                grid.legend[f"{PARTS[part]} rows"] = line
+                grid.legend[f"{results.part_name(part)} rows"] = line
             chosen = rows[rows["chosen"].astype(bool)]
             grid.legend["Chosen"] = axes.plot(chosen["size"], chosen["train_rmse"], **_CHOSEN)[0]
             axes.set(title=str(model), ylabel=with_unit("RMSE", results.unit))

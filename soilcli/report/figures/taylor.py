@@ -29,11 +29,14 @@ def draw_taylor(results: TargetView, writer: FigureWriter) -> None:
         for model, part in rows.groupby("model", sort=False)
     }
     shown = {m: p for m, p in points.items() if p.real >= -1e-9 * sd and abs(p) <= _MAX_SPREAD * sd}
+    if not shown:
+        return
     near = {model: point for model, point in shown.items() if abs(point - sd) <= _CROWDED[1] * sd}
     views = [shown, near] if len(near) > 1 else [shown]
     caption = (
-        f"Taylor diagram of {results.target} on the test rows. The nearer a model is to the star, "
-        "the better: that distance is its RMSE without its bias, the same along a dotted arc."
+        f"Taylor diagram of {results.target} on the {results.test_rows}. The nearer a model is to "
+        "the star, the better. That distance is its RMSE without its bias; a dotted arc joins "
+        "equal distances."
     )
     with writer.figure("taylor", "models", caption, len(views)) as grid:
         for axes, view in zip(grid.axes, views, strict=True):

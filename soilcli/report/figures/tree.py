@@ -22,7 +22,7 @@ Places = dict[int, tuple[float, int]]
 
 def draw_trees(results: TargetView, writer: FigureWriter) -> None:
     for model in results.models:
-        if tree := results.fitted(model).predictor.tree:
+        if (tree := results.fitted(model).predictor.tree) and tree.n_leaves > 1:
             _draw(results, writer, model, tree)
 
 
@@ -70,7 +70,7 @@ def _draw(results: TargetView, writer: FigureWriter, model: str, tree: SingleTre
         axes.set_axis_off()
         grid.notes.append(
             f"Go {'left' if upright else 'up'} where a test holds. A leaf gives "
-            f"{results.label(results.target)} and its n training rows."
+            f"{results.label(results.target)} and its n fitted rows."
         )
         if leaves < tree.n_leaves:
             grid.notes.append(f"The tree has {tree.n_leaves:,} leaves: it goes on below each “…”.")

@@ -11,6 +11,8 @@ from soilcli.report.tables import data, inputs, models, published, scores
 from soilcli.report.view import TargetView, cells, data_sets, paper_numbers
 from soilcli.results.tables import TABLES
 
+_UNFOLDED_ROWS = 30
+
 
 def captioned(results: TargetView) -> Iterator[ShownTable]:
     """Yield each result table whose definition has a caption, with the columns that it heads."""
@@ -23,7 +25,7 @@ def captioned(results: TargetView) -> Iterator[ShownTable]:
                 cells(results.table(name), list(headings)),
                 key=f"{name}/{results.target}",
                 section="models",
-                folded=True,
+                folded=len(results.table(name)) > _UNFOLDED_ROWS,
             )
 
 

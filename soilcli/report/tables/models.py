@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from soilcli.exports.symbols import PaperEquation, paper_equation
 from soilcli.render.table import ShownTable
 from soilcli.render.words import setting_text, squared, with_unit
+from soilcli.report.equations import legend_notes
 from soilcli.report.view import TargetView, cells
 
 _MAX_EQUATION = 1500
+_OF_AN_EQUATION = ["model", "size", "equation"]
+_SIZE = "Size counts operators, inputs and constants."
 
 
 def settings(model: str, targets: list[TargetView]) -> ShownTable:
@@ -69,12 +73,13 @@ def trials(results: TargetView) -> Iterator[ShownTable]:
 
 
 def equations(results: TargetView) -> Iterator[ShownTable]:
-    rows = cells(results.table("equations"), ["model", "size", "equation"])
+    table = results.table("equations")
+    papers = [paper_equation(results.fitted(model)) for model in table["model"]]
     yield ShownTable(
         f"Equations for {results.label(results.target)}",
         ["Model", "Size", "Equation"],
-        [[model, size, _shortened(equation)] for model, size, equation in rows],
-        notes=["Size counts operators, inputs and constants."],
+        cells(table.assign(equation=[_shortened(p.text) for p in papers]), _OF_AN_EQUATION),
+        notes=[_SIZE, *_legend(papers)],
         key=f"equations/{results.target}",
         section="equations",
         folded=True,
@@ -83,18 +88,28 @@ def equations(results: TargetView) -> Iterator[ShownTable]:
 
 def front(results: TargetView) -> Iterator[ShownTable]:
     table = results.table("front")
-    columns = ["model", "point", "size", "train_rmse", "test_rmse", "chosen", "equation"]
-    errors = [with_unit(f"{results.part_name(p)} RMSE", results.unit) for p in ("train", "test")]
+    points = cells(table, ["model", "point"])
+    papers = [paper_equation(results.fitted(model).at_point(point)) for model, point in points]
+    columns = {"model": "Model", "point": "Point", "size": "Size"}
+    for part in ("train", "test"):
+        columns[f"{part}_rmse"] = with_unit(f"{results.part_name(part)} RMSE", results.unit)
+    columns |= {"chosen": "Chosen", "equation": "Equation", "note": "Note"}
+    table = table.assign(equation=[_shortened(paper.text) for paper in papers])
     yield ShownTable(
-        f"The accuracy-size front for {results.target}",
-        ["Model", "Point", "Size", *errors, "Chosen", "Equation"],
-        cells(table.assign(equation=table["equation"].map(_shortened)), columns),
+        f"The most accurate equation of each size for {results.target}",
+        list(columns.values()),
+        cells(table.reindex(columns=list(columns)), list(columns)),
+        notes=[_SIZE, *_legend(papers)],
         name_columns=2,
         marked=int(table["chosen"].argmax()) if table["chosen"].any() else None,
         key=f"front/{results.target}",
         section="search",
         folded=True,
-    )
+    ).without_empty_columns()
+
+
+def _legend(papers: list[PaperEquation]) -> list[str]:
+    return legend_notes(entry for paper in papers for entry in paper.legend)
 
 
 def _shortened(equation: str) -> str:

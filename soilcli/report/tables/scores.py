@@ -67,7 +67,7 @@ def _cost_of_choosing(results: TargetView) -> list[str]:
         return []
     return [
         f"Each row is one model alone. The typical error to quote is "
-        f"{quantity(overall, results.unit, 4)}: it also counts the choice between the models, "
+        f"{quantity(overall, results.unit)}: it also counts the choice between the models, "
         "which was made again for each fold."
     ]
 

@@ -6,10 +6,13 @@ import pytest
 from PIL import Image
 
 from soilcli.render.words import STAND_IN
+from soilcli.report.figures.fit import draw_fit
 from soilcli.report.figures.inputs import poles_between
 from soilcli.report.figures.marks import MAX_POINTS, scatter
 from soilcli.report.figures.style import drawing
 from soilcli.report.figures.taylor import position
+from soilcli.report.figures.writer import FigureWriter
+from soilcli.report.view import TargetView
 
 # Each label is measured by the browser, a little inside its line's box, which has room to spare.
 CLASHES = """() => {
@@ -108,3 +111,14 @@ def test_a_stand_in_is_named_and_the_callers_style_is_left_alone(tmp_path):
             grid.axes[0].set_xlabel("土 $\\frac$ \x00")
         assert mpl.rcParams["font.size"] == 30
     assert {STAND_IN, "土 $\\frac$  "} <= set(texts(tmp_path / "a.b.svg"))
+
+
+def test_a_wild_model_does_not_flatten_the_shared_axes(lab, fitted):
+    models = {"linear": {}, "wild": {"type": "formula", "expression": "300*cement"}}
+    results = TargetView(fitted(lab, models=models), "UCS", every_model=True)
+    writer = FigureWriter(results.run, "UCS")
+    draw_fit(results, writer)
+    labels = texts(writer.figures[0].file("svg"))
+    assert max(int(label) for label in labels if label.isdigit()) <= 1.3 * lab["UCS"].max()
+    assert any(label.startswith("wild") and "off" in label for label in labels)
+    assert TargetView(results.run, "UCS").drawn_models == ["linear"]
