@@ -22,6 +22,7 @@ def out_of_fold(run, model="linear"):
     return run.predictions.query("model == @model and part == 'test'")["predicted"].to_numpy()
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_few_mixes_are_left_out_one_at_a_time_and_the_model_is_fitted_on_all(lab, fitted):
     table = lab.head(12)
     X, y = table[INPUTS], table["UCS"]
@@ -36,6 +37,7 @@ def test_few_mixes_are_left_out_one_at_a_time_and_the_model_is_fitted_on_all(lab
     assert_allclose(fitted(table, split=None, seed=5).metrics["rmse"], run.metrics["rmse"])
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_groups_are_left_out_whole_and_each_gets_its_error(lab, fitted):
     table = lab.assign(site=np.repeat(list("abcd"), 15))
     run = fitted(table, split=BY_SITE)

@@ -33,6 +33,7 @@ def gapped(lab):
     )
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_trees_learn_from_a_gap_and_a_line_fills_it_inside_each_fold(gapped, fitted):
     run = fitted(gapped, models=MODELS, split={"method": "cross_validation", "group": "site"})
     assert set(run.metrics["n"]) == {60}
@@ -40,7 +41,7 @@ def test_trees_learn_from_a_gap_and_a_line_fills_it_inside_each_fold(gapped, fit
     X, y = gapped[INPUTS], gapped["UCS"]
     expected = cross_val_predict(line, X, y, groups=gapped["site"], cv=LeaveOneGroupOut())
     tested = run.predictions.query("model == 'linear' and part == 'test'")
-    assert_allclose(tested["predicted"], expected, rtol=1e-3)  # Its constants are rounded.
+    assert_allclose(tested["predicted"], expected)
     errors = run.ranking.set_index("model")["rmse"]
     assert errors["extra_trees"] < errors["linear"] / 2
 
