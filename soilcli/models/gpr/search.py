@@ -18,7 +18,7 @@ from soilcli.models.gpr.likelihood import evidence
 from soilcli.models.gpr.mixes import Mixes, Specimens
 
 MAX_SEARCH_ROWS = 2400
-BLOCK_ROWS = 400
+BLOCK_ROWS = 250
 """A larger table is cut into blocks of near rows, which the search takes as independent."""
 
 _REACH = 8.0  # The furthest that a logarithm may go from its prior mean.
@@ -174,10 +174,11 @@ def _may_curve(feature: Feature, rows: Specimens) -> bool:
 
 
 def _blocks(points: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
-    """Halve the rows across their widest direction until each block is small enough."""
-    if len(rows) <= BLOCK_ROWS:
+    """Cut the rows across their widest direction, into as few equal blocks as will do."""
+    if (count := -(-len(rows) // BLOCK_ROWS)) == 1:
         return [rows]
     centred = points[rows] - points[rows].mean(axis=0)
     widest = np.linalg.eigh(centred.T @ centred)[1][:, -1:].sum(axis=1)
-    halves = np.array_split(rows[np.argsort(centred @ widest, kind="stable")], 2)
+    ordered = rows[np.argsort(centred @ widest, kind="stable")]
+    halves = np.split(ordered, [len(rows) * (count // 2) // count])
     return [block for half in halves for block in _blocks(points, half)]

@@ -37,5 +37,5 @@ class GPRSettings(Settings):
     ] = MAX_ROWS
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        search = 2e-9 * self.max_steps * min(n_rows, 2400) * min(n_rows, 400) * (n_inputs + 50)
+        search = 2e-9 * self.max_steps * min(n_rows, 2400) * min(n_rows, 250) * (n_inputs + 50)
         return 0.03 + search + 1e-10 * n_rows * min(n_rows, self.max_rows) ** 2

@@ -167,7 +167,8 @@ print(*load(saved).predict(rows), *load(saved).spread(rows))
 
 def test_model_py_predicts_the_same(database):
     predictor, rows, _ = database
-    inputs = [*map(Input, ["cement", "days", "water", "fines"]), Input("binder", levels=BINDERS)]
+    inputs = [Input(name, fill=1.0, gap="kept") for name in ["cement", "days", "water", "fines"]]
+    inputs.append(Input("binder", fill="lime", levels=BINDERS, gap="kept"))
     module = {}
     exec(to_python(FittedModel("q", "m", "m", predictor, inputs, group="soil")), module)  # noqa: S102
     assert_allclose(module["predict"](rows | {"soil": rows[GROUP]}), predictor.predict(rows))
