@@ -15,6 +15,11 @@ STEPPED_HANDICAP = 1.25
 Folds withhold mixes that mostly lie on tested levels. Between those levels a tree is flat and
 then jumps, and no fold shows that error.
 """
+SEARCH_HANDICAP = 1.15
+"""Likewise for an equation from a search, where a smooth model with a spread could be chosen.
+
+Such an equation may turn sharply just beyond the tested rows, which no fold shows either.
+"""
 BLEND_ADVANTAGE = 0.9
 """On new groups, a blend of about equally good models counts with this share of its RMSE.
 
@@ -35,6 +40,9 @@ class Candidate:
     stepped: bool
     members: tuple[str, ...] = ()
     """The candidates that it blends."""
+    searched: bool = False
+    """Whether it is an equation whose form a search chose."""
+    has_spread: bool = False
 
 
 class ModelSortKey(NamedTuple):
@@ -75,12 +83,15 @@ def recommend(
         wild[rows] = _wild_rows(np.array([predicted[c.name][rows] - y[rows] for c in validated]))
     kept = rows & ~wild
     rmse = {name: mean_squared_error(y[kept], p[kept]) ** 0.5 for name, p in predicted.items()}
+    has_safer = any(c.has_spread and not c.stepped for c in validated)
 
     def handicap(model: Candidate) -> float:
         errors = [rmse[member] for member in model.members]
         if by_group and len(errors) > 1 and max(errors) <= _EQUALLY_GOOD * min(errors):
             return BLEND_ADVANTAGE
-        return STEPPED_HANDICAP if model.stepped else 1.0
+        if model.stepped:
+            return STEPPED_HANDICAP
+        return SEARCH_HANDICAP if model.searched and has_safer else 1.0
 
     def sort_key(model: Candidate) -> ModelSortKey:
         error = rmse[model.name] * handicap(model)

@@ -16,6 +16,7 @@ from soilcli.analysis.verdict import Evidence, better_than_chance, explained, ju
 from soilcli.expression.poles import Pole
 from soilcli.models.folds import mix_numbers
 from soilcli.models.not_negative import not_negative
+from soilcli.models.settings import SearchSettings
 from soilcli.models.training import box_of
 from soilcli.results.finding import Finding
 from soilcli.results.values import Conclusion, ModelResult
@@ -40,10 +41,18 @@ class Selection:
         for fit in fits:
             name, predictor = fit.plan.model.name, fit.predictor()
             poles[name] = predictor.poles(box)
-            stepped = any(column in box for column in predictor.stepped_columns)
-            predicted = fit.out_of_fold if fit.validated else fit.predicted
-            traits = fit.validated, bool(poles[name]), stepped, tuple(fit.members)
-            candidates.append(Candidate(name, predicted, *traits))
+            candidates.append(
+                Candidate(
+                    name,
+                    predicted=fit.out_of_fold if fit.validated else fit.predicted,
+                    validated=fit.validated,
+                    has_poles=bool(poles[name]),
+                    stepped=any(column in box for column in predictor.stepped_columns),
+                    members=tuple(fit.members),
+                    searched=isinstance(fit.plan.model.trials[0].settings, SearchSettings),
+                    has_spread=bool(np.isfinite(fit.out_of_fold_spread).any()),
+                )
+            )
         return cls(setup, {fit.plan.model.name: fit for fit in fits}, poles, candidates)
 
     @cached_property
@@ -150,6 +159,8 @@ def _choice(selection: Selection) -> str:
         flaw = "it is undefined on some rows"
     elif rival.stepped and not best.stepped:
         flaw = "not by much, and it jumps between the tested values where this model is smooth"
+    elif rival.searched and not best.searched:
+        flaw = "not by much, and an equation from a search is less safe beyond the tested rows"
     else:
         flaw = "not by much, and a blend is safer on a group that was not tested"
     return f"The model {rival.name} has a lower {error}, but {flaw}."

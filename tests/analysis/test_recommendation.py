@@ -34,3 +34,14 @@ def test_a_smooth_model_wins_a_close_choice_except_to_a_blend_on_new_soils(
 ):
     assert recommended(*errors, by_group=False) == on_new_mixes
     assert recommended(*errors, by_group=True) == on_new_soils
+
+
+@pytest.mark.parametrize(
+    ("error", "has_spread", "expected"),
+    [(0.95, True, "other"), (0.8, True, "equation"), (0.95, False, "equation")],
+)
+def test_a_searched_equation_must_clearly_beat_a_process(error, has_spread, expected):
+    equation = Candidate("equation", MEASURED + error * SIGNS, True, False, False, searched=True)
+    other = Candidate("other", MEASURED + SIGNS, True, False, False, has_spread=has_spread)
+    found = recommend([equation, other], MEASURED, np.ones(40, bool), False)
+    assert found.ranking[0].name == expected
