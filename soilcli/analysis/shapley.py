@@ -18,7 +18,7 @@ from soilcli.models.folds import mix_numbers
 from soilcli.models.predictor import Predictor
 from soilcli.tabular.gaps import is_text
 
-QUICK_SECONDS = 0.7
+QUICK_SECONDS = 0.6
 """What a default run spends on a table of up to 200 rows."""
 MAX_EXACT_INPUTS = 10
 MAX_INTERACTING = 6

@@ -184,8 +184,9 @@ def _leading_input(results: TargetView, model: str) -> Iterator[str]:
     for method in ("cluster", *ranked["method"].unique()):
         rows = ranked[ranked["method"] == method]
         first = rows.loc[(rows["rank"] == 1) & (rows["value"] > 0), "input"]
-        if len(first) and len(results.about.inputs) > 1 and rows["value"].notna().all():
+        stands_out = len(first) < len(rows) or len(rows) == 1 < len(results.about.inputs)
+        if len(first) and stands_out and rows["value"].notna().all():
             is_cluster = first.iloc[0] not in results.about.inputs
             together = " (inputs joined by + move together)" * is_cluster
-            yield f"The model depends most on {listed(first)}{together}."
+            yield f"The model depends most on {listed(first, 5)}{together}."
             return

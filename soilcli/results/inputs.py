@@ -1,20 +1,31 @@
 """The result tables that say how the inputs act on the models."""
 
+import math
 from collections.abc import Iterator
 
 from soilcli.analysis.sensitivity.ranking import rank_sum
+from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.results.definition import Content, Row, for_each_model, result_table
 from soilcli.results.values import ModelResult, TargetResults
 
 
 @result_table(
     {"model": str, "method": str, "input": str, "value": float, "rank": int, "note": str}
-    | {"first_order": float}
+    | {"first_order": float, "low": float, "high": float, "rank_low": int, "rank_high": int}
+    | {"first_order_low": float, "first_order_high": float}
 )
 @for_each_model
 def sensitivity(model: ModelResult, _: TargetResults) -> Iterator[Row]:
     for method, importances in model.explanation.sensitivity.items():
-        yield from (vars(importance) | {"method": method} for importance in importances)
+        least = -math.inf if METHODS[method].may_be_negative else 0.0
+        for each in importances:
+            yield vars(each) | {
+                "method": method,
+                "low": max(each.value - each.margin, least),
+                "high": each.value + each.margin,
+                "first_order_low": each.first_order - each.first_order_margin,
+                "first_order_high": each.first_order + each.first_order_margin,
+            }
 
 
 @result_table({"input": str, "total": int, "rank": int})

@@ -12,6 +12,7 @@ from soilcli.analysis.shapley import Shapley
 from soilcli.analysis.verdict import TargetVerdict
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
+from soilcli.models.fold_model import FoldModel
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
 from soilcli.spec.schema import Config
@@ -75,6 +76,7 @@ class ModelResult:
     history: np.ndarray
     """The training RMSE after each step of the fit; of the logarithm if `logged`."""
     impurity: dict[str, float]
+    fold_models: list[FoldModel]
     explanation: Explanation = field(default_factory=Explanation)
 
     @property

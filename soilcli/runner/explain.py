@@ -36,6 +36,7 @@ class ExplainTask:
             config.seed,
             model.impurity,
             model.beats_the_mean,
+            model.fold_models,
             seconds=_ASKED_SECONDS if "shap" in config.sensitivity else quick,
         )
         methods = methods_for(config.sensitivity, model.name == results.ranking[0])

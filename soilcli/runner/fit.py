@@ -4,6 +4,7 @@ import time
 import traceback
 from dataclasses import dataclass, field
 from functools import cache
+from json import dumps
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from soilcli.models.predictor import GROUP, save
 from soilcli.models.ranking import RunSortKey, run_sort_key
 from soilcli.models.registry import MODEL_TYPES
 from soilcli.runner.plan import FitTask
+
+_MAX_FOLD_BYTES = 20_000_000  # A larger model of a fold is not kept for the explanations.
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,9 @@ def _fit(task: FitTask) -> FitResult:
     kept = {}
     if task.keeps_model:
         shares = dict(zip(X, getattr(estimator, "feature_importances_", []), strict=False))
+        saved = save(estimator.predictor_)
         kept = {
-            "predictor": save(estimator.predictor_),
+            "predictor": saved if held is None or len(dumps(saved)) <= _MAX_FOLD_BYTES else None,
             "history": estimator.history_,
             "impurity": shares and {name: shares.get(name, 0.0) for name in columns},
         }

@@ -110,7 +110,7 @@ class ModelPlan:
                     training_part=partition.is_train,
                     held_out=held,
                     experiment_seed=setup.seed,
-                    keeps_model=is_stored and not inner,
+                    keeps_model=is_stored,
                     seconds=seconds,
                 )
 

@@ -77,6 +77,7 @@ def _model(fits: TargetFits, name: str, rows: TargetRows, selection: Selection) 
         weights=fit.weights,
         history=np.array(fit.result.history if fit.result else []),
         impurity=fit.result.impurity if fit.result else {},
+        fold_models=fit.fold_models(),
     )
 
 

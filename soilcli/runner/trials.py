@@ -7,9 +7,10 @@ from itertools import groupby
 import numpy as np
 
 from soilcli.models.ensemble.blending import Blend, blend, weighted
-from soilcli.models.ensemble.predictor import blended_spread
+from soilcli.models.ensemble.predictor import Ensemble, blended_spread
 from soilcli.models.ensemble.settings import EnsembleSettings
 from soilcli.models.filled import Filled
+from soilcli.models.fold_model import FoldModel
 from soilcli.models.not_negative import NotNegative
 from soilcli.models.predictor import Predictor, load
 from soilcli.models.ranking import best_run, mean_squared_error
@@ -66,18 +67,33 @@ class TrialFit:
         weights = self.blend.weights.tolist() if self.blend else []
         return dict(zip(self.members, weights, strict=True))
 
-    def predictor(self) -> Predictor:
+    @property
+    def has_fold_models(self) -> bool:
+        kept = all(result.predictor for result in self.fold_results)
+        return kept and all(member.has_fold_models for member in self.members.values())
+
+    def fold_models(self) -> list[FoldModel]:
+        is_train, results = self.plan.partition.is_train, self.fold_results
+        return [
+            FoldModel(self.predictor(k), held[is_train], results[k].impurity if results else {})
+            for k, held in enumerate(self.plan.folds if self.has_fold_models else [])
+        ]
+
+    def predictor(self, fold: int | None = None) -> Predictor:
+        """Return the model of all training rows, or the one without the fold at this position."""
         predictor: Predictor
         if self.blend:
-            predictor = self.blend.predictor(self._member_predictors())
+            weights = self.blend.weights if fold is None else self.blend.fold_weights[fold]
+            predictor = Ensemble.of(weights, self._member_predictors(fold))
         else:
-            assert self.result
-            predictor = load(self.result.predictor)
+            result = self.result if fold is None else self.fold_results[fold]
+            assert result
+            predictor = load(result.predictor)
         return NotNegative(predictor) if self.not_negative else predictor
 
-    def _member_predictors(self) -> list[Predictor]:
+    def _member_predictors(self, fold: int | None) -> list[Predictor]:
         """If some members were fitted with the gaps, the others must fill them for themselves."""
-        members = [fit.predictor() for fit in self.members.values()]
+        members = [fit.predictor(fold) for fit in self.members.values()]
         dataset, is_train = self.plan.setup.dataset, self.plan.partition.is_train
         if dataset.missing != "keep" or not any(member.takes_gaps for member in members):
             return members

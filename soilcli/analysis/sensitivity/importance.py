@@ -1,8 +1,8 @@
 """What a sensitivity method takes and what it returns."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from soilcli.analysis.shapley import Shapley, shapley
+from soilcli.analysis.statistics import correlation_matrix
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
+from soilcli.models.fold_model import FoldModel
 from soilcli.models.predictor import Columns
 
-_MAX_ROWS = 1000
+MAX_ROWS = 1000
 _BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
 
@@ -29,6 +31,7 @@ class ModelAndRows:
     impurity: Mapping[str, float] = field(default_factory=dict)
     """For trees, each input's share of the squared error that the splits removed."""
     beats_the_mean: bool = True
+    folds: Sequence[FoldModel] = ()
     seconds: float = 1.0
     """The estimated time that the Shapley values may take."""
 
@@ -43,19 +46,27 @@ class ModelAndRows:
         return float(1e-9 * measured.std() + 1e-12 * np.abs(measured).max())
 
     @cached_property
+    def certain_poles(self) -> list[Pole]:
+        return [pole for pole in self.model.predictor.poles(self.model.box) if pole.certain]
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        return correlation_matrix(self.sampled(self.train).drop(columns=self.model.target))
+
+    @cached_property
     def shapley(self) -> Shapley:
         rows = self.sampled(self.train)[[column.name for column in self.model.inputs]]
         return shapley(self.model.predictor, rows, self.seconds, self.seed)
 
-    def sampled(self, rows: pd.DataFrame, most: int = _MAX_ROWS) -> pd.DataFrame:
+    def sampled(self, rows: pd.DataFrame, most: int = MAX_ROWS) -> pd.DataFrame:
         """Return these rows or, for a large table, a seeded sample of them."""
         if len(rows) <= most:
             return rows
         return rows.sample(most, random_state=np.random.default_rng(self.seed))
 
-    def sample(self, rows: pd.DataFrame) -> Columns:
+    def sample(self, rows: pd.DataFrame, most: int = MAX_ROWS) -> Columns:
         """Return `sampled` as arrays."""
-        rows = self.sampled(rows)
+        rows = self.sampled(rows, most)
         return {name: rows[name].to_numpy() for name in rows.columns}
 
     def stays_near(self, predicted: ArrayLike) -> bool:
@@ -72,9 +83,28 @@ class Importance:
     input: str
     value: float
     note: str = ""
+    errors: tuple[float, ...] = ()
+    """The value's uncertainty, as `analysis/uncertainty.py` gives it."""
     first_order: float = math.nan
     """The first-order Sobol index."""
+    first_order_margin: float = math.nan
     rank: float = math.nan
+    rank_low: float = math.nan
+    rank_high: float = math.nan
+    """The first and last place that it could have by itself."""
+
+    @property
+    def margin(self) -> float:
+        """Half of the width of the value's confidence interval."""
+        return math.hypot(*self.errors) if self.errors else math.nan
+
+
+def with_errors(found: list[Importance], errors: np.ndarray) -> list[Importance]:
+    """An input that the model does not use has no error, whatever the folds' models do."""
+    return [
+        replace(each, errors=tuple(column * (each.value != 0)))
+        for each, column in zip(found, errors.T, strict=True)
+    ]
 
 
 def share_or_zero(value: float) -> float:

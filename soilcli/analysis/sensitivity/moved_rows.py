@@ -2,18 +2,30 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from soilcli.analysis.curves import predict_cases, values_of
-from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows, pole_note
+from soilcli.analysis.sensitivity.importance import (
+    MAX_ROWS,
+    Importance,
+    ModelAndRows,
+    pole_note,
+    with_errors,
+)
 from soilcli.analysis.statistics import collinear_clusters
+from soilcli.analysis.uncertainty import held_out_errors
 from soilcli.expression.evaluate import Box
+from soilcli.expression.poles import Pole
 from soilcli.models.fitted import Input
 from soilcli.models.predictor import Columns
 
 _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.
 _MAX_LEVELS = 20
+_MIN_TEST_ROWS = 5
+_SEEN_ROWS = "Scored on the training rows, so it includes any noise that the model has learned."
 
 _Moves = dict[tuple[str, ...], list[Columns]]  # Each group of inputs, and its new values.
 
@@ -44,20 +56,67 @@ def cluster_permutation(subject: ModelAndRows) -> list[Importance]:
 
 
 def _permuted(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:
-    """Return the mean rise in test RMSE when a group of inputs takes another row's values.
+    """Return the mean rise in RMSE on unseen rows: the test rows, or else each fold in turn."""
+    by_fold = [
+        _rises(
+            replace(subject, model=replace(subject.model, predictor=fold.predictor)),
+            subject.train[fold.held],
+            groups,
+            1 + _SHUFFLED_ROWS // len(subject.folds),
+        )
+        for fold in subject.folds
+    ]
+    if len(subject.test) >= _MIN_TEST_ROWS:
+        found = _rises(subject, subject.test, groups, _SHUFFLED_ROWS)
+    elif by_fold:
+        found = [
+            _mean_of_folds(subject, *both)
+            for both in zip(groups, zip(*by_fold, strict=True), strict=True)
+        ]
+    else:
+        found = _rises(subject, subject.train, groups, _SHUFFLED_ROWS)
+        return [replace(each, note=f"{each.note} {_SEEN_ROWS}".strip()) for each in found]
+    repeats = [[each.value for each in of_fold] for of_fold in by_fold]
+    return with_errors(found, held_out_errors(repeats, len(repeats))) if repeats else found
 
-    That row is drawn from the whole table. The test rows may all be of one soil, and shuffling
+
+def _mean_of_folds(
+    subject: ModelAndRows, group: list[str], by_fold: Sequence[Importance]
+) -> Importance:
+    """The stored model's own inputs and poles count, and those of a fold's model do not."""
+    model, name = subject.model, by_fold[0].input
+    if set(group).isdisjoint(model.predictor.columns):
+        return Importance(name, 0.0)
+    values = np.array([each.value for each in by_fold])
+    defined, sizes = np.isfinite(values), np.array([fold.held.sum() for fold in subject.folds])
+    pole = next((pole for pole in subject.certain_poles if set(pole.columns) & set(group)), None)
+    if defined.mean() <= 0.5 or (pole and not defined.all()):
+        return by_fold[defined.argmin()]
+    value = float(np.average(values[defined], weights=sizes[defined]))
+    return Importance(name, value, _beside(pole) if pole else "")
+
+
+def _rises(
+    subject: ModelAndRows, scored: pd.DataFrame, groups: list[list[str]], n_moved: int
+) -> list[Importance]:
+    """Return the mean rise in these rows' RMSE when a group of inputs takes another row's values.
+
+    That row is drawn from the whole table. The scored rows may all be of one soil, and shuffling
     among them alone would leave that soil's properties unchanged.
     """
-    rows = subject.sample(subject.test if len(subject.test) >= 5 else subject.train)
-    donors, n = subject.all_rows, len(rows[subject.model.target])
-    rng = np.random.default_rng(subject.seed)
-    draws = [rng.permutation(len(donors))[:n] for _ in range(min(30, _SHUFFLED_ROWS // n))]
+    rows = subject.sample(scored, min(n_moved, MAX_ROWS))
+    n, rng = len(rows[subject.model.target]), np.random.default_rng(subject.seed)
+    donors = {name: column.to_numpy() for name, column in subject.all_rows.items()}
+    draws = [rng.permutation(len(subject.all_rows))[:n] for _ in range(min(30, n_moved // n))]
     moves: _Moves = {
-        tuple(group): [{name: donors[name].to_numpy()[draw] for name in group} for draw in draws]
+        tuple(group): [{name: donors[name][draw] for name in group} for draw in draws]
         for group in groups
     }
     return _moved_errors(subject, rows, moves, subject.model.box, as_increase=True)
+
+
+def _beside(pole: Pole) -> str:
+    return f"No moved row lands on the pole. {pole.message}"
 
 
 def _moved_errors(
@@ -83,7 +142,7 @@ def _moved_errors(
         elif not math.isfinite(value):
             value, note = math.nan, "Not ranked: some rows land on a pole, and have no prediction."
         elif pole:
-            note = f"No moved row lands on the pole. {pole.message}"
+            note = _beside(pole)
         results.append(Importance(" + ".join(group), value, note))
     return results
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows
 from soilcli.analysis.sensitivity.registry import METHODS
@@ -14,6 +16,7 @@ from soilcli.analysis.sensitivity.registry import METHODS
 _NO_SKILL = "Not ranked: the model predicts unseen rows no better than their mean does."
 _CONSTANT = "Not ranked: the model uses no input."
 _NO_EFFECT = "Not ranked: it has no measurable effect."
+_TWIN_R = 0.95  # The rows cannot say which of two inputs acts if they are this correlated.
 
 
 def rank_inputs(asked: Iterable[str], subject: ModelAndRows) -> dict[str, list[Importance]]:
@@ -31,13 +34,39 @@ def sensitivity(method: str, subject: ModelAndRows) -> list[Importance]:
         return [replace(importance, note=_CONSTANT) for importance in found]
     if not subject.beats_the_mean:
         return [replace(importance, note=_NO_SKILL) for importance in found]
-    places = ranks([importance.value for importance in found])
+    if METHODS[method].plain_ranks:
+        places = ranks([importance.value for importance in found])
+        found = [replace(each, rank=rank) for each, rank in zip(found, places, strict=True)]
+    else:
+        found = _with_shared_ranks(found, subject.correlations)
     return [
-        replace(importance, note=_NO_EFFECT)
-        if importance.value <= 0 and not METHODS[method].ranks_unused
-        else replace(importance, rank=rank)
-        for importance, rank in zip(found, places, strict=True)
+        replace(each, note=_NO_EFFECT, rank=np.nan, rank_low=np.nan, rank_high=np.nan)
+        if each.value <= 0 and not METHODS[method].ranks_unused
+        else each
+        for each in found
     ]
+
+
+def _with_shared_ranks(found: list[Importance], correlations: pd.DataFrame) -> list[Importance]:
+    """From the top down, an input shares the current rank unless it is clearly below its first."""
+    ranked = sorted((each for each in found if each.value > 0), key=lambda each: -each.value)
+    if not ranked:
+        return found
+    names, values = [each.input for each in ranked], np.array([each.value for each in ranked])
+    errors = np.nan_to_num([each.errors for each in ranked])
+    twins = correlations.reindex(index=names, columns=names).abs().to_numpy() >= _TWIN_R
+    above = (values[:, None] - values > cdist(errors, errors) + 1e-12 * values[0]) & ~twins
+    leaders = [0]
+    for at in range(1, len(names)):
+        leaders.append(at if above[leaders[-1], at] else leaders[-1])
+    places: dict[str, dict[str, Any]] = {}
+    for at, name in enumerate(names):
+        leaders[at] = min(leaders[other] for other in (at, *np.flatnonzero(twins[at])))
+        places[name] = {"rank": leaders[at] + 1}
+        if errors.size:
+            places[name]["rank_low"] = 1 + min(leaders[at], above[:, at].sum())
+            places[name]["rank_high"] = len(names) - above[at].sum()
+    return [replace(each, **places.get(each.input, {})) for each in found]
 
 
 def ranks(values: ArrayLike) -> np.ndarray:

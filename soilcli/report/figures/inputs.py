@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from soilcli.analysis.curves import poles_along
-from soilcli.analysis.sensitivity.registry import METHODS
+from soilcli.analysis.sensitivity.registry import METHODS, TOO_CORRELATED
 from soilcli.models.fitted import FittedModel
 from soilcli.phrases import listed
 from soilcli.report.figures.data import MAX_INPUTS
@@ -19,43 +19,59 @@ from soilcli.report.figures.writer import FigureWriter
 from soilcli.report.view import TargetView
 
 _MAX_CURVES = 12
+_WILD = 4  # An axis ends at so many times the best model's largest value.
+_ENDS = ["value", "low", "high"]
 
 
 def draw_importance(results: TargetView, writer: FigureWriter) -> None:
     rows = results.table("sensitivity")
     if rows.loc[rows["method"] == "shap", "model"].nunique() == 1:  # It has figures of its own.
         rows = rows[rows["method"] != "shap"]
-    methods = {str(method): part for method, part in rows.groupby("method", sort=False)}
-    if not methods:
+    ranked = rows[rows.groupby(["method", "model"])["rank"].transform("count") > 0]
+    methods = {
+        str(method): drawn if len(drawn) else part
+        for method, part in ranked.groupby("method", sort=False)
+        for drawn in [part[part["model"].isin(results.drawn_models)]]
+    }
+    if not methods or not (results.usable or results.draws_every_model):
         return
-    names = {method: _by_rank(part)[:MAX_INPUTS] for method, part in methods.items()}
+    shown = pd.concat(methods.values())
+    names = {
+        method: list(_of_best_model(results, part)["input"][:MAX_INPUTS])
+        for method, part in methods.items()
+    }
     room = 1.2 if len(methods) in (1, 2, 4) else 0.9
     labels = {
         name: wrapped(name, room, 2 if room > 1 else 3)
-        for shown in names.values()
-        for name in shown
+        for of_method in names.values()
+        for name in of_method
     }
-    step = max(0.065 * rows["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
+    step = max(0.085 * shown["model"].nunique(), *(text_height(t) + 0.05 for t in labels.values()))
     height = max(1.0, step * max(map(len, names.values())))
-    meanings = "; ".join(f"{method}: {METHODS[method].meaning}" for method in methods)
-    caption = f"How much each input matters to {results.target} ({meanings})."
+    meanings = " ".join(f"{METHODS[name].title}: {METHODS[name].meaning}." for name in methods)
+    caption = f"How much each input matters to {results.target}. {meanings}"
+    caption += " A pale bar is a 95 % confidence interval." * bool(shown["high"].notna().any())
     with writer.figure(
         "importance", "sensitivity", caption, len(methods), columns=3, height=height
     ) as grid:
         for axes, (method, part) in zip(grid.axes, methods.items(), strict=True):
             _importance(results, grid, axes, part, names[method])
             axes.set_yticks(range(len(names[method])), [labels[name] for name in names[method]])
-            axes.set(title=method.capitalize(), xlabel=results.importance_label(method))
+            axes.set(title=METHODS[method].title, xlabel=results.importance_label(method))
         if len(unranked := rows.loc[rows["value"].isna(), "model"].unique()):
             grid.notes.append(
                 f"Where a pole would decide a value of {listed(unranked)}, none is drawn."
             )
+        if shown["note"].str.contains(TOO_CORRELATED).any():
+            grid.notes.append(f"{TOO_CORRELATED}.")
         if len(results.about.inputs) > MAX_INPUTS:
             grid.notes.append(f"The first {MAX_INPUTS} inputs are shown.")
 
 
-def _by_rank(rows: pd.DataFrame) -> list[str]:
-    return list(rows.groupby("input", sort=False)["rank"].mean().sort_values(kind="stable").index)
+def _of_best_model(results: TargetView, rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the best of these models, the most important input first."""
+    places = rows["model"].map(results.table("ranking").set_index("model")["rank"])
+    return rows[places == places.min()].sort_values("value", ascending=False, kind="stable")
 
 
 def _importance(
@@ -63,7 +79,7 @@ def _importance(
 ) -> None:
     models = list(rows.groupby("model", sort=False))
     for place, (model, part) in enumerate(models):
-        x = part.set_index("input")["value"].reindex(names).to_numpy(float)
+        x, low, high = part.set_index("input").reindex(names)[_ENDS].to_numpy(float).T
         y = np.arange(len(names)) + 0.75 * ((place + 0.5) / len(models) - 0.5)
         style: ArtistStyle = series(results.models.index(str(model))) | {
             "linestyle": "-",
@@ -71,6 +87,11 @@ def _importance(
         }
         stems = np.column_stack([0 * x, x, np.nan * x]).ravel()
         grid.legend[str(model)] = axes.plot(stems, y.repeat(3), markevery=(1, 3), **style)[0]
+        axes.hlines(y, low, high, style["color"], linewidth=4, alpha=0.25)
+    # The best model sets the scale, so that a wild one does not flatten the others.
+    reach = _WILD * _of_best_model(results, rows)["value"].max()
+    ends = np.append(rows[_ENDS].to_numpy(float), 0.0)
+    axes.set_xlim(limits(ends.clip(-reach, reach), []))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
 

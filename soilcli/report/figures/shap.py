@@ -12,7 +12,7 @@ from soilcli.render.words import number, plain, quantity, with_unit
 from soilcli.report.figures.labels import wrapped
 from soilcli.report.figures.marks import name_x_ticks, scatter
 from soilcli.report.figures.panels import PanelGrid
-from soilcli.report.figures.style import AMBER, BLUE, GREY, INK, ORANGE
+from soilcli.report.figures.style import AMBER, BLUE, GREY, INK, ORANGE, SKY
 from soilcli.report.figures.writer import FigureWriter
 from soilcli.report.shap_view import ShapView
 from soilcli.report.view import TargetView
@@ -39,15 +39,22 @@ def _bar(results: TargetView, shap: ShapView, writer: FigureWriter) -> None:
         f"How far each input moves the predicted {results.target}, on average (SHAP). {shap.scope}"
     )
     with writer.figure("shap-bar", "sensitivity", caption, **_shape(len(sizes))) as grid:
-        _bars(grid.axes[0], sizes)
+        ends = results.table("sensitivity", model=shap.model, method="shap").set_index("input")
+        ends = ends.loc[sizes.index].dropna(subset="high")
+        _bars(grid.axes[0], sizes, ends["high"].reindex(sizes.index).fillna(sizes))
+        if len(ends):
+            lines = sizes.index.get_indexer(ends.index)
+            whiskers = grid.axes[0].hlines(lines, ends["low"], ends["high"], INK, linewidth=0.8)
+            grid.legend["95 % confidence interval"] = whiskers
         grid.axes[0].set_xlabel(results.importance_label("shap"))
         _note_cut(grid, shap)
 
 
-def _bars(axes: Axes, sizes: pd.Series) -> None:
-    bars = axes.barh(range(len(sizes)), sizes, 0.65, color=BLUE)
-    axes.bar_label(bars, [number(size, 3) for size in sizes], padding=3)
-    axes.set_xlim(0, 1.25 * sizes.max())
+def _bars(axes: Axes, sizes: pd.Series, labelled_at: pd.Series) -> None:
+    axes.barh(range(len(sizes)), sizes, 0.65, color=SKY)
+    for line, (size, x) in enumerate(zip(sizes, labelled_at, strict=True)):
+        axes.annotate(number(size, 3), (x, line), (3, 0), textcoords="offset points", va="center")
+    axes.set_xlim(0, 1.25 * labelled_at.max())
     _name_lines(axes, list(sizes.index))
 
 
@@ -155,7 +162,7 @@ def _interactions(results: TargetView, shap: ShapView, writer: FigureWriter) -> 
     )
     with writer.figure("shap-interactions", "sensitivity", caption, **_shape(len(sizes))) as grid:
         labels = [" × ".join(wrapped(name, 0.95, 1) for name in pair) for pair in sizes.index]
-        _bars(grid.axes[0], sizes.set_axis(labels))
+        _bars(grid.axes[0], sizes.set_axis(labels), sizes)
         grid.axes[0].set_xlabel(with_unit("Mean |SHAP interaction value|", results.unit))
 
 

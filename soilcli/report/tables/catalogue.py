@@ -44,6 +44,7 @@ OF_A_TARGET = (
     inputs.rank_sum,
     inputs.shap_values,
     inputs.by_rank,
+    inputs.sobol_indices,
     inputs.importance,
 )
 """The functions that yield a target's tables, in the order of the report."""

@@ -10,9 +10,10 @@ from soilcli.phrases import listed
 from soilcli.render.table import ShownTable, whole
 from soilcli.render.words import quantity, with_unit
 from soilcli.report.shap_view import ShapView
-from soilcli.report.view import TargetView
+from soilcli.report.view import TargetView, cells
 
 _MAX_NOTES = 6
+_PLACES = ("rank_low", "rank_high")
 _TREND_BINS = 8
 _AGAINST_TREND = 0.2  # A trend is clear if the steps against it are below this share of it.
 
@@ -25,6 +26,13 @@ def importance(results: TargetView) -> Iterator[ShownTable]:
         values = rows.pivot(index="input", columns="model", values="value")
         values = values.reindex(index=rows["input"].unique(), columns=rows["model"].unique())
         notes = _notes(rows)
+        best = rows[rows["model"] == results.about.recommended].set_index("input")
+        if method != "sobol" and best["high"].notna().any():
+            ends = best[["low", "high"]].set_axis(["Lower limit", "Upper limit"], axis=1)
+            values = pd.concat([values, ends], axis=1)
+            notes.insert(
+                0, f"The limits are the 95 % confidence interval for {best['model'].iloc[0]}."
+            )
         yield ShownTable(
             f"Importance of the inputs to {results.target}, by the {method} method",
             ["Input", *values.columns],
@@ -34,6 +42,21 @@ def importance(results: TargetView) -> Iterator[ShownTable]:
             section="sensitivity",
             folded=True,
         )
+
+
+def sobol_indices(results: TargetView) -> Iterator[ShownTable]:
+    rows = results.table("sensitivity", method="sobol").dropna(subset="high")
+    columns = ["first_order", "first_order_low", "first_order_high", "value", "low", "high"]
+    limits = ["Lower limit", "Upper limit"]
+    yield ShownTable(
+        f"Sobol indices of the inputs to {results.target}",
+        ["Model", "Input", "First-order index", *limits, "Total index", *limits],
+        cells(rows, ["model", "input", *columns]),
+        notes=["The limits are 95 % confidence intervals, from resampling.", *_notes(rows)],
+        name_columns=2,
+        key=f"sobol/{results.target}",
+        section="sensitivity",
+    )
 
 
 def shap_values(results: TargetView) -> Iterator[ShownTable]:
@@ -98,19 +121,26 @@ def by_rank(results: TargetView) -> Iterator[ShownTable]:
     """Yield the recommended model's ranks by each method, beside the rank sum if there is one."""
     rows = results.table("sensitivity", model=results.about.recommended)
     rows = rows[rows["method"] != "cluster"]  # Its rows are groups of inputs.
-    ranks = {
-        str(method).capitalize(): of_method.set_index("input")["rank"]
-        for method, of_method in rows.groupby("method", sort=False)
-    }
-    ranks["Rank sum"] = results.table("ranks").set_index("input")["rank"]
-    shown = pd.DataFrame(ranks).dropna(how="all").sort_values(list(ranks), kind="stable")
+    columns, order = {}, []
+    for method, of_method in rows.set_index("input").groupby("method", sort=False):
+        order.append(title := METHODS[str(method)].title)
+        columns[title] = of_method["rank"]
+        first, last = (of_method[end].dropna().map("{:.0f}".format) for end in _PLACES)
+        if (first != last).any():
+            columns[f"{title}: possible places"] = first.where(first == last, first + " to " + last)
+    columns["Rank sum"] = results.table("ranks").set_index("input")["rank"]
+    by_size = rows.sort_values("value", ascending=False)["input"].drop_duplicates()
+    shown = pd.DataFrame(columns).reindex(by_size).dropna(how="all")
+    notes = ["Rank 1 matters most. Inputs that cannot be told apart share a rank."]
+    if (rows["rank_low"] < rows["rank_high"]).any():
+        notes.append("The possible places allow for the uncertainty of the values, at 95 %.")
     yield ShownTable(
         f"The inputs to {results.target} by rank, for the model {results.about.recommended}",
-        ["Input", *ranks],
-        [list(map(whole, row)) for row in shown.itertuples()],
+        ["Input", *columns],
+        [list(map(whole, row)) for row in shown.sort_values(order, kind="stable").itertuples()],
+        notes=notes,
         key=f"inputs/{results.target}",
         section="sensitivity",
-        folded=True,
     ).without_empty_columns()
 
 
