@@ -75,7 +75,9 @@ def calibrate(rows: WithheldRows, level: float, log: bool) -> Interval | None:
         scores = np.where(defined, errors / interval.calibrated(rows.signs), np.inf)
     margins = _margins(scores, weights, units, interval.levels)
     margin = float(margins[interval.levels.index(level)])
-    return replace(interval, margin=margin, multiples=(margins / margin).tolist() if margin else [])
+    multiples = (margins / margin).tolist() if margin else []
+    correlation = _correlation(_tamed(scores), units)
+    return replace(interval, margin=margin, multiples=multiples, correlation=correlation)
 
 
 def _factors(
@@ -154,10 +156,24 @@ def _degrees_of_freedom(scores: np.ndarray, units: np.ndarray) -> float:
     n, counts = len(scores), np.bincount(units)
     if len(counts) == n:
         return n - 1
-    most = np.quantile(np.abs(scores[np.isfinite(scores)]), 0.95)
-    scores = scores.clip(-most, most)
+    scores = _tamed(scores)
     means = np.bincount(units, scores) / counts
     between, total = np.mean(means**2), np.mean(np.bincount(units, scores**2) / counts)
     # Few units can agree by chance, so the share that is seen is drawn toward 1.
     share = math.sqrt(between / total) if total else 1.0
     return min(n - 1, 1 / (share**2 / (len(counts) - 1) + (1 - share) ** 2 / (n - len(counts))))
+
+
+def _correlation(scores: np.ndarray, units: np.ndarray) -> float | None:
+    """Return the mean product of two scores of one unit, over their mean square."""
+    counts, sums, squares = (np.bincount(units, values) for values in (None, scores, scores**2))
+    several = counts > 1
+    if not squares[several].any():
+        return None
+    products = (sums**2 - squares)[several] / (counts * (counts - 1))[several]
+    return float(np.clip(products.sum() / (squares / counts)[several].sum(), 0.0, 1.0))
+
+
+def _tamed(scores: np.ndarray) -> np.ndarray:
+    most = np.quantile(np.abs(scores[np.isfinite(scores)]), 0.95)
+    return scores.clip(-most, most)

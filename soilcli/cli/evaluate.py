@@ -31,6 +31,7 @@ def evaluate(
     file: Annotated[Path, Argument(metavar="TABLE", help="Rows with inputs and measured results.")],
     target: Annotated[str | None, Option(help="By default each one that the table has.")] = None,
     model: Annotated[str | None, Option(help="By default all of them.")] = None,
+    known: options.Known = None,
     renames: options.Map = None,
     chart: Annotated[
         Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
@@ -48,13 +49,13 @@ def evaluate(
 ) -> None:
     """Score a run's models on another measured table, and list its rows that are out of range."""
     from soilcli.analysis.evaluation import Evaluation
-    from soilcli.cli.new_rows import open_table, print_notes, read_rows
+    from soilcli.cli.new_rows import adjusted_for, known_rows, open_table, print_notes, read_rows
     from soilcli.folder.layout import file_names
     from soilcli.folder.run import load_run
     from soilcli.models.new_rows import NameMap
     from soilcli.report.figures.evaluation import draw_evaluation
 
-    chart_files, csv = ChartFiles(chart, force), output and CsvFile(output, force, [file])
+    chart_files, csv = ChartFiles(chart, force), output and CsvFile(output, force, [file, known])
     run = load_run(folder)
     models = run.ranked_models(target, model)
     names = NameMap.of(renames or [], [ranked[0] for ranked in models.values()])
@@ -64,7 +65,9 @@ def evaluate(
         table = open_table(run, ranked[0], file, reading, names)
         if len(models) == 1 or table.has(names.theirs(name)):
             tables[name], rows = table, read_rows(run, ranked[0], table, names, measured=True)
-            cases += [(fitted, rows) for fitted in ranked]
+            tests = known and known_rows(run, ranked[0], known, reading, names)
+            scored = adjusted_for(rows, ranked, tests) if tests else ranked
+            cases += [(fitted, rows) for fitted in scored]
     if not cases:
         raise InputError(
             f"{file} has none of the run's targets: {listed(map(repr, models))}. If it calls one "
@@ -128,7 +131,7 @@ def _print_rows(result: "Evaluation", first: "FittedModel", table: "Table") -> N
     rows = result.predictions.query("target == @first.target and model == @first.name")
     if seen := int(rows["tested_mix"].sum()):
         out.print(
-            f"The models were fitted to the very mixes of {seen:,} of these rows. Those are no "
+            f"The models have seen the very mixes of {seen:,} of these rows. Those are no "
             "test of a new mix, and flatter the scores."
         )
     outside = rows[~rows["in_range"]]

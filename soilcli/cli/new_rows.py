@@ -13,6 +13,7 @@ from soilcli.errors import TableError
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
+from soilcli.models.known import with_known
 from soilcli.models.new_rows import NameMap, NewRows
 from soilcli.phrases import counted
 from soilcli.tabular.gaps import is_missing
@@ -61,6 +62,41 @@ def read_rows(
             lack = f"{counted(len(gaps), 'row')} {'lack' if len(gaps) > 1 else 'lacks'}"
             err.print(f"{lack} {column.name}, the first at {first}: {outcome}.")
     return rows
+
+
+def known_rows(
+    run: Run, model: FittedModel, file: Path, given: ReadOptions, names: NameMap
+) -> NewRows:
+    """Read the table of --known. The options for the layout of another table do not apply."""
+    table = open_table(
+        run, model, file, replace(given, sheet=None, header_row=None, last_row=None), names
+    )
+    rows = read_rows(run, model, table, names.among(table.names), measured=True)
+    print_notes([table])
+    return rows
+
+
+def adjusted_for(rows: NewRows, models: Sequence[FittedModel], known: NewRows) -> list[FittedModel]:
+    """Return one target's models given the known tests, and say what these did to the first."""
+    assert known.measured is not None
+    first, tested = models[0], ~np.isnan(known.measured)
+    adjusted = [with_known(model, known.columns, known.measured, known.place) for model in models]
+    before = first.predict(known.columns)
+    measured, predicted = known.measured[tested].mean(), before["predicted"][tested].mean()
+    err.print(
+        f"{first.target} is adjusted by {counted(tested.sum(), 'known test')}. The mean result is "
+        f"{measured:.4g}, where {first.name} predicted {predicted:.4g}."
+    )
+    if surprising := int(
+        ((known.measured < before["lower"]) | (known.measured > before["upper"])).sum()
+    ):
+        err.print(f"Outside its interval: {surprising:,} of them. Check their values and units.")
+    if others := int((~adjusted[0].adjusts(rows.columns)).sum()):
+        err.print(
+            f"{counted(others, 'row')} of another {first.group} than the tests': they do not get "
+            "the adjustment for that soil."
+        )
+    return [*adjusted]
 
 
 def print_notes(tables: Sequence[Table]) -> None:

@@ -22,6 +22,10 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Da
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only notices, errors and the folder.")]
 Force = Annotated[bool, Option("--force", help="Replace an output file that exists.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Known = Annotated[
+    Path | None,
+    Option(metavar="TABLE", help="Measured rows of your own soil, to adjust the model."),
+]
 Map = Annotated[
     list[str] | None,
     Option("--map", metavar="THEIRS=OURS", help="Another name of a column or level; repeatable."),

@@ -32,6 +32,7 @@ def predict(
     model: Annotated[str | None, Option(help="By default the recommended one.")] = None,
     point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
     refit: Annotated[bool, Option("--refit", help="Use the model fitted on all rows.")] = False,
+    known: options.Known = None,
     renames: options.Map = None,
     output: Annotated[Path | None, Option(metavar="CSV", help="By default, printed.")] = None,
     force: options.Force = False,
@@ -44,12 +45,12 @@ def predict(
     missing_value: options.MissingValue = None,
 ) -> None:
     """Add `predicted`, `lower`, `upper` and `in_range` to a table's rows."""
-    from soilcli.cli.new_rows import open_table, print_notes, read_rows
+    from soilcli.cli.new_rows import adjusted_for, known_rows, open_table, print_notes, read_rows
     from soilcli.folder.run import load_run
     from soilcli.models.new_rows import NameMap
     from soilcli.tabular.writing import write_csv
 
-    csv = output and CsvFile(output, force, [file])
+    csv = output and CsvFile(output, force, [file, known])
     run = load_run(folder)
     if refit and (point or not run.fitted_on_all_rows):
         raise InputError(
@@ -61,7 +62,10 @@ def predict(
     table = open_table(run, fitted, file, reading, names)
     if run.stand_in:
         err.print("STAND-IN DATA: this model was fitted to generated rows.", style="yellow")
-    rows = _predicted_rows(fitted, table, read_rows(run, fitted, table, names))
+    new = read_rows(run, fitted, table, names)
+    if known:
+        [fitted] = adjusted_for(new, [fitted], known_rows(run, fitted, known, reading, names))
+    rows = _predicted_rows(fitted, table, new)
     print_notes([table])
     if csv:
         return csv.write(rows)

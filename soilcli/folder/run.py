@@ -15,6 +15,7 @@ from soilcli.folder.migrations import migrations
 from soilcli.folder.record import RunRecord
 from soilcli.folder.storage import damaged, read_json, reading, sha256
 from soilcli.models.fitted import FittedModel
+from soilcli.models.known import with_known
 from soilcli.models.new_rows import NameMap, NewRows
 from soilcli.results.finding import Finding
 from soilcli.results.rows import TargetRows
@@ -154,16 +155,19 @@ class Run:
         target: str | None = None,
         model: str | None = None,
         *,
+        known: pd.DataFrame | None = None,
         map: Mapping[str, str] | None = None,
         explain: bool = False,
     ) -> pd.DataFrame:
         """Return `predicted`, `lower`, `upper` and `in_range` for each of these rows.
 
+        `known` holds measured rows of the soil in question, which adjust the model.
         `map` gives the run's name for each column or level that the rows call otherwise.
         `explain` adds `why_outside` and `nearest_row`.
         """
         fitted = self.model(target, model)
         names, codes = NameMap.of((map or {}).items(), [fitted]), self.missing_values(fitted.target)
+        fitted = self.adjusted(fitted, known, names)
         forecast = fitted.forecast(NewRows.of_frame(fitted, rows, names, False, codes).columns)
         more = forecast.explanation(fitted.domain.mixes) if explain else {}
         return pd.DataFrame(forecast.columns() | more, index=rows.index)
@@ -174,6 +178,7 @@ class Run:
         target: str | None = None,
         model: str | None = None,
         *,
+        known: pd.DataFrame | None = None,
         map: Mapping[str, str] | None = None,
     ) -> "Evaluation":
         """Score every model, or this one, on each target that these measured rows have."""
@@ -185,8 +190,19 @@ class Run:
         cases = []
         for name in measured or models:
             new = NewRows.of_frame(models[name][0], rows, names, True, self.missing_values(name))
-            cases += [(fitted, new) for fitted in models[name]]
+            cases += [(self.adjusted(fitted, known, names), new) for fitted in models[name]]
         return Evaluation.of(cases)
+
+    def adjusted(
+        self, model: FittedModel, known: pd.DataFrame | None, names: NameMap | None = None
+    ) -> FittedModel:
+        """Return the model given measured rows of the user's own soil, if there are any."""
+        if known is None:
+            return model
+        names = (names or NameMap()).among([str(name) for name in known])
+        rows = NewRows.of_frame(model, known, names, True, self.missing_values(model.target))
+        assert rows.measured is not None
+        return with_known(model, rows.columns, rows.measured)
 
     def missing_values(self, target: str) -> list[str] | None:
         """Return the codes for a gap that the config declares for this target's table."""

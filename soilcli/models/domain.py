@@ -26,6 +26,7 @@ _MAX_RELATIONS = 30
 _ROUNDING = 0.01  # A relation is never tighter than this share of its input's range.
 _USUAL = 0.98  # Limits follow this quantile of the tested mixes, so that a typo does not set them.
 _SLACK = 1.4
+_MAX_STRAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,21 @@ class Domain:
             relations.append(relation.widened(max(1.0, _SLACK * usual)))
         stored = mixes.stored()
         return cls(stored, limits, relations, _radius(stored))
+
+    def with_rows(self, columns: Columns, measured: np.ndarray, rows: np.ndarray) -> Self:
+        """Return the domain that also holds these tested rows."""
+        limits = {
+            name: [float(end([*ends, *columns[name]])) for end in (np.nanmin, np.nanmax)]
+            for name, ends in self.limits.items()
+        }
+        # Another soil may strain a relation, but a row that breaks it is more likely a mistake.
+        needed = (_SLACK * float(r.deviation(columns, limits).max()) for r in self.relations)
+        relations = [
+            relation.widened(min(max(factor, 1.0), _MAX_STRAIN))
+            for relation, factor in zip(self.relations, needed, strict=True)
+        ]
+        mixes = self.mixes.joined(Mixes.of(columns, measured, rows))
+        return replace(self, mixes=mixes, limits=limits, relations=relations)
 
     def limits_of(self, column: Input) -> list[Any]:
         return self.limits.get(column.name, [column.low, column.high])

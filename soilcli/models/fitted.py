@@ -46,36 +46,43 @@ class FittedModel:
 
     def predicted(self, columns: Columns) -> np.ndarray:
         """Return the predictions alone, which is quicker."""
-        return self._predicted(self._read(columns, by_row_number))
+        return self._predicted(self.read(columns))
 
     def judge(self, columns: Columns) -> RangeCheck:
         """Return whether each row is in range, why not, and its nearest tested mix."""
-        return self.domain.judge(self.inputs, self._read(columns, by_row_number))
+        return self.domain.judge(self.inputs, self.read(columns))
 
     def forecast(self, columns: Columns, place: Place = by_row_number) -> Forecast:
-        given = self._read(columns, place)
+        given = self.read(columns, place)
         check = self.domain.judge(self.inputs, given)
         predicted, interval = self._predicted(given), self.interval
         if interval is None:
             return Forecast(predicted, check, None, np.full(len(predicted), np.nan))
-        spread = self.predictor.spread(self._filled(given)) if interval.uses_spread else None
-        signs = signs_of(predicted, check.distance, spread, given, interval.log)
-        return Forecast(
-            predicted, check, interval, interval.margins(signs, given, self.domain.mixes)
-        )
+        margins = self._margins(interval, given, predicted, check.distance)
+        return Forecast(predicted, check, interval, margins)
 
-    def _read(self, columns: Columns, place: Place) -> dict[str, np.ndarray]:
+    def read(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
+        """Return the inputs with their gaps, and under `GROUP` the group if it is given."""
         may_be_new = self.predictor.open_columns
         given = {c.name: c.read(columns, place, c.name in may_be_new) for c in self.inputs}
         if self.group is not None and self.group in columns:
             given[GROUP] = as_text(np.asarray(columns[self.group]))
         return given
 
-    def _filled(self, given: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return given | {column.name: column.filled(given[column.name]) for column in self.inputs}
+    def for_predictor(self, given: Columns) -> dict[str, np.ndarray]:
+        return dict(given) | {
+            column.name: column.filled(given[column.name]) for column in self.inputs
+        }
+
+    def _margins(
+        self, interval: Interval, given: Columns, predicted: np.ndarray, distance: np.ndarray
+    ) -> np.ndarray:
+        spread = self.predictor.spread(self.for_predictor(given)) if interval.uses_spread else None
+        signs = signs_of(predicted, distance, spread, given, interval.log)
+        return interval.margins(signs, given, self.domain.mixes)
 
     def _predicted(self, given: dict[str, np.ndarray]) -> np.ndarray:
-        predicted = self.predictor.predict(self._filled(given))
+        predicted = self.predictor.predict(self.for_predictor(given))
         for column in self.inputs:
             if column.fill is None:
                 predicted[is_missing(given[column.name])] = np.nan

@@ -100,6 +100,8 @@ class Interval:
     known: "Interval | None" = None
     """The margin and factors for a row of one of `groups`. Any other row is of a new group."""
     groups: list[str] = field(default_factory=list)
+    correlation: float | None = None
+    """Of the errors of two rows that were withheld together, as the rows of one soil are."""
 
     @property
     def uses_spread(self) -> bool:

@@ -60,6 +60,12 @@ class Mixes:
         columns = {name: column[which] for name, column in self.columns.items()}
         return type(self)(columns, self.spans, self.rows[which], self.measured[which])
 
+    def joined(self, others: Self) -> Self:
+        """Return both sets with these spans. The others come first, and so win a tie."""
+        columns = {n: np.concatenate([others.columns[n], c]) for n, c in self.columns.items()}
+        rows, measured = np.r_[others.rows, self.rows], np.r_[others.measured, self.measured]
+        return type(self)(columns, self.spans, rows, measured) if len(self) else self
+
     def stored(self) -> Self:
         """Return the mixes that a model keeps: all, or a fixed random sample of very many."""
         count = min(MAX_MIXES, MAX_CELLS // len(self.columns))
@@ -75,7 +81,9 @@ class Mixes:
             f"{name} = {value if isinstance(value, str) else format(value, '.6g')}"
             for name, value in self.mix(position).items()
         )
-        return f"row {self.rows[position]}: {values}, with {target} = {self.measured[position]:.4g}"
+        row = self.rows[position]
+        place = f"row {row}" if row > 0 else f"known row {-row}"
+        return f"{place}: {values}, with {target} = {self.measured[position]:.4g}"
 
     @cached_property
     def filled(self) -> dict[str, np.ndarray]:

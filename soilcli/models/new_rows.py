@@ -1,7 +1,7 @@
 """Another table's rows as a stored model takes them, whatever that table calls its columns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -46,6 +46,11 @@ class NameMap:
 
     def theirs(self, name: str) -> str:
         return self.columns.get(name, name)
+
+    def among(self, headers: Sequence[str]) -> Self:
+        """Keep the names of columns that are there. Known tests may use either table's names."""
+        found = {ours: theirs for ours, theirs in self.columns.items() if matches(theirs, headers)}
+        return replace(self, columns=found)
 
     def with_our_levels(self, name: str, labels: np.ndarray) -> np.ndarray:
         if not (ours := self.levels.get(name)):

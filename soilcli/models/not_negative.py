@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from soilcli.models.predictor import Columns, load, save
+from soilcli.models.predictor import Columns, Predictor, load, save
 from soilcli.models.wrapper import Wrapper
 
 
@@ -17,6 +17,10 @@ class NotNegative(Wrapper):
 
     def predict(self, columns: Columns) -> np.ndarray:
         return not_negative(self.inner.predict(columns))
+
+    def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
+        inner = self.inner.with_rows(columns, measured)
+        return inner and NotNegative(inner)
 
     def to_data(self) -> Any:
         return save(self.inner)

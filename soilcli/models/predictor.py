@@ -105,6 +105,10 @@ class Predictor(ABC):
         """Return the standard deviation that it expects of a new specimen about its prediction."""
         return None
 
+    def with_rows(self, columns: Columns, measured: np.ndarray) -> "Predictor | None":
+        """Return the predictor conditioned exactly on these rows too, without fitting it again."""
+        return None
+
     def spread_to_javascript(self) -> str | None:
         """Return `spread` as `to_javascript` returns `predict`. The calculator needs both."""
         return None

@@ -62,6 +62,14 @@ class Rescaled(Wrapper):
             return None
         return spread * self.scale.span * (self.predict(columns) if self.scale.logged else 1.0)
 
+    def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
+        with np.errstate(all="ignore"):
+            unscaled = np.log(measured) if self.scale.logged else measured
+        if not np.isfinite(unscaled).all():
+            return None
+        inner = self.inner.with_rows(columns, (unscaled - self.scale.low) / self.scale.span)
+        return inner and Rescaled(inner, self.scale)
+
     def spread_to_javascript(self) -> str | None:
         if (spread := self.inner.spread_to_javascript()) is None:
             return None

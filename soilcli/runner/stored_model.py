@@ -71,7 +71,7 @@ def _describe_inputs(dataset: Dataset, is_train: np.ndarray, predictor: Predicto
 
 def _can_use_gaps(predictor: Predictor, name: str, dataset: Dataset, is_train: np.ndarray) -> bool:
     """A tree that has seen no gap in an input would send one to an arbitrary side."""
-    has_seen_gaps = is_missing(dataset.columns[name][is_train]).any()
+    has_seen_gaps = bool(is_missing(dataset.columns[name][is_train]).any())
     return predictor.takes_gaps and (has_seen_gaps or name not in predictor.stepped_columns)
 
 

@@ -74,6 +74,12 @@ def test_the_hardest_quarter_is_covered(sign):
     assert 0.87 < inside.mean() < 0.93 and 0.85 < inside[hardest].mean() < 0.95
 
 
+def test_the_correlation_within_a_site_is_measured():
+    rng, site = np.random.default_rng(0), np.repeat(np.arange(400), 5)
+    y = rng.normal(0, 2, 400)[site] + rng.normal(0, 2, 2000)
+    assert calibrate(withheld(y, 0, site), 0.9, False).correlation == pytest.approx(0.5, abs=0.05)
+
+
 def test_a_bound_is_negative_only_if_a_measurement_was():
     y, predicted = np.random.default_rng(0).exponential(10, 50), np.array([-30.0, 0, 1, 10])
     lower, upper = calibrate(withheld(y, 10), 0.9, False).around(predicted)

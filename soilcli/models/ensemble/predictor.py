@@ -75,6 +75,10 @@ class Ensemble(Predictor):
         said = zip(predictions, spreads, strict=True)
         return blended_spread([weight for weight, _ in self.members], said)
 
+    def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
+        members = [(w, given) for w, m in self.members if (given := m.with_rows(columns, measured))]
+        return Ensemble(tuple(members)) if len(members) == len(self.members) else None
+
     def spread_to_javascript(self) -> str | None:
         if not any(member.spread_to_javascript() for _, member in self.members):
             return None

@@ -1,0 +1,182 @@
+"""A stored model, adjusted to the user's own soil by a few measured rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from soilcli.errors import TableError
+from soilcli.models.ensemble.predictor import Ensemble
+from soilcli.models.fitted import FittedModel
+from soilcli.models.inputs import Input, Place, by_row_number
+from soilcli.models.interval import Interval, normal_multiple
+from soilcli.models.mixes import Mixes
+from soilcli.models.not_negative import NotNegative
+from soilcli.models.predictor import GROUP, Columns, Predictor
+from soilcli.models.soil_error import SoilError
+from soilcli.models.wrapper import Wrapper
+
+MAX_TESTS = 1000
+_UNNAMED = " "  # The soil of tests without a label. No label of a table is blank.
+_WITH_SPREAD = 0.4
+"""A spread narrows with the tests by itself, so only this power of the narrowing is added."""
+
+
+def with_known(
+    model: FittedModel, columns: Columns, measured: np.ndarray, place: Place = by_row_number
+) -> "AdjustedModel":
+    """Return the model given these tests. A row without a result is passed over.
+
+    Tests adjust the rows that have their label in the column `model.group`. If they are all of one
+    soil, they also adjust rows without a label. Tests without a label adjust any new soil.
+    """
+    numbers = _usable_rows(model, columns, measured, place)
+    columns, y = {name: np.asarray(c)[numbers] for name, c in columns.items()}, measured[numbers]
+    given = model.read(columns)
+    labels = given.get(GROUP, np.full(len(y), ""))
+    given[GROUP] = labels = np.where(labels == "", _UNNAMED, labels)
+    forecast, rows = model.forecast(columns), model.for_predictor(given)
+    if interval := model.interval:
+        deviations = forecast.margins / normal_multiple(interval.level)
+    else:  # Only the tests can say how large the errors are.
+        interval, deviations = Interval(0.9, 1.0), np.abs(y - forecast.predicted)
+    new_soil = model.group is not None and not np.isin(labels, interval.groups).all()
+
+    def error_of(predicted: np.ndarray) -> SoilError:
+        spans = model.domain.mixes.spans
+        return SoilError.of(rows, predicted, y, deviations, interval, spans, new_soil)
+
+    inputs = {column.name: given[column.name] for column in model.inputs}
+    parts: dict[str, Any] = {part.name: getattr(model, part.name) for part in fields(FittedModel)}
+    parts |= {
+        "predictor": _adjusted(model.predictor, rows, y, error_of),
+        "inputs": [_reaching(column, inputs[column.name]) for column in model.inputs],
+        "domain": model.domain.with_rows(inputs, y, -1 - numbers),
+        "front": [],
+    }
+    return AdjustedModel(**parts, error=error_of(forecast.predicted), fitted_to=model.domain.mixes)
+
+
+@dataclass(frozen=True)
+class AdjustedModel(FittedModel):
+    """Its range includes the tests, whose row numbers are negative. It is never stored."""
+
+    error: SoilError = field(kw_only=True)
+    fitted_to: Mixes = field(kw_only=True)
+    """The mixes without the tests."""
+
+    def read(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
+        given, soils = super().read(columns, place), np.unique(self.error.tests.columns[GROUP])
+        labels = given.get(GROUP, np.full(len(given[self.inputs[0].name]), ""))
+        if soils.tolist() == [_UNNAMED]:
+            labels = np.where(
+                np.isin(labels, self.interval.groups if self.interval else []), labels, ""
+            )
+        return given | {
+            GROUP: np.where(labels == "", soils[0] if len(soils) == 1 else _UNNAMED, labels)
+        }
+
+    def adjusts(self, columns: Columns) -> np.ndarray:
+        """Return whether each row is of a soil of the tests."""
+        return self.error.applies_to(self.read(columns))
+
+    def _margins(
+        self, interval: Interval, given: Columns, predicted: np.ndarray, distance: np.ndarray
+    ) -> np.ndarray:
+        # The nearness of a test is part of what remains, and must not count twice.
+        margins = super()._margins(interval, given, predicted, self.fitted_to.nearest(given)[1])
+        remaining = self.error.remaining(self.for_predictor(given), predicted)
+        if interval.uses_spread:
+            remaining = np.maximum(remaining, remaining**_WITH_SPREAD)
+        return margins * remaining
+
+
+@dataclass(frozen=True)
+class Corrected(Wrapper):
+    """A predictor plus a share of the error that is expected of `before`."""
+
+    kind = "corrected"
+    before: Predictor
+    error: SoilError
+    share: float = 1.0
+
+    @property
+    def uses_groups(self) -> bool:
+        return True
+
+    @property
+    def equation(self) -> None:
+        return None
+
+    @property
+    def tree(self) -> None:
+        return None
+
+    def predict(self, columns: Columns) -> np.ndarray:
+        predicted = self.inner.predict(columns)
+        before = predicted if self.before is self.inner else self.before.predict(columns)
+        errors = self.share * self.error.expected(columns, before)
+        moved = self.error.tests.interval.moved(predicted, errors)
+        return np.where(self.error.applies_to(columns) & np.isfinite(predicted), moved, predicted)
+
+    def to_data(self) -> Any:
+        raise TypeError("An adjusted model is not stored. Keep the run and the tests.")
+
+    @classmethod
+    def from_data(cls, data: Any) -> Self:
+        raise TypeError("An adjusted model is not stored.")
+
+
+def _adjusted(
+    predictor: Predictor, rows: Columns, y: np.ndarray, error_of: Callable[[np.ndarray], SoilError]
+) -> Predictor:
+    """Condition each part of a predictor that can be, and correct the others."""
+    predicted = predictor.predict(rows)
+    error = error_of(predicted)
+    if exact := predictor.with_rows(rows, y):
+        # A process with a term for the soil needs a correction only where that term is too small.
+        share = error.surprise if predictor.uses_groups else 1.0
+        if share < 0.05:
+            return exact
+        interval = error.tests.interval
+        rest = interval.moved(y, -share * error.expected(rows, predicted))
+        return Corrected(predictor.with_rows(rows, rest) or exact, predictor, error, share)
+    if isinstance(predictor, NotNegative):
+        return NotNegative(_adjusted(predictor.inner, rows, y, error_of))
+    if isinstance(predictor, Ensemble):
+        return Ensemble(tuple((w, _adjusted(m, rows, y, error_of)) for w, m in predictor.members))
+    return Corrected(predictor, predictor, error)
+
+
+def _usable_rows(
+    model: FittedModel, columns: Columns, measured: np.ndarray, place: Place
+) -> np.ndarray:
+    """Return the positions of the rows that have a result, or refuse one that cannot be used."""
+    has_result = ~np.isnan(measured)
+    if not 1 <= (count := int(has_result.sum())) <= MAX_TESTS:
+        fix = "Add them to the table and run again." if count else "Fill in the results."
+        raise TableError(
+            f"--known has {count:,} rows with a measured {model.target}, and takes 1 to "
+            f"{MAX_TESTS:,}. {fix}"
+        )
+    forecast, interval = model.forecast(columns, place), model.interval
+    impossible = ~np.isfinite(measured)
+    if interval and (interval.log or interval.shift is not None):
+        impossible |= measured <= 0 if interval.log else measured < 0
+    faults = {
+        f"the model's {model.target} cannot take this value": impossible,
+        "the model gives no prediction for this row's inputs": ~np.isfinite(forecast.predicted),
+    }
+    for fault, rows in faults.items():
+        if (rows := rows & has_result).any():
+            where = place(int(rows.argmax()), model.target)
+            raise TableError(f"{where}: {fault}. Correct the row, or remove it from --known.")
+    return np.flatnonzero(has_result)
+
+
+def _reaching(column: Input, values: np.ndarray) -> Input:
+    if column.low is None or column.high is None:
+        return column
+    ends = [column.low, column.high, *values]
+    return replace(column, low=float(np.nanmin(ends)), high=float(np.nanmax(ends)))
