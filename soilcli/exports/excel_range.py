@@ -1,7 +1,7 @@
 """The test of `models/domain.py` as formulas, for the complete row that a workbook holds.
 
 The sheet Tested lists the tested mixes, each with its squared distance from that row. The sheet
-Range holds the three tests: of each input, of the relations, and of the distance.
+Range holds each test, with its reason.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from soilcli.exports.cells import put_row, set_widths
 from soilcli.expression.excel import ExcelNotation
 from soilcli.expression.graph import constant
-from soilcli.models.domain import FAR, SAME_MIX, outside_reason
+from soilcli.models.domain import FAR, SAME_MIX, outside_reason, together_reason
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
 
@@ -38,6 +38,9 @@ def write_range_test(book: Workbook, model: FittedModel, rows: dict[int, Input])
     sheet, tests = book["Model"], book.create_sheet("Range")
     valid = f"COUNTIF(Model!G{min(rows)}:G{max(rows)},FALSE)=0"
     failures = [(outside_reason(column), f"NOT(Model!F{row})") for row, column in rows.items()]
+    used = {column.name: f"Model!B{row}>0" for row, column in rows.items()}
+    for first, second in model.domain.never_together:
+        failures.append((together_reason([first, second]), f"AND({used[first]},{used[second]})"))
     put_row(tests, 1, ["Distance to the nearest tested mix", 0])
     if len(model.domain.mixes):
         failures += _write_mixes(book, model, rows, _FIRST_TEST + len(failures))

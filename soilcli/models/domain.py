@@ -26,6 +26,7 @@ _MAX_RELATIONS = 30
 _ROUNDING = 0.01  # A relation is never tighter than this share of its input's range.
 _USUAL = 0.98  # Limits follow this quantile of the tested mixes, so that a typo does not set them.
 _SLACK = 1.4
+_BY_CHANCE = 2.0  # Two inputs exclude each other if so many mixes would be expected to have both.
 _MAX_STRAIN = 3.0
 
 
@@ -95,6 +96,8 @@ class Domain:
     relations: list[Relation] = field(default_factory=list)
     radius: float = 0.0
     """The largest distance to a tested mix that is in range."""
+    never_together: list[list[str]] = field(default_factory=list)
+    """Pairs of inputs, such as two binders, of which every tested mix has at most one."""
 
     @classmethod
     def of(cls, columns: Columns, measured: np.ndarray, rows: np.ndarray) -> Self:
@@ -107,7 +110,7 @@ class Domain:
             usual = float(np.quantile(relation.deviation(mixes.columns, limits), _USUAL))
             relations.append(relation.widened(max(1.0, _SLACK * usual)))
         stored = mixes.stored()
-        return cls(stored, limits, relations, _radius(stored))
+        return cls(stored, limits, relations, _radius(stored), _never_together(mixes))
 
     def with_rows(self, columns: Columns, measured: np.ndarray, rows: np.ndarray) -> Self:
         """Return the domain that also holds these tested rows."""
@@ -122,7 +125,8 @@ class Domain:
             for relation, factor in zip(self.relations, needed, strict=True)
         ]
         mixes = self.mixes.joined(Mixes.of(columns, measured, rows))
-        return replace(self, mixes=mixes, limits=limits, relations=relations)
+        pairs = [pair for pair in self.never_together if not _has_both(columns, pair).any()]
+        return replace(self, mixes=mixes, limits=limits, relations=relations, never_together=pairs)
 
     def limits_of(self, column: Input) -> list[Any]:
         return self.limits.get(column.name, [column.low, column.high])
@@ -144,7 +148,13 @@ class Domain:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         relations = [Relation(**relation) for relation in data["relations"]]
-        return cls(Mixes.from_data(data["mixes"]), data["limits"], relations, data["radius"])
+        return cls(
+            Mixes.from_data(data["mixes"]),
+            data["limits"],
+            relations,
+            data["radius"],
+            data.get("never_together", []),
+        )
 
     def _failures(
         self, inputs: Sequence[Input], columns: Columns, distance: np.ndarray
@@ -159,6 +169,8 @@ class Domain:
             else:
                 tested = [level for level in column.levels if level not in column.pooled]
                 yield outside_reason(column), ~np.isin(values, ["", *tested])
+        for pair in self.never_together:
+            yield together_reason(pair), _has_both(columns, pair)
         if self.relations:
             worst, excess = np.zeros(len(distance), dtype=int), np.ones(len(distance))
             for number, relation in enumerate(self.relations, 1):
@@ -178,6 +190,27 @@ def outside_reason(column: Input) -> str:
     if column.levels is not None:
         return f"too few tested rows have this {column.name}"
     return f"{column.name} is outside its tested range of {column.low:.6g} to {column.high:.6g}"
+
+
+def together_reason(pair: Sequence[str]) -> str:
+    return f"no tested mix has both {pair[0]} and {pair[1]}"
+
+
+def _has_both(columns: Columns, pair: Sequence[str]) -> np.ndarray:
+    return (columns[pair[0]] > 0) & (columns[pair[1]] > 0)
+
+
+def _never_together(mixes: Mixes) -> list[list[str]]:
+    """Return the pairs that chance would often have brought together, and that never were."""
+    names = [name for name in mixes.spans if np.nanmin(mixes.columns[name]) == 0]
+    if len(names) < 2:
+        return []
+    values = np.array([mixes.columns[name] for name in names])
+    used, given = (values > 0).astype(float), np.isfinite(values).astype(float)
+    counts = used @ given.T  # Of the mixes that use one input, those with a value for the other.
+    by_chance = counts * counts.T / np.maximum(given @ given.T, 1)
+    pairs = np.argwhere(np.triu((used @ used.T == 0) & (by_chance >= _BY_CHANCE)))
+    return [[names[first], names[second]] for first, second in pairs]
 
 
 def _limits(values: np.ndarray) -> list[float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from soilcli.models.domain import FAR, SAME_MIX, outside_reason
+from soilcli.models.domain import FAR, SAME_MIX, outside_reason, together_reason
 from soilcli.models.fitted import FittedModel
 from soilcli.models.interval import normal_multiple
 from soilcli.render.words import quantity, with_unit
@@ -116,6 +116,7 @@ def domain_data(model: FittedModel) -> dict[str, Any]:
         ],
         "rows": mixes.rows.tolist(),
         "measured": mixes.measured.tolist(),
+        "neverTogether": [[*pair, together_reason(pair)] for pair in domain.never_together],
         "radius": domain.radius,
         "sameMix": SAME_MIX,
         "far": FAR,

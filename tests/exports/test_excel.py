@@ -79,6 +79,8 @@ def test_names_and_levels_are_text_as_typed(equations, sheet):
 def test_the_whole_mix_is_judged_as_predict_judges_it(run, tmp_path):
     table = blended_mixes()
     model, rows = model_of(table), probes(table, gaps=False)
+    model = replace(model, domain=replace(model.domain, never_together=[["ash", "cement"]]))
+    rows.loc[30:, "cement"], rows["clay"] = 0.0, rows["clay"] + rows["cement"] * (rows.index >= 30)
     write_exports(model, tmp_path)
     check = model.judge(columns_of(rows))
     chosen = np.unique(check.codes, return_index=True)[1]
@@ -88,7 +90,7 @@ def test_the_whole_mix_is_judged_as_predict_judges_it(run, tmp_path):
     sheets = [load_workbook(tmp_path / "done" / p.name, data_only=True)["Model"] for p in paths]
     assert [sheet["C7"].value or "" for sheet in sheets] == [*check.reason[chosen]]
     assert [sheet["B8"].value for sheet in sheets] == [*check.nearest[chosen] + 1]
-    assert len(chosen) >= 4
+    assert len(chosen) >= 5
 
 
 def test_the_bounds_follow_the_mix_as_in_predict(run, tmp_path):

@@ -31,11 +31,22 @@ def test_an_input_past_a_designed_level_is_named_with_its_range():
     assert found == ["days is outside its tested range of 7 to 28"]
 
 
-def test_two_binders_that_were_never_combined_are_far():
+def test_two_binders_that_were_never_combined_are_out_of_range():
     doses = [(dose, 0) for dose in range(9)] + [(0, dose) for dose in range(1, 9)]
     rows = [(*pair, days) for pair, days in product(doses, (7, 28, 90))]
     table = pd.DataFrame(rows, columns=["lime", "cement", "days"], dtype=float)
-    assert reasons(table, (6, 6, 28), (5.5, 0, 59)) == [FAR, ""]
+    both = "no tested mix has both lime and cement"
+    assert reasons(table, (1, 6, 28), (5.5, 0, 59)) == [both, ""]
+
+
+def test_a_hole_among_the_mixes_is_far():
+    rows = [
+        row
+        for row in product(range(11), range(11), (7, 28))
+        if max(abs(row[0] - 5), abs(row[1] - 5)) > 3
+    ]
+    table = pd.DataFrame(rows, columns=["lime", "cement", "days"], dtype=float)
+    assert reasons(table, (5, 5, 28), (5, 1.5, 17)) == [FAR, ""]
 
 
 def test_a_row_with_gaps_is_judged_on_what_it_has():

@@ -32,6 +32,8 @@ def test_the_range_is_judged_alike(page):
     table = blended_mixes()
     table.loc[::11, "days"] = float("nan")
     model, rows = model_of(table), probes(table)
+    model = replace(model, domain=replace(model.domain, never_together=[["ash", "cement"]]))
+    rows.loc[30:, "cement"], rows["clay"] = 0.0, rows["clay"] + rows["cement"] * (rows.index >= 30)
     found = page.evaluate(
         "([domain, rows]) => rows.map((row) => judge(domain, row))",
         [domain_data(model), records(rows)],
@@ -41,7 +43,8 @@ def test_the_range_is_judged_alike(page):
     assert [one["nearest"] for one in found] == check.nearest.tolist()
     assert_allclose([one["distance"] for one in found], check.distance, rtol=1e-12)
     assert all(
-        any(kind in reason for reason in check.reason) for kind in ("outside", "fit", "near")
+        any(kind in reason for reason in check.reason)
+        for kind in ("outside", "fit", "near", "both")
     )
 
 

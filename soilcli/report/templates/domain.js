@@ -30,7 +30,7 @@ function inputReason(domain, row) {
     if (input.required && isGap(row[input.name])) return `${input.name} is missing`;
     if (isOutside(input, row[input.name])) return input.reason;
   }
-  return "";
+  return domain.neverTogether.find(([first, second]) => row[first] > 0 && row[second] > 0)?.[2] ?? "";
 }
 
 function relationReason(domain, row) {
