@@ -14,6 +14,8 @@ _PLACES = [
     "folder.run:Run",
     "folder.run:load_run",
     "api:run",
+    "design.api:design_mix",
+    "report.design_note:write_design_note",
 ]
 _EXPORTS = {place.partition(":")[2]: place for place in _PLACES}
 __all__ = list(_EXPORTS)

@@ -1,161 +1,165 @@
-"""`soilcli design`: the least dose that reaches a strength."""
+"""`soilcli design`: the cheapest mix that meets the requirements."""
 
 import glob
 import json
-from collections.abc import Sequence
+import os
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from soilcli.cli import options
+from soilcli.cli import options, request
+from soilcli.cli.chart import ChartFiles
 from soilcli.cli.console import err, out
-from soilcli.cli.output import OutputFiles, print_backups
+from soilcli.cli.output import CsvFile, OutputFiles, print_backups
+from soilcli.cli.tables import print_table
 from soilcli.errors import InputError
 from soilcli.phrases import listed
-from soilcli.render.words import number, plain, with_unit
 
 if TYPE_CHECKING:
-    from soilcli.design.search import Design
+    from soilcli.design.cheapest import Design
     from soilcli.folder.run import Run
-
-_SOURCE_LABELS = {
-    "minimised": "minimised",
-    "fixed": "fixed by --fix",
-    "held": "not fixed: held at a middle tested value",
-    "follows": "moves with the dose, as in the tested rows",
-    "derived": "follows from the other inputs",
-}
 
 
 def design(
     folder: options.RunFolder,
-    at_least: Annotated[float, Option(metavar="VALUE", help="The strength to reach.")],
-    minimise: Annotated[
-        str, Option("--minimise", "--minimize", metavar="INPUT", help="The dose to keep low.")
-    ],
-    target: Annotated[str | None, Option(help="Needed if the run has several.")] = None,
-    fix: Annotated[
-        list[str] | None, Option(metavar="INPUT=VALUE", help="Set another input; repeatable.")
-    ] = None,
-    model: Annotated[str | None, Option(help="By default the recommended one.")] = None,
-    point: Annotated[int | None, Option(help="A point of the model's front, from 1.")] = None,
+    at_least: request.AtLeast = None,
+    minimise: request.Minimise = None,
+    at_most: request.AtMost = None,
+    target: request.Target = None,
+    fix: request.Fix = None,
+    ranges: request.Range = None,
+    step: request.Step = None,
+    model: request.Model = None,
+    point: request.Point = None,
     bound: Annotated[
-        Literal["lower", "predicted"], Option(help="What must reach the strength.")
-    ] = "lower",
+        Literal["lower", "predicted"] | None,
+        Option(help="What must keep a limit: the interval's bound, or the prediction."),
+    ] = None,
+    file: request.RequestFile = None,
     chart: Annotated[
         Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
+    ] = None,
+    note: Annotated[
+        Path | None, Option(metavar="HTML", help="The design note; by default in RUN/designs.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option(metavar="CSV", help="Write the mix, or those of the front.")
     ] = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find the least dose that reaches a strength within the tested range, and chart it."""
-    from soilcli.design.search import least_dose
-    from soilcli.design.trust import reason_not_to_design
+    """Find the cheapest mix that meets the requirements. Two costs give their best compromises."""
+    from soilcli.design.cheapest import cheapest_mix
+    from soilcli.design.trust import choose_for_design
     from soilcli.folder.run import load_run
+    from soilcli.report.figures.design import draw_design
 
-    if chart and (chart.suffix.lower() not in ("", ".png", ".svg") or chart.is_dir()):
-        raise InputError(f"--chart {chart}: give a file name that ends in .png or .svg.")
-    chart_files = (
-        OutputFiles(_chart_paths(chart.with_suffix("")), "--chart", force) if chart else None
-    )
+    if note and note.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--note {note}: give a file name that ends in .html.")
+    chart_files, csv = ChartFiles(chart, force), output and CsvFile(output, force, [None])
+    note_file = OutputFiles([note], "--note", force) if note else None
     run = load_run(folder)
-    fitted, rows = run.model(target, model, point, final=True), run.rows(target)
-    refitted = point is None and run.config["refit"] == "all"
-    tested = rows.frame if refitted else rows.frame[rows.is_train]
-    fixed = _fixed_values(fix or [], [column.name for column in fitted.inputs])
-    objection = reason_not_to_design(run, fitted.target, fitted.name, point)
-    result = least_dose(fitted, tested, at_least, minimise, fixed, bound, objection)
+    basis = request.basis_from_options(
+        run,
+        file,
+        choose_for_design,
+        at_least=at_least,
+        at_most=at_most,
+        minimise=minimise,
+        target=target,
+        fix=fix,
+        range=ranges,
+        step=step,
+        model=model,
+        point=point,
+        bound=bound,
+    )
+    result = cheapest_mix(basis)
     if run.stand_in:
         notice = "STAND-IN DATA: this model was fitted to generated rows. Do not build with it."
         (err if as_json else out).print(notice, style="yellow")
     if not as_json:
-        _print_design(result, refitted)
-    paths = _draw(result, chart_files, run.stand_in) if chart_files else _draw_in_run(result, run)
-    files = [str(path) for path in paths]
+        _print_design(result)
+    name = _file_name(result, run)
+    charts = chart_files.write(partial(draw_design, result, stand_in=run.stand_in), run.path, name)
+    note = _write_note(result, run, charts[1], note_file, name)
+    if csv:
+        csv.write(result.table())
     if as_json:
-        return print(
-            json.dumps(_json_data(result) | {"stand_in": run.stand_in, "chart": files}, indent=2)
-        )
-    out.print(f"Chart: {listed(files)}")
+        files = {"chart": [str(path) for path in charts], "note": note and str(note)}
+        return print(json.dumps(_json_data(result) | {"stand_in": run.stand_in} | files, indent=2))
+    out.print(f"\nChart: {listed(charts)}")
+    if note:
+        out.print(f"Design note: {note}")
 
 
-def _fixed_values(assignments: list[str], names: list[str]) -> dict[str, str]:
-    fixed = {}
-    for text in assignments:
-        if "=" not in text:
-            raise InputError(f"--fix {text}: write it as INPUT=VALUE.")
-        # A column's name may contain "=", so look for the known names first.
-        known = [name for name in names if text.startswith(f"{name}=")]
-        name = max(known, key=len, default=text.partition("=")[0])
-        if name.strip() in fixed:
-            raise InputError(f"--fix gives {name!r} twice. Keep one value.")
-        fixed[name.strip()] = text[len(name) + 1 :].strip()
-    return fixed
-
-
-def _chart_paths(stem: Path) -> list[Path]:
-    return [Path(f"{stem}.png"), Path(f"{stem}.svg")]
-
-
-def _draw(result: "Design", files: OutputFiles, stand_in: bool) -> Sequence[Path]:
-    from soilcli.report.figures.design import draw_design
-
-    with files.writing() as draft:
-        draw_design(result, draft / files.paths[0].stem, stand_in)
-    return files.paths
-
-
-def _draw_in_run(result: "Design", run: "Run") -> Sequence[Path]:
-    """Replace the run's last chart of this target and dose. An edited one is copied first."""
+def _file_name(result: "Design", run: "Run") -> str:
     from soilcli.folder.layout import file_names
+
+    target = run.record.targets[result.basis.models[0].target].folder
+    costs = "-".join(cost.name for cost in result.basis.costs)
+    return f"design-{target}-{file_names([costs])[costs]}"
+
+
+def _write_note(
+    result: "Design", run: "Run", chart: Path, named: OutputFiles | None, name: str
+) -> Path | None:
+    """Without --note, replace the run's note of this name. An edited one is copied first."""
     from soilcli.report.backups import keeping_edits
+    from soilcli.report.design_note import note_html
 
-    target = run.record.targets[result.model.target].folder
-    name = f"design-{target}-{file_names([result.minimise])[result.minimise]}"
-    files = OutputFiles(_chart_paths(run.path / "figures" / name), "--chart", force=True)
-    with keeping_edits(run.path, [f"figures/{glob.escape(name)}.*"]) as backups:
-        _draw(result, files, run.stand_in)
+    def write(files: OutputFiles) -> Path:
+        with files.writing() as draft:
+            page = note_html(result, run, chart)
+            (draft / files.paths[0].name).write_text(page, encoding="utf-8")
+        return files.paths[0]
+
+    if named:
+        return write(named)
+    if not os.access(run.path, os.W_OK):
+        return None
+    with keeping_edits(run.path, [f"designs/{glob.escape(name)}.html"]) as backups:
+        path = write(OutputFiles([run.path / "designs" / f"{name}.html"], "--note", force=True))
     print_backups(backups)
-    return files.paths
+    return path
 
 
-def _print_design(result: "Design", refitted: bool) -> None:
-    model, shown = result.model, result.proposal or result.strongest
+def _print_design(result: "Design") -> None:
+    from soilcli.report.design_tables import design_tables, verdicts
+
     out.print(result.message, style="bold")
-    if shown:
-        interval = ""
-        if model.interval and shown.lower is not None:
-            level = plain(100 * model.interval.level)
-            interval = f", {level} % interval {number(shown.lower)} to {number(shown.upper)}"
-        out.print(
-            f"Predicted {with_unit(model.target, model.unit)}: {number(shown.predicted)}{interval} "
-            f"(model {model.name}{', refitted on all rows' * refitted})."
-        )
-        for column in model.inputs:
-            value = shown.inputs[column.name]
-            text = value if isinstance(value, str) else plain(value, 5)
-            source = _SOURCE_LABELS[result.sources[column.name]]
-            out.print(f"  {with_unit(column.name, column.unit)} = {text}  [{source}]")
-        measured = plain(shown.nearest_measured)
-        out.print(f"The nearest tested mix is row {shown.nearest_row}, which measured {measured}.")
-    for note in result.notes:
-        out.print(note)
+    for table in design_tables(result):
+        print_table(table)
+    if remarks := [*result.notes, *verdicts(result.basis)]:
+        out.print("\n" + "\n".join(remarks))
 
 
 def _json_data(result: "Design") -> dict[str, object]:
+    basis, proposal, cost = result.basis, result.proposal, result.basis.costs[0]
+    first = basis.models[0]
     return {
-        "target": result.model.target,
-        "model": result.model.name,
-        "at_least": result.at_least,
-        "minimise": result.minimise,
-        "bound": result.bound,
-        "reached": result.proposal is not None,
-        "dose": result.proposal and result.proposal.inputs[result.minimise],
-        "proposal": result.proposal and asdict(result.proposal),
+        "target": first.target,
+        "model": first.name,
+        "at_least": basis.request.at_least.get(first.target),
+        "minimise": cost.name if cost.dose else cost.text,
+        "bound": basis.request.bound,
+        "requirements": [
+            {"target": r.target, "at_least" if r.sign > 0 else "at_most": r.value}
+            | {"model": r.model.name}
+            for r in basis.requirements
+        ],
+        "reached": proposal is not None,
+        "dose": proposal.inputs[cost.name] if proposal and cost.dose else None,
+        "cost": proposal and proposal.costs[cost.name],
+        "proposal": proposal and asdict(proposal),
         "strongest": result.strongest and asdict(result.strongest),
+        "front": [asdict(mix) for mix in result.front],
+        "cheapest_tested": result.cheapest_tested and asdict(result.cheapest_tested),
         "sources": result.sources,
         "message": result.message,
         "notes": result.notes,
+        "verdicts": {choice.model.target: choice.verdict for choice in basis.choices},
     }

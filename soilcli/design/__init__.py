@@ -1,1 +1,1 @@
-"""The least dose that reaches a strength."""
+"""The cheapest mix that meets the requirements, and the mixes to test next."""

@@ -1,77 +1,148 @@
-"""What is asked of a design, checked against the model and its training rows."""
+"""What is asked of a design, from options, a YAML file or Python, before any run is opened."""
 
 import math
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Literal, Self
 
-import pandas as pd
-
-from soilcli.errors import InputError, suggest
-from soilcli.models.fitted import FittedModel, Input
+from soilcli.errors import InputError, SettingError, suggest
+from soilcli.spec.document import Document
 
 Bound = Literal["lower", "predicted"]
+Range = tuple[float | None, float | None]
+
+MAX_COSTS = 2
 
 
-def input_named(model: FittedModel, name: str) -> Input:
-    inputs = {column.name: column for column in model.inputs}
-    if name not in inputs:
-        raise InputError(
-            f"The model of {model.target} has no input {name!r}. {suggest(name, inputs)}"
-        )
-    return inputs[name]
+@dataclass(frozen=True)
+class Request:
+    """Each field is an option of `soilcli design`. Build it with `of`, which checks the values."""
+
+    minimise: list[str] = field(default_factory=list)
+    at_least: dict[str | None, float] = field(default_factory=dict)
+    """By target. `None` stands for `target`, or the run's only one."""
+    at_most: dict[str | None, float] = field(default_factory=dict)
+    fix: dict[str, Any] = field(default_factory=dict)
+    range: dict[str, Range] = field(default_factory=dict)
+    step: dict[str, float] = field(default_factory=dict)
+    target: str | None = None
+    model: str | None = None
+    point: int | None = None
+    bound: Bound = "lower"
+
+    @classmethod
+    def of(cls, **keys: Any) -> Self:
+        return cls().updated(keys)
+
+    def updated(self, keys: Mapping[str, Any]) -> Self:
+        """Return the request with these keys. A mapping is merged, and `None` changes nothing."""
+        changes = {}
+        for key, given in keys.items():
+            if key not in _READERS:
+                names = [found.name for found in fields(self)]
+                raise SettingError(f"Unknown key {key!r}. {suggest(key, names)}", key)
+            if given is None:
+                continue
+            try:
+                value = _READERS[key](given)
+            except InputError as error:
+                raise SettingError(f"--{key.replace('_', '-')}: {error}", key) from None
+            changes[key] = getattr(self, key) | value if isinstance(value, dict) else value
+        return replace(self, **changes)
 
 
-def checked_request(
-    model: FittedModel, at_least: float, minimise: str, fixed: Mapping[str, object], bound: Bound
-) -> Input:
-    """Return the input to minimise, or raise `InputError` if the request cannot be answered."""
-    dose = input_named(model, minimise)
-    if not math.isfinite(at_least):
-        raise InputError(f"--at-least must be a finite number, not {at_least}.")
-    if dose.low == dose.high:
-        reason = "is text" if dose.levels else "has one value in every training row"
-        raise InputError(f"{minimise!r} {reason}, so it cannot be minimised. Name a dose.")
-    if minimise in fixed:
-        raise InputError(f"{minimise!r} cannot be both minimised and fixed. Leave it out of --fix.")
-    if bound == "lower" and model.interval is None:
-        raise InputError(
-            f"The model {model.name!r} has no prediction interval, and so no lower bound. Choose a "
-            "validated model with --model, or design without a margin by --bound predicted."
-        )
-    return dose
+def read_request(path: Path) -> tuple[Request, Path | None]:
+    """Return a YAML file's request, and the table that its key `known` names."""
+    document = Document(path, is_text=lambda key: bool(key))
+    document.load()
+    if not isinstance(document.data, dict):
+        raise document.error((), "a request is a YAML mapping, with keys such as `at_least`.")
+    known = document.data.pop("known", None)
+    if not isinstance(known, str | None):
+        raise document.error(("known",), "Give the path of one table.")
+    try:
+        return Request().updated(document.data), path.parent / known if known else None
+    except SettingError as error:
+        message = str(error).partition(": ")[2] if error.setting in _READERS else str(error)
+        raise document.error((str(error.setting),), message) from None
 
 
-def checked_value(column: Input, value: float | str) -> float | str:
-    """Return a value of --fix as a number in the tested range, or as a level of a text input."""
-    place = f"--fix {column.name}={value}"
-    if column.low is None or column.high is None:
-        if value not in (levels := column.levels or []):
-            raise InputError(f"{place}: no row has that {column.name}. {suggest(value, levels)}")
-        if value in column.pooled:
-            raise InputError(f"{place}: too few training rows have it for the model to know it.")
-        return value
+def as_number(value: Any) -> float:
     try:
         number = float(value)
-    except ValueError:
-        raise InputError(f"{place}: that is not a number. Use a point for decimals.") from None
-    if not column.low <= number <= column.high:
-        raise InputError(f"{place}: keep to the tested range, {column.low:g} to {column.high:g}.")
+    except (TypeError, ValueError):
+        raise InputError(f"{value!r} is not a number. Use a point for decimals.") from None
+    if not math.isfinite(number):
+        raise InputError(f"give a finite number, not {value}.")
     return number
 
 
-def rows_of_levels(
-    model: FittedModel, rows: pd.DataFrame, given: Mapping[str, float | str]
-) -> tuple[dict[str, str], pd.DataFrame]:
-    """Return a level for each text input, and the rows that have all these levels.
+def _costs(given: Any) -> list[str]:
+    if isinstance(given, Mapping):
+        given = [f"`{str(name).replace('`', '``')}` = {text}" for name, text in given.items()]
+    texts = list(given) if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError("give an input's name, or a cost such as 110*cement + 25*slag.")
+    if len(texts) > MAX_COSTS:
+        raise InputError(f"give one cost, or two for their best compromises, not {len(texts)}.")
+    return texts
 
-    An input that is not given gets its most frequent level.
-    """
-    names = [column.name for column in model.inputs if column.levels is not None]
-    texts = {}
-    for name in sorted(names, key=lambda name: name not in given):
-        texts[name] = str(given.get(name) or rows[name].mode()[0])
-        rows = rows[rows[name] == texts[name]]
-        if rows.empty:
-            both = " with ".join(f"{name} = {text}" for name, text in texts.items())
-            raise InputError(f"No training row has {both}. Fix a combination that was tested.")
-    return texts, rows
+
+def _limits(given: Any) -> dict[str | None, float]:
+    by_target = given if isinstance(given, Mapping) else {None: given}
+    return {target: as_number(value) for target, value in by_target.items()}
+
+
+def _by_input(given: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"give a value for each input's name, not {given!r}.")
+    return ((str(name), value) for name, value in given.items())
+
+
+def _range(name: str, given: Any) -> Range:
+    ends = given.split(":") if isinstance(given, str) else given
+    if not isinstance(ends, Sequence) or len(ends) != 2:
+        raise InputError(f"give {name} a lowest and a highest value, as in 2:8, not {given!r}.")
+    low, high = (None if end in (None, "", "null", "~") else as_number(end) for end in ends)
+    if low is not None and high is not None and low > high:
+        raise InputError(f"give {name} its lowest value first, not {low:g}:{high:g}.")
+    return low, high
+
+
+def _step(name: str, given: Any) -> float:
+    if (step := as_number(given)) <= 0:
+        raise InputError(f"the step of {name} must be above 0, not {step:g}.")
+    return step
+
+
+def _point(given: Any) -> int:
+    if not (number := as_number(given)).is_integer():
+        raise InputError(f"give a whole number, not {given}.")
+    return int(number)
+
+
+def _name(given: Any) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"give one name, not {given!r}.")
+    return given
+
+
+def _bound(given: Any) -> str:
+    if given not in ("lower", "predicted"):
+        raise InputError(f"give lower or predicted, not {given!r}.")
+    return given
+
+
+_READERS = {
+    "minimise": _costs,
+    "at_least": _limits,
+    "at_most": _limits,
+    "fix": lambda given: dict(_by_input(given)),
+    "range": lambda given: {name: _range(name, ends) for name, ends in _by_input(given)},
+    "step": lambda given: {name: _step(name, step) for name, step in _by_input(given)},
+    "target": _name,
+    "model": _name,
+    "point": _point,
+    "bound": _bound,
+}

@@ -144,6 +144,12 @@ def level(column: str, text: str) -> Expression:
     return _intern("level", (), (str(column), str(text)))
 
 
+def column_uses(expression: Expression) -> list[tuple[str, str | None]]:
+    """Return each column that is read, with the level that it is tested for, if it is."""
+    leaves = [node for node in expression.nodes() if node.op in ("variable", "level")]
+    return [(node.value, None) if node.op == "variable" else node.value for node in leaves]
+
+
 def tree_sum(trees: Trees, features: Iterable[Expression]) -> Expression:
     return _intern("trees", tuple(features), trees)
 

@@ -26,8 +26,12 @@ def rendered(*templates: str, **values: Any) -> str:
 
 def write_html(path: Path, style: str, script: str, **values: Any) -> None:
     """Write the template that has the file's name."""
+    write_text(path, html_page(path.name, style, script, **values))
+
+
+def html_page(template: str, style: str, script: str, **values: Any) -> str:
     shared = {"style": style, "script": script, "words": words, "phrases": phrases}
-    write_text(path, rendered(path.name, policy=_policy(style, script), **shared, **values))
+    return rendered(template, policy=_policy(style, script), **shared, **values)
 
 
 def data_address(path: Path, kind: str) -> str:

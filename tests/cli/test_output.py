@@ -28,9 +28,9 @@ def test_a_chart_does_not_replace_its_twin(fitted, lab, tmp_path):
     run, twin = fitted(lab), tmp_path / "figure.svg"
     twin.write_bytes(b"mine")
     with pytest.raises(InputError, match=r"figure\.svg exists"):
-        design(run.path, 600, "cement", chart=tmp_path / "figure.png")
+        design(run.path, ["600"], ["cement"], chart=tmp_path / "figure.png")
     assert list(tmp_path.glob("figure*")) == [twin] and twin.read_bytes() == b"mine"
-    design(run.path, 600, "cement", chart=tmp_path / "figure.png", force=True)
+    design(run.path, ["600"], ["cement"], chart=tmp_path / "figure.png", force=True)
     assert b"<svg" in twin.read_bytes()
 
 
@@ -53,12 +53,14 @@ def test_a_file_that_appears_during_the_work_is_kept(tmp_path):
     assert path.read_bytes() == b"mine"
 
 
-@pytest.mark.parametrize("name", ["tables/methods.md", "figures/design-UCS-cement.svg"])
+@pytest.mark.parametrize(
+    "name", ["tables/methods.md", "figures/design-UCS-cement.svg", "designs/design-UCS-cement.html"]
+)
 def test_an_edited_file_of_a_run_is_copied_before_it_is_written_again(name, fitted, lab, capsys):
     run = fitted(lab)
 
     def write_again(goal):
-        report(run.path) if name.startswith("tables") else design(run.path, goal, "cement")
+        report(run.path) if name.startswith("tables") else design(run.path, [str(goal)], ["cement"])
 
     (run.path / "tables" / "my notes.txt").write_bytes(b"notes")
     write_again(500)
@@ -79,7 +81,7 @@ def test_no_option_takes_the_last_of_two_values():
                 with pytest.raises(InputError, match=f"{option.opts[0]} is given 2 times"):
                     root([name, option.opts[0], "1", option.opts[-1], "2"], standalone_mode=False)
                 refused.add(option.opts[0])
-    assert refused >= {"--minimise", "--at-least", "--model", "--output", "--seed"}
+    assert refused >= {"--target", "--bound", "--model", "--output", "--seed"}
 
 
 def test_predict_names_the_rows_where_the_model_is_undefined(fitted, lab, tmp_path, capsys):

@@ -5,14 +5,15 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from soilcli.design.search import least_dose
 from soilcli.errors import InputError
 from soilcli.expression.graph import weighted_sum
 from soilcli.expression.parse import parse
-from soilcli.models.fitted import Interval
 from soilcli.models.trees.estimators import CartRegressor
+from tests.design.asking import TEN, designed
 
-TEN = Interval(0.9, 10.0)
+
+def least_dose(model, rows, at_least, dose, fix=None, bound="lower"):
+    return designed((model, rows), at_least=at_least, minimise=dose, fix=fix, bound=bound)
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def dosed():
 def test_the_dose_solves_the_equation(bound, dose, modelled, factorial):
     design = least_dose(*modelled("10*F + D", factorial, TEN), 100, "F", {"D": "21"}, bound)
     assert design.proposal.inputs == {"F": approx(dose), "A": 1, "D": 21}
-    assert design.curve["tested"].all()
+    assert design.sections[0].allowed.all()
 
 
 def test_a_strength_out_of_reach_gives_the_best_there_is(modelled, factorial):
@@ -83,7 +84,7 @@ def test_the_flank_of_a_pole_is_no_design(modelled, factorial, flyash_equations)
 @pytest.mark.parametrize(
     ("minimise", "fixed", "interval", "message"),
     [
-        ("f", {}, TEN, "Did you mean 'F'"),
+        ("Fa", {}, TEN, "Did you mean '[FA]'"),
         ("F", {"F": 1}, TEN, "both minimised and fixed"),
         ("F", {"D": 90}, TEN, "tested range, 1 to 28"),
         ("F", {"D": "7,5"}, TEN, "not a number"),
@@ -134,4 +135,4 @@ def test_a_dose_that_was_tested_only_in_another_mix_is_no_tested_level(stepped):
     model, rows = stepped([*product((0, 2, 4, 6, 8), (7, 90)), (7.5, 90)])
     design = least_dose(model, rows, 740, "cement", {"days": 7})
     assert design.proposal.inputs["cement"] == 8
-    assert 7.5 not in design.curve.query("tested")["dose"].tolist()
+    assert 7.5 not in design.sections[0].values[design.sections[0].allowed]

@@ -1,0 +1,67 @@
+"""The options that `design` and `suggest` share, and the request that they make."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from soilcli.errors import InputError
+
+if TYPE_CHECKING:
+    from soilcli.design.basis import Basis
+    from soilcli.design.opening import Chooser
+    from soilcli.folder.run import Run
+
+AtLeast = Annotated[
+    list[str] | None, Option(metavar="[TARGET=]VALUE", help="A value to reach; repeatable.")
+]
+AtMost = Annotated[
+    list[str] | None, Option(metavar="[TARGET=]VALUE", help="A value not to pass; repeatable.")
+]
+Minimise = Annotated[
+    list[str] | None,
+    Option("--minimise", "--minimize", metavar="COST", help="An input, or 110*cement + 25*slag."),
+]
+Target = Annotated[str | None, Option(help="Needed if the run has several.")]
+Fix = Annotated[list[str] | None, Option(metavar="INPUT=VALUE", help="Set an input; repeatable.")]
+Range = Annotated[
+    list[str] | None,
+    Option("--range", metavar="INPUT=LOW:HIGH", help="Vary an input within these; repeatable."),
+]
+Step = Annotated[
+    list[str] | None,
+    Option(metavar="INPUT=STEP", help="Vary an input in multiples of this; repeatable."),
+]
+Model = Annotated[str | None, Option(help="By default it is chosen, and named in the answer.")]
+Point = Annotated[int | None, Option(help="A point of the model's front, from 1.")]
+RequestFile = Annotated[
+    Path | None, Option("--request", metavar="YAML", help="These options as a file.")
+]
+
+_FORMS = {"fix": "INPUT=VALUE", "range": "INPUT=LOW:HIGH", "step": "INPUT=STEP"}
+
+
+def basis_from_options(run: "Run", file: Path | None, choose: "Chooser", **given: Any) -> "Basis":
+    """Return the basis of the file's request, with the options added to it."""
+    from soilcli.design.opening import open_basis
+    from soilcli.design.request import Request, read_request
+
+    names = [name for t, about in run.record.targets.items() for name in (t, *about.inputs)]
+    for key in ("at_least", "at_most", *_FORMS):
+        given[key] = _assignments(key, given[key] or [], names)
+    request = read_request(file)[0] if file else Request()
+    return open_basis(run, request.updated(given | {"minimise": given["minimise"] or None}), choose)
+
+
+def _assignments(key: str, texts: list[str], names: list[str]) -> dict[str | None, str]:
+    option, values = f"--{key.replace('_', '-')}", dict[str | None, str]()
+    for text in texts:
+        if "=" not in text and key in _FORMS:
+            raise InputError(f"{option} {text}: write it as {_FORMS[key]}.")
+        # A column's name may contain "=", so look for the known names first.
+        known = [name for name in names if text.startswith(f"{name}=")]
+        name = max(known, key=len, default=text.partition("=")[0]) if "=" in text else None
+        if (name and name.strip()) in values:
+            raise InputError(f"{option} gives {name or 'the target'!r} twice. Keep one value.")
+        values[name and name.strip()] = text if name is None else text[len(name) + 1 :].strip()
+    return values
