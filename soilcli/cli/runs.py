@@ -16,7 +16,7 @@ def runs(
     out: options.Out = Path("runs"),
     as_json: options.Json = False,
 ) -> None:
-    """List the runs, with their status and best scores."""
+    """List the runs, with their status, verdicts and errors."""
     from soilcli.cli.tables import print_table
     from soilcli.folder.listing import run_folders
     from soilcli.render.table import ShownTable
@@ -30,9 +30,9 @@ def runs(
     for run in found:
         first = [Path(run["path"]).name, run["status"], run.get("provenance")]
         for best in run.get("best") or [{}]:
-            rows.append([*first, *map(best.get, ("target", "model", "rmse", "r2"))])
+            rows.append([*first, *map(best.get, ("target", "verdict", "model", "rmse", "r2"))])
             first = [""] * len(first)
-    header = ["run", "status", "data", "target", "recommended", "test RMSE", "test R²"]
+    header = ["run", "status", "data", "target", "verdict", "first model", "test RMSE", "test R²"]
     print_table(ShownTable(f"Runs in {parent or out}", header, rows))
 
 
@@ -52,7 +52,8 @@ def _describe(folder: Path) -> dict[str, Any]:
         "started": record.started,
         "provenance": record.provenance,
         "best": [
-            {"target": target, "model": about.recommended, **about.best_score}
+            {"target": target, "model": about.recommended, "verdict": about.verdict}
+            | about.best_score
             for target, about in record.targets.items()
             if about.recommended
         ],

@@ -54,7 +54,7 @@ def _print_tables(tables: Iterable[ShownTable], most_rows: int | None = None) ->
 
 
 def _print_target(results: TargetView, everything: bool) -> None:
-    out.print(f"\n{results.label(results.target)}", style="bold")
+    out.print(f"\n{results.label(results.target)}, tested on {results.tested_on()}", style="bold")
     if results.about.recommended is None:
         return out.print("No model could be fitted.", style="yellow")
     if results.about.message:

@@ -58,5 +58,5 @@ def setting_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return "none" if math.isnan(value) else str(value).removesuffix(".0")
+        return "none" if math.isnan(value) else str(value)  # `max_features` 1.0 is not 1.
     return "none" if value is None else str(value)

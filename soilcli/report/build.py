@@ -1,26 +1,23 @@
 """Write `figures/`, `tables/`, `report.html` and `calculator.html` from a run folder alone."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from operator import call
 from pathlib import Path
 from typing import Any
 
 from soilcli.folder.run import Run
 from soilcli.render.files import write_tables
-from soilcli.render.items import SavedFigure
 from soilcli.render.word import write_word
 from soilcli.report.backups import keeping_edits
 from soilcli.report.calculator import write_calculator
 from soilcli.report.equations import shown_equations
+from soilcli.report.figure_job import FigureJob
 from soilcli.report.methods import methods_paragraph
 from soilcli.report.page import write_page
 from soilcli.report.tables.catalogue import all_tables
 from soilcli.report.view import TargetView, data_sets
 
 _FILES = ("report.html", "calculator.html", "tables/*", "figures/*")
-
-ReportJob = Callable[[], list[SavedFigure] | None]
 
 
 def write_report(
@@ -36,9 +33,9 @@ def write_report(
     methods = methods_paragraph(run, targets)
     drawn = every_model or run.config.get("figures", True)
     jobs = _figure_jobs(run, targets, every_model) if drawn else []
-    jobs.append(partial(write_tables, methods, tables, run.path / "tables"))
     with keeping_edits(run.path, _FILES) as backups:
-        figures = [figure for saved in map_(call, jobs) for figure in saved or []]
+        write_tables(methods, tables, run.path / "tables")
+        figures = [figure for saved in map_(call, jobs) for figure in saved]
         equations = [equation for results in targets for equation in shown_equations(results)]
         word_file = run.path / "tables" / "tables.docx"
         write_word(run.record.name, methods, equations, tables, figures, word_file)
@@ -47,20 +44,14 @@ def write_report(
     return backups
 
 
-def _figure_jobs(run: Run, targets: list[TargetView], every_model: bool) -> list[ReportJob]:
+def _figure_jobs(run: Run, targets: list[TargetView], every_model: bool) -> list[FigureJob]:
     unread = Run(run.path, run.record)  # It has no tables in memory, so it is cheap to send.
     groups = [[results.target for results in group] for group in data_sets(targets)]
     return [
-        *(partial(_draw, "data", unread, names, every_model) for names in groups),
+        *(FigureJob("data", unread, names, every_model) for names in groups),
         *(
-            partial(_draw, family, unread, [r.target], every_model)
+            FigureJob(family, unread, [r.target], every_model)
             for r in targets
             for family in ("fit", "inputs", "model")
         ),
     ]
-
-
-def _draw(family: str, run: Run, targets: list[str], every_model: bool) -> list[SavedFigure]:
-    from soilcli.report.figures.catalogue import draw  # Only a process that draws loads matplotlib.
-
-    return draw(family, run, targets, every_model)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from soilcli.models.domain import FAR, SAME_MIX, outside_reason, together_reason
 from soilcli.models.fitted import FittedModel
@@ -124,14 +125,16 @@ def domain_data(model: FittedModel) -> dict[str, Any]:
 
 
 def _table(results: TargetView, model: FittedModel) -> dict[str, Any]:
-    inputs = results.rows.frame[[column.name for column in model.inputs]]
+    mixes, rows = model.domain.mixes, results.rows
+    inputs = pd.DataFrame(mixes.columns, index=mixes.rows)  # Unlike `rows`, these keep their gaps.
     soils = [
         (column.name, own_properties(inputs.drop(columns=column.name), inputs[column.name]))
         for column in model.inputs
         if column.levels
     ]
-    if model.group is not None and model.group not in inputs and results.rows.groups is not None:
-        soils.append((model.group, own_properties(inputs, results.rows.groups)))
+    if model.group is not None and model.group not in inputs and rows.groups is not None:
+        labels = pd.Series(rows.groups, rows.frame.index)
+        soils.append((model.group, own_properties(inputs, labels[rows.is_train])))
     return {"domain": domain_data(model), "start": _central_mix(model), "soils": soils}
 
 

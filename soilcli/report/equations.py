@@ -20,7 +20,7 @@ _MAX_TYPESET = 300
 
 
 def shown_equations(results: TargetView) -> list[ShownEquation]:
-    return [_shown(results, model) for model in results.table("equations")["model"]]
+    return [_shown(results, model) for model in results.ranked_equations]
 
 
 def legend_notes(legend: Iterable[Symbol]) -> list[str]:

@@ -8,7 +8,7 @@ from soilcli.folder.run import Run
 from soilcli.models.inputs import Input
 from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
-from soilcli.render.words import number, plain, quantity
+from soilcli.render.words import number, plain, quantity, with_unit
 from soilcli.report.view import TargetView
 from soilcli.results.finding import summarise
 
@@ -151,7 +151,8 @@ def audit_lines(run: Run, targets: list[TargetView]) -> list[str]:
 def valid_range(column: Input) -> str:
     if column.low is not None and column.high is not None:
         ends = list(dict.fromkeys([plain(column.low), plain(column.high)]))
-        return f"{' to '.join(ends)} {column.unit or ''}".strip() + " only" * (len(ends) == 1)
+        unit = column.unit if with_unit(column.name, column.unit) != column.name else ""
+        return f"{' to '.join(ends)} {unit}".strip() + " only" * (len(ends) == 1)
     levels = [level for level in column.levels or [] if level not in column.pooled]
     return listed(levels, _MAX_LEVELS)
 
@@ -188,5 +189,5 @@ def _leading_input(results: TargetView, model: str) -> Iterator[str]:
         if len(first) and stands_out and rows["value"].notna().all():
             is_cluster = first.iloc[0] not in results.about.inputs
             together = " (inputs joined by + move together)" * is_cluster
-            yield f"The model depends most on {listed(first, 5)}{together}."
+            yield f"The predictions of {model} depend most on {listed(first, 5)}{together}."
             return

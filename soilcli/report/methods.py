@@ -6,9 +6,11 @@ from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.registry import MODEL_TYPES
 from soilcli.phrases import counted, listed
-from soilcli.render.words import one_line, setting_text
+from soilcli.render.words import one_line, quantity, setting_text
 from soilcli.report.view import TargetView, data_sets
+from soilcli.tabular.gaps import is_missing
 
+_UNSET = ("none", "0", "0.0", "false")
 _LEFT_OUT = ("expression", "limits")  # These are long, and the table of settings has them.
 
 
@@ -20,6 +22,7 @@ def methods_paragraph(run: Run, targets: list[TargetView]) -> str:
         *(_cross_validation if _tests_every_row(run) else _splits)(run, targets),
         _models(run, targets),
         *_validation(run, targets),
+        *_outcome(targets),
         *_sensitivity(run),
         *_refit(run, targets),
         _software(run),
@@ -55,6 +58,14 @@ def _preparation(run: Run, targets: list[TargetView]) -> Iterator[str]:
         gaps = inputs & {name for f in findings if f.check == "missing" for name in f.columns}
         if gaps and entry.get("missing") == "fill":
             yield f"Missing values of {listed(sorted(gaps))} were filled from the training rows."
+        models = [r.fitted(m) for r in targets if r.target in entry["targets"] for m in r.models]
+        tested = (pair for model in models for pair in model.domain.mixes.columns.items())
+        kept = {name for name, values in tested if is_missing(values).any()}
+        if kept and entry.get("missing") == "keep":
+            yield (
+                f"Rows that lack {listed(sorted(kept))} were kept. For a model that cannot use a "
+                "gap, it was filled from the training rows."
+            )
         if dropped := dict.fromkeys(f.columns[0] for f in findings if f.check == "filtered"):
             limit = entry["correlation_filter"]
             yield f"A correlation filter (|r| above {limit}) dropped {listed(dropped)}."
@@ -80,7 +91,7 @@ def _cross_validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
         yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
     repeats = f" and {split['repeats']} times in all" * (split["repeats"] > 1)
     yield f"The folds were drawn with seed {split['seed']}{repeats}."
-    if others := dict.fromkeys(m for r in targets for m in list(r.about.splits.values())[1:]):
+    if others := _other_splits(targets):
         yield f"The models were also scored on {listed(others)}."
 
 
@@ -114,8 +125,12 @@ def _splits(run: Run, targets: list[TargetView]) -> Iterator[str]:
             sentences.setdefault(text, []).append(results.target)
     for text, names in sentences.items():
         yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
-    if others := dict.fromkeys(m for r in targets for m in list(r.about.splits.values())[1:]):
+    if others := _other_splits(targets):
         yield f"The models were also scored on {listed(others)}."
+
+
+def _other_splits(targets: list[TargetView]) -> list[str]:
+    return list(dict.fromkeys(r.tested_on(s) for r in targets for s in list(r.about.splits)[1:]))
 
 
 def _models(run: Run, targets: list[TargetView]) -> str:
@@ -139,7 +154,7 @@ def _settings(model: str, targets: list[TargetView]) -> Iterator[str]:
         results.target: [
             f"{name} = " + ("[{}]" if isinstance(value, list) else "{}").format(setting_text(value))
             for name, value in results.chosen_settings(model).items()
-            if name not in _LEFT_OUT and setting_text(value) not in ("none", "0", "false")
+            if name not in _LEFT_OUT and setting_text(value) not in _UNSET
         ]
         + ["fitted to the logarithm"] * (results.is_log(model) and not _all_logged(results))
         for results in targets
@@ -173,6 +188,7 @@ def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
             model + f" ({listed(used)})" * (len(used) < sum(model in r.models for r in targets))
             for model, used in models.items()
         )
+        names = "every model" if len(schemes) == 1 and len(models) > 2 else names
         if not folds:
             unused = "No" if _tests_every_row(run) else "No cross-validation or"
             yield f"{unused} prediction interval was used for {names}."
@@ -196,6 +212,18 @@ def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
     else:
         yield "Nothing was fitted or chosen on the test rows."
     yield "R² is 1 − SSE/SST."
+
+
+def _outcome(targets: list[TargetView]) -> Iterator[str]:
+    for results in targets:
+        if results.usable:
+            error = quantity(results.headline.get("rmse"), results.unit)
+            yield (
+                f"For {results.target}, {results.about.recommended} was chosen, and the RMSE on "
+                f"the {results.test_rows} was {error}."
+            )
+        elif results.models:
+            yield f"No model predicted {results.target} clearly better than its mean."
 
 
 def _sensitivity(run: Run) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from urllib.parse import quote
 
 from soilcli.folder.run import Run
@@ -19,7 +20,8 @@ MAX_TABLE_ROWS = 200
 _TABLE_WIDTH = 104  # The characters that an A4 page holds at the size of a printed table.
 _MAX_EMBEDDED_BYTES = 200_000
 _PIXELS_PER_INCH = 120
-_RANGES_ON_A_SCREEN = 24
+_RANGE_CHARACTERS = 160  # For each of up to four targets, on the first screen.
+_LONGEST_RANGE = 50
 _FOLDS = {
     "published": "Against the paper",
     "models": "Errors in detail",
@@ -57,8 +59,8 @@ class PageSection:
 @dataclass(frozen=True)
 class TargetPart:
     summary: TargetSummary
-    leading_inputs: list[str]
-    """Those whose range has room on the first screen."""
+    brief_ranges: dict[str, str]
+    """The ranges that have room on the first screen."""
     equations: dict[str, ShownEquation]
     leading_equation: str | None
     equation_error: str
@@ -74,11 +76,11 @@ def write_page(
     figures: list[SavedFigure],
     methods: str,
 ) -> None:
-    room = min(8, max(2, _RANGES_ON_A_SCREEN // len(targets)))
+    room = min(_RANGE_CHARACTERS, 4 * _RANGE_CHARACTERS // len(targets))
     parts = [
         TargetPart(
-            summary(results),
-            results.leading_inputs(room),
+            answer := summary(results),
+            _brief_ranges(results, answer.ranges, room),
             {e.model: e for e in equations if e.target == results.target},
             results.leading_equation,
             quantity(results.error_of(results.leading_equation), results.unit),
@@ -107,6 +109,17 @@ def write_page(
         image=lambda figure: data_address(figure.file("svg"), "image/svg+xml"),
         limits={"rows": MAX_TABLE_ROWS, "prose": PROSE, "pixels": _PIXELS_PER_INCH},
     )
+
+
+def _brief_ranges(results: TargetView, ranges: dict[str, str], room: int) -> dict[str, str]:
+    """Return the ranges of the most important inputs, in about so many characters."""
+    brief: dict[str, str] = {}
+    for name in filter(ranges.__contains__, results.inputs_by_importance):
+        text = shorten(ranges[name], _LONGEST_RANGE, placeholder=" …")
+        if (room := room - len(name) - len(text) - 3) < 0 and brief:
+            break
+        brief[name] = text
+    return {name: brief[name] for name in ranges if name in brief}
 
 
 def _sections(

@@ -8,16 +8,18 @@ _MIN_SHARE = 0.8  # Of the soils with several mixes, so many must have one value
 _MAX_SOILS = 1000
 
 
-def own_properties(inputs: pd.DataFrame, labels: Any) -> list[tuple[str, list[tuple[str, Any]]]]:
+def own_properties(
+    mixes: pd.DataFrame, labels: pd.Series
+) -> list[tuple[str, list[tuple[str, Any]]]]:
     """Return each soil with the values of the inputs that it decides. A gap is None.
 
-    `labels` names each row's soil. The result is in pairs, since a name may be any text.
+    `labels` names the soil of each row, and the rows of `mixes` are among them. The result is in
+    pairs, since a name may be any text.
     """
-    labels = pd.Series(labels, index=inputs.index)
-    distinct = ~inputs.duplicated() | ~labels.duplicated()
-    by_soil = inputs[distinct].groupby(labels[distinct].mask(labels == ""), sort=False)
+    labels = labels[labels != ""]
+    by_soil = mixes.groupby(labels.reindex(mixes.index))
     counts = by_soil.nunique()[by_soil.size() > 1]
-    names = [n for n in inputs if (counts[n] <= 1).mean() >= _MIN_SHARE and inputs[n].nunique() > 1]
-    values = by_soil.first()[names].head(_MAX_SOILS)
-    values = values.astype(object).where(values.notna(), None)
-    return [(str(soil), list(row.items())) for soil, row in values.to_dict("index").items()]
+    names = [n for n in mixes if (counts[n] <= 1).mean() >= _MIN_SHARE and mixes[n].nunique() > 1]
+    values = by_soil.first()[names].astype(object)
+    found = values.where(values.notna(), None).to_dict("index")
+    return [(soil, [*found.get(soil, {}).items()]) for soil in labels.unique()[:_MAX_SOILS]]

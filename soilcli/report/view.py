@@ -10,7 +10,8 @@ import pandas as pd
 from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
-from soilcli.render.words import with_unit
+from soilcli.render.table import whole
+from soilcli.render.words import setting_text, with_unit
 from soilcli.report.noise import without_noise
 from soilcli.results.rows import TargetRows
 
@@ -85,12 +86,16 @@ class TargetView:
         best = self.about.recommended
         return best is not None and self.about.verdict != "not usable" and self.beats_the_mean(best)
 
+    @property
+    def ranked_equations(self) -> list[str]:
+        """The models that have an equation, in the order of the ranking."""
+        ranked = self.table("ranking").sort_values("rank")["model"]
+        return list(ranked[ranked.isin(self.table("equations")["model"])])
+
     @cached_property
     def leading_equation(self) -> str | None:
-        """The first model of the ranking that has an equation and beats the mean."""
-        ranked = self.table("ranking", beats_the_mean=True).sort_values("rank")["model"]
-        with_equation = ranked[ranked.isin(self.table("equations")["model"])]
-        return next(iter(with_equation), None) if self.usable else None
+        """The first of those that beats the mean."""
+        return next(filter(self.beats_the_mean, self.ranked_equations * self.usable), None)
 
     @property
     def draws_every_model(self) -> bool:
@@ -164,19 +169,28 @@ class TargetView:
         named = set(self.table("settings", model=model, swept=True)["setting"])
         return [name for name in trials if name in named and trials[name].nunique(dropna=False) > 1]
 
+    @property
+    def inputs_by_importance(self) -> list[str]:
+        ranks = self.table("sensitivity").groupby("input")["rank"].mean().dropna()
+        return sorted(self.about.inputs, key=lambda name: ranks.get(name, len(self.about.inputs)))
+
     def leading_inputs(self, most: int) -> list[str]:
         """Return the inputs in the table's order, without the least important if too many."""
-        inputs = self.about.inputs
-        if len(inputs) <= most:
-            return inputs
-        ranks = self.table("sensitivity").groupby("input")["rank"].mean().dropna()
-        kept = sorted(inputs, key=lambda name: ranks.get(name, len(inputs)))[:most]
-        return [name for name in inputs if name in kept]
+        kept = self.inputs_by_importance[:most]
+        return [name for name in self.about.inputs if name in kept]
 
 
 def cells(table: pd.DataFrame, columns: list[str]) -> list[list[Any]]:
     """Return these columns as the rows of a shown table."""
     return [list(row) for row in table[columns].itertuples(index=False)]
+
+
+def swept_texts(values: pd.Series) -> list[str]:
+    """Write a column of `trials.csv`, in which a gap has made floats of whole numbers."""
+    exact = values.tolist()
+    if not any(isinstance(value, float) and value % 1 > 0 for value in exact):
+        exact = list(map(whole, exact))
+    return list(map(setting_text, exact))
 
 
 def paper_numbers(run: Run) -> dict[str, str]:

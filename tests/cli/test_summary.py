@@ -35,7 +35,7 @@ def test_an_exact_fit_has_an_error_of_zero_in_any_unit(lab, fitted, capsys):
     run = fitted(lab.assign(UCS=1e-9 * (3.3 * lab["cement"] + 0.7 * lab["water"])), split=None)
     assert 0 < run.verdicts["rmse"].item() < 1e-19
     (row,) = [line for line in printed(capsys, run).splitlines() if line.startswith("linear *")]
-    assert row.split()[3:] == ["0", "0", "0", "1.000"]
+    assert row.split()[2:6] == ["0", "0", "1.000", "0"]
 
 
 def test_a_small_error_of_a_small_target_is_kept(lab, fitted, capsys):

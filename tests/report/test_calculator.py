@@ -132,3 +132,17 @@ def test_alone_it_fills_in_a_soil_and_takes_a_gap(browser, fitted, lab, tmp_path
     assert page.input_value("#soil") == ""
     assert agrees()
     page.close()
+
+
+def test_dependent_inputs_follow_along_the_curve(browser, fitted):
+    ash = np.linspace(0, 12, 40)
+    table = pd.DataFrame({"ash": ash, "LL": 66 - 3 * ash, "UCS": 120 + 9 * ash + np.sin(9 * ash)})
+    page = browser.new_page()
+    page.goto((fitted(table).path / "calculator.html").as_uri())
+    page.evaluate("() => { drawChart = (_, data) => { window.drawn = data; }; }")
+    page.select_option("#along", "ash")
+    curve, note = pd.DataFrame(page.evaluate("drawn.curve")), page.inner_text("#others")
+    page.close()
+    assert "move with ash" in note and note.endswith("LL.")
+    assert (curve["reason"] == "").all()
+    assert_allclose(curve["predicted"], 120 + 9 * curve["x"], atol=1)

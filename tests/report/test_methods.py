@@ -48,3 +48,15 @@ def test_no_interval_is_claimed_for_a_table_too_small_for_one(lab, fitted):
         "utf-8"
     )
     assert "no prediction interval" in text and "conformal" not in text
+
+
+def test_a_default_run_names_its_gaps_its_choice_and_each_setting_as_given(lab, fitted):
+    lab.loc[:5, "water"] = None
+    run = fitted(lab, split=None, models={"cart": {"max_features": 1.0}})
+    text = methods_paragraph(run, [TargetView(run, "UCS")])
+    for words in (
+        "Rows that lack water were kept",
+        "max_features = 1.0",
+        f"cart was chosen, and the RMSE on the cross-validated rows was {run.verdicts.rmse[0]:.4g}",
+    ):
+        assert words in text

@@ -6,13 +6,13 @@ from matplotlib.axes import Axes
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from soilcli.models.registry import MODEL_TYPES
-from soilcli.render.words import setting_text, squared, with_unit
+from soilcli.render.words import squared, with_unit
 from soilcli.report.figures.labels import WholeNumberTicks
 from soilcli.report.figures.marks import PART_STYLES, limits, name_x_ticks
 from soilcli.report.figures.panels import PAGE_WIDTH, PanelGrid
 from soilcli.report.figures.style import BLUE, INK, ORANGE, ArtistStyle
 from soilcli.report.figures.writer import FigureWriter
-from soilcli.report.view import PARTS, TargetView
+from soilcli.report.view import PARTS, TargetView, swept_texts
 
 _SETTINGS_PER_FIGURE = 5
 _WILD = 20
@@ -84,7 +84,7 @@ def _sweep(
     upper, lower = pair
     values = trials[setting]
     numeric = is_numeric_dtype(values) and not is_bool_dtype(values) and values.notna().all()
-    places, names = pd.factorize(values.map(setting_text))
+    places, names = pd.factorize(pd.Series(swept_texts(values)))
     x = values.to_numpy(float) if numeric else places
     others = trials[swept].drop(columns=setting).assign(_all=0)
     lines = others.groupby(list(others), dropna=False).ngroup().to_numpy()

@@ -38,7 +38,7 @@ def _draw(results: TargetView, writer: FigureWriter, model: str, tree: SingleTre
     labels = {
         node: _test(tree, node, (1.4 if upright else 0.9) * slot - 0.1)
         if node in splits
-        else _leaf(tree, node, "\n" if upright else "  ")
+        else _leaf(tree, node, "\n" if upright else ", ")
         for node in places
     }
     tallest = max(map(text_height, labels.values()))

@@ -9,10 +9,14 @@ from soilcli.exports.symbols import PaperEquation, paper_equation
 from soilcli.render.table import ShownTable
 from soilcli.render.words import setting_text, squared, with_unit
 from soilcli.report.equations import legend_notes
-from soilcli.report.view import TargetView, cells
+from soilcli.report.view import TargetView, cells, swept_texts
 
 _MAX_EQUATION = 1500
 _OF_AN_EQUATION = ["model", "size", "equation"]
+_SIZE_IS_FIXED = (
+    "Each fold finds its own equation of a point's size. A model's error also counts the choice "
+    "of the size, so it may differ from that of the chosen point."
+)
 _SIZE = "Size counts operators, inputs and constants."
 
 
@@ -56,9 +60,10 @@ def trials(results: TargetView) -> Iterator[ShownTable]:
         # The kept run differs from the best one only if the best one has a pole.
         if np.allclose(table["mse"], table["best_mse"], atol=0):
             table = table.assign(mse=None)
+        texts = {name: swept_texts(table[name]) for name in swept}
         rows = [
-            [row["trial"], *(setting_text(row[name]) for name in swept), *map(row.get, scores)]
-            for row in table.to_dict("records")
+            [row["trial"], *(texts[name][at] for name in swept), *map(row.get, scores)]
+            for at, row in enumerate(table.to_dict("records"))
         ]
         yield ShownTable(
             f"The trials of {model} for {results.target}",
@@ -99,7 +104,7 @@ def front(results: TargetView) -> Iterator[ShownTable]:
         f"The most accurate equation of each size for {results.target}",
         list(columns.values()),
         cells(table.reindex(columns=list(columns)), list(columns)),
-        notes=[_SIZE, *_legend(papers)],
+        notes=[_SIZE, *_legend(papers), *[_SIZE_IS_FIXED] * results.cross_validated],
         name_columns=2,
         marked=int(table["chosen"].argmax()) if table["chosen"].any() else None,
         key=f"front/{results.target}",

@@ -40,16 +40,11 @@ def overview(results: TargetView) -> Iterator[ShownTable]:
 
 def _overview_row(results: TargetView, model: str) -> dict[str, Any]:
     train, test = (results.first("metrics", model=model, part=part) for part in ("train", "test"))
-    row = {"Model": model, "Equation size": results.first("equations", model=model).get("size")}
-    if results.cross_validated:
-        row["RMSE on fitted rows"] = train.get("rmse")
-        before, after = "", f" on {results.tested_on()}"
-    else:
-        row["Training RMSE"] = train.get("rmse")
-        chosen = results.first("trials", model=model, chosen=True)
-        row["Validation RMSE"] = chosen.get("validation_rmse")
-        before, after = "Test ", ""
-    row |= {before + metric_label(m) + after: test.get(m) for m in ("rmse", "mae", "r2")}
+    row: dict[str, Any] = {"Model": model}
+    for metric in ("rmse", "mae", "r2"):
+        label = metric_label(metric)
+        name = f"{label} on {results.tested_on()}" if results.cross_validated else f"Test {label}"
+        row[name] = test.get(metric)
     for place, split in enumerate(results.about.splits):
         found = results.first("summary", model=model, split=split, part="test", metric="rmse")
         count = results.table("summary", split=split, part="test", metric="rmse")["n"].max()
@@ -58,7 +53,11 @@ def _overview_row(results: TargetView, model: str) -> dict[str, Any]:
             row[f"{name} on {results.tested_on(split)}"] = found.get("mean")
         elif count > 1:
             row[f"Mean RMSE of {count} splits"] = found.get("mean")
-    return row
+    if not results.cross_validated:
+        chosen = results.first("trials", model=model, chosen=True)
+        row["Validation RMSE"] = chosen.get("validation_rmse")
+    row["RMSE on fitted rows" if results.cross_validated else "Training RMSE"] = train.get("rmse")
+    return row | {"Equation size": results.first("equations", model=model).get("size")}
 
 
 def _cost_of_choosing(results: TargetView) -> list[str]:
@@ -85,6 +84,8 @@ def metrics(key: str, targets: list[TargetView], only: str | None = None) -> Sho
     notes, marked, has_coverage = [], None, False
     for results in targets:
         owner = [results.label(results.target)] * several
+        chosen = results.table("metrics", **({"model": only} if only else {}))
+        notes += _reasons(results, chosen.to_dict("records"), names)
         for model in results.about.models:
             if only not in (None, model):
                 continue
@@ -95,7 +96,6 @@ def metrics(key: str, targets: list[TargetView], only: str | None = None) -> Sho
                 part = results.part_name(row["part"])
                 rows.append([*owner, model, part, row["n"], *map(row.get, names)])
             has_coverage |= any(math.isfinite(row["coverage"]) for row in scored)
-            notes += _reasons(results, scored, names)
             if not scored:
                 rows.append([*owner, model, "failed", None, *[None] * len(names)])
     labels = [metric_label(name, None if several else first.unit) for name in names]
@@ -123,14 +123,17 @@ def main_metrics(results: TargetView) -> Iterator[ShownTable]:
 
 def _reasons(results: TargetView, rows: list[dict[Any, Any]], shown: list[str]) -> list[str]:
     """Say why a metric that is shown is empty. The stored note names the columns by their keys."""
-    notes = []
+    models: dict[tuple[str, str], dict[str, None]] = {}
     for row in rows:
         for remark in row["note"].split("; ") if isinstance(row["note"], str) else []:
             keys, _, reason = remark.partition(": ")
             if labels := [metric_label(key) for key in keys.split(", ") if key in shown]:
-                whose = f"{row['model']}, {results.part_name(row['part']).lower()} rows"
-                notes.append(f"{whose}: no {listed(labels, 3)}, because {reason.rstrip('.')}.")
-    return notes
+                models.setdefault((listed(labels, 3), reason.rstrip(".")), {})[row["model"]] = None
+    return [
+        f"There is no {labels}{f' for {listed(names)}' * (len(names) < len(results.models))} "
+        f"where {reason}."
+        for (labels, reason), names in models.items()
+    ]
 
 
 def all_metrics(results: TargetView) -> Iterator[ShownTable]:
@@ -171,17 +174,21 @@ def external_validation(results: TargetView) -> Iterator[ShownTable]:
 def spread(results: TargetView) -> Iterator[ShownTable]:
     """Yield how the error of unseen rows varies over folds and over repeated splits."""
     summary = results.table("summary", metric="rmse")
-    rows = []
+    main, rows = next(iter(results.about.splits)), []
+    with_folds = set(summary.loc[summary["part"] == "validation", "model"])
     for row in summary[summary["part"] != "train"].to_dict("records"):
-        model, split = row["model"], row["split"]
-        if row["part"] == "test":
-            what = f"{results.tested_on(split)}, {counted(row['n'], 'split')}"
-            rmse = row["mean"]
-        else:  # The mean over the folds would be a second value of the one error of all folds.
-            what = f"{counted(row['n'], 'fold')} of the first split"
+        model, what, rmse = row["model"], results.tested_on(row["split"]), row["mean"]
+        # The mean over the folds would be a second value of the one error of all folds.
+        if row["part"] == "validation" and results.cross_validated:
+            what += f", in {counted(row['n'], 'fold')}"
+            rmse = results.first("metrics", model=model, part="test").get("rmse")
+        elif row["part"] == "validation":
+            what = f"{counted(row['n'], 'fold')} of the training rows"
             rmse = results.first("trials", model=model, chosen=True).get("validation_rmse")
-            if results.cross_validated:
-                rmse = results.first("metrics", model=model, part="test").get("rmse")
+        elif row["n"] > 1:
+            what += f", in {counted(row['n'], 'split')}"
+        elif results.cross_validated and row["split"] == main and model in with_folds:
+            continue  # The row of its folds has this error.
         band = [row[name] if row["n"] > 1 else None for name in ("sd", "low", "high")]
         rows.append([model, what, rmse, *band])
     yield ShownTable(

@@ -11,6 +11,7 @@ const element = (id) => document.getElementById(id);
 const { models, tables } = JSON.parse(element("stored").textContent);
 const typed = new Map(); // What the reader typed outlasts a change of model.
 const NEAREST_TESTS = 5;
+const ANCHORS = 16;
 let model, table, predict, fields = [];
 
 const rounded = (value) => {
@@ -197,14 +198,54 @@ function showCurve(row, found) {
   const own = isGap(row[name]) ? [] : [row[name]];
   const values = levels ?? steps(Math.min(low, ...own), Math.max(high, ...own), own);
   const place = (value) => (levels ? levels.indexOf(value) : value);
-  const curve = values.map((value) => ({ x: place(value), ...forecast({ ...row, [name]: value }) }));
-  const near = byDistance(row, name).filter(({ at }) => !isGap(tested[at]))
-    .filter(({ distance }, rank) => rank < 2 * NEAREST_TESTS || (distance < 1e-9 && rank < 200));
+  const curveOf = (others) => values.map((value) => ({ x: place(value), ...forecast({ ...row, ...others(value), [name]: value }) }));
+  const inRange = (points) => points.filter(({ reason }) => !reason).length / points.length;
+  const ranked = byDistance(row, name).filter(({ at }) => !isGap(tested[at]));
+  let curve = curveOf(() => ({}));
+  let near = ranked.filter(({ distance }, rank) => rank < 2 * NEAREST_TESTS || (distance < 1e-9 && rank < 200));
+  element("others").textContent = "The other inputs stay as you gave them.";
+  // First try to move only the inputs of a linear relation, and then all.
+  const related = ({ name: other }) => table.domain.relations.some(({ input }) => input === other);
+  for (const mayMove of !levels && own.length && inRange(curve) < 0.5 ? [related, ({ span }) => span] : []) {
+    const { names, anchors, valuesAt } = followers(row, index, ranked, mayMove);
+    const followed = curveOf(valuesAt);
+    if (inRange(followed) > inRange(curve) + 0.25) {
+      [curve, near] = [followed, [...new Set([...near, ...anchors])]];
+      element("others").textContent = `These inputs move with ${name}, as they do in the tested mixes: ${names.join(", ")}.`;
+    }
+  }
   const tests = near.map(({ at, distance }) => ({
     x: place(tested[at]), y: table.domain.measured[at], same: distance < 1e-9, title: `Row ${table.domain.rows[at]}`,
   }));
   const yours = own.map((value) => ({ x: place(value), y: found.predicted }));
   drawChart(element("chart"), { curve, tests, yours, levels, xLabel: label, yLabel: model.targetLabel });
+}
+
+// Where inputs depend on each other, one cannot change alone. In each stretch of its range the
+// nearest tested mix is an anchor, and the dependent inputs change as they do between the anchors.
+function followers(row, index, ranked, mayMove) {
+  const { name, low, high } = model.inputs[index];
+  const { inputs } = table.domain;
+  const x = ({ at }) => inputs[index].tested[at];
+  // The lowest and the highest value are stretches of their own.
+  const stretch = (mix) => Math.ceil(ANCHORS * (x(mix) - low) / (high - low)) + (x(mix) === high);
+  const anchors = [...new Map([...ranked].reverse().map((mix) => [stretch(mix), mix])).values()].sort((a, b) => x(a) - x(b));
+  const valueOf = ({ tested, usual }, { at }) => tested[at] ?? usual;
+  const between = (input, value) => {
+    const next = anchors.findIndex((anchor) => x(anchor) >= value);
+    if (next < 1) return valueOf(input, anchors.at(next));
+    const [a, b] = anchors.slice(next - 1);
+    return valueOf(input, a) + (valueOf(input, b) - valueOf(input, a)) * (value - x(a)) / (x(b) - x(a));
+  };
+  const moving = inputs.filter((input) => input.name !== name && mayMove(input)
+    && anchors.some((anchor) => valueOf(input, anchor) !== valueOf(input, anchors[0])));
+  const moved = (input, value) => {
+    const [own, [least, most]] = [row[input.name], input.limits];
+    const wanted = own + between(input, value) - between(input, row[name]);
+    return Math.min(Math.max(wanted, Math.min(least, own)), Math.max(most, own));
+  };
+  const valuesAt = (value) => Object.fromEntries(moving.map((input) => [input.name, moved(input, value)]));
+  return { names: moving.map((input) => input.name), anchors, valuesAt };
 }
 
 function steps(low, high, also) {

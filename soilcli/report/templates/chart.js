@@ -46,7 +46,7 @@ function drawChart(chart, { curve, tests, yours, levels, xLabel, yLabel }) {
   const xs = levels ? [-0.5, levels.length - 0.5] : extent(curve.map(({ x }) => x));
   const yTicks = ticksOf(ys, 6);
   const left = 28 + 7.5 * Math.max(1, ...yTicks.map(([, text]) => text.length));
-  const [width, height] = [chart.clientWidth - left - 12, chart.clientHeight - 48];
+  const [width, height] = [chart.clientWidth - left - 12, chart.clientHeight - 48].map((size) => Math.max(size, 1));
   const px = (x) => width * (x - xs[0]) / (xs[1] - xs[0]);
   const py = (y) => Math.min(Math.max(height * (ys[1] - y) / (ys[1] - ys[0]), -1e4), 1e4);
   const frame = shape(chart, "g", { transform: `translate(${left} 6)` });
