@@ -39,6 +39,7 @@ models:
     members: [linear, cart, gbr]
     weighting: inverse_mse # Our choice: the paper gives no formula.
   symbolic: {type: symbolic}
+  gpr: {type: gpr} # Not in the paper. docs/studies.md says what it changes.
 
 sensitivity: [impurity, permutation]
 

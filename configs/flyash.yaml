@@ -50,6 +50,8 @@ models:
 
   symbolic: {type: symbolic}
 
+  gpr: {type: gpr} # Not in the paper. docs/studies.md says what it changes.
+
 sensitivity: [range, sobol, permutation]
 
 paper:

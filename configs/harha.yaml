@@ -46,6 +46,8 @@ models:
 
   symbolic: {type: symbolic}
 
+  gpr: {type: gpr} # Not in the paper. docs/studies.md says what it changes.
+
   published: # Equations 8 to 10, with the scaling that the paper leaves unprinted.
     type: formula
     validation: none # The paper fitted them to most of these rows, so folds would flatter them.
