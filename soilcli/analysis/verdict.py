@@ -29,6 +29,8 @@ class Evidence:
     n_inputs: int
     n_mixes: int
     tested_mixes: int
+    tested_on_replicates: bool
+    """Whether most test rows repeat a mix of the training rows, as a random split allows."""
     group: str | None
     """The column that the test rows were withheld by, if there is one."""
     tested_groups: int
@@ -69,6 +71,8 @@ def explained(measured: np.ndarray, predicted: np.ndarray) -> float:
 
 def judge(evidence: Evidence) -> TargetVerdict:
     unseen = f"a new {evidence.group}" if evidence.group else "a new mix"
+    if evidence.tested_on_replicates:
+        unseen = "a replicate of a tested mix"
     if not evidence.beats_the_mean:
         reason = f"no model predicts {unseen} clearly better than the mean of the measurements."
         return TargetVerdict("not usable", reason, _way_to_less_error(evidence))
@@ -101,6 +105,9 @@ def _obstacle(evidence: Evidence) -> tuple[str, str] | None:
     if evidence.has_poles:
         cause = "it may be infinite or undefined inside the tested range"
         return cause, "Add a model without poles, such as gpr, and run again."
+    if evidence.tested_on_replicates:
+        cause = "its error on a new mix can be much larger"
+        return cause, "Remove `split` from the config, so that whole mixes are withheld."
     if evidence.group and evidence.tested_groups < DESIGN_GROUPS:
         cause = f"it was tested on only {counted(evidence.tested_groups, 'group')}"
         return cause, _more_groups(evidence)

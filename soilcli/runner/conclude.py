@@ -122,6 +122,7 @@ def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) 
         relative = np.expm1(rmse) if setup.logged else rmse / y.mean() if y.min() >= 0 else math.nan
     by_group = first.split == "new_group"
     known = [s.scores["r2"] for s in best.split_scores if (s.split, s.part) == ("grouped", "test")]
+    replicated = np.isin(selection.mixes[first.is_test], selection.mixes[first.is_train])
     return Evidence(
         r2=explained(y, tested),
         relative_error=float(relative),
@@ -130,6 +131,7 @@ def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) 
         n_inputs=len(setup.dataset.columns),
         n_mixes=int(selection.mixes.max()) + 1,
         tested_mixes=len(np.unique(selection.mixes[first.is_test])),
+        tested_on_replicates=not (first.folds or by_group) and bool(replicated.mean() > 0.5),
         group=setup.group_column if by_group else None,
         tested_groups=len(np.unique(first.groups[first.is_test])),
         known_group_r2=float(np.mean(known)) if by_group and known else math.nan,
