@@ -33,7 +33,7 @@ models:
 
   published:
     type: formula
-    validation: none # The paper fitted them to most of these rows, so folds would flatter them.
+    validation: none # The paper fitted them to most of these rows, so folds would underestimate their error.
     per_target:
       UCS_BC: # Equation 1.
         expression: >-
@@ -62,7 +62,7 @@ paper:
     - >-
       The paper swaps the soils' names between its data and its models. What it quotes as "kaolin"
       is compared here with UCS_BC, and its "BC" with UCS_kaolin.
-    - With six replicates of each mix, a random split leaves a twin of nearly every test row in training.
+    - With six replicates of each mix, a random split leaves a replicate of nearly every test row in training.
     - Both published equations have poles inside the tested range, at fly_ash = days and at fly_ash = 1.
     - Table 8 has MAE above RMSE, which cannot happen, so its RMSE, RRMSE, ρ and OBF get no verdict.
     - The reported sensitivities do not follow from the printed equations.

@@ -78,7 +78,7 @@ paper:
     - >-
       The paper swaps the soils' names between its data and its models. What it quotes as "kaolin"
       is compared here with UCS_BC, and its "BC" with UCS_kaolin.
-    - With six replicates of each mix, a random split leaves a twin of nearly every test row in training.
+    - With six replicates of each mix, a random split leaves a replicate of nearly every test row in training.
   tables: {statistics: 4, correlations: 5, settings/mep: 6, trials/UCS_BC/mep: 7, trials/UCS_kaolin/mep: 7, metrics: 8}
   results: # Table 7, with R² and R as shares.
     UCS_BC:

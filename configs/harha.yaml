@@ -50,7 +50,7 @@ models:
 
   published: # Equations 8 to 10, with the scaling that the paper leaves unprinted.
     type: formula
-    validation: none # The paper fitted them to most of these rows, so folds would flatter them.
+    validation: none # The paper fitted them to most of these rows, so folds would underestimate their error.
     limits: # Table 1.
       HARHA: [0, 12]
       LL: [27, 66]

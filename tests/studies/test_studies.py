@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
 
 import soilcli
 from soilcli.locations import builtin
 from soilcli.spec.check import checked_spec
 from soilcli.spec.models import spell_out
 
+ADDED = ("linear", "symbolic", "gpr")
 QUICK = {"figures": False, "models.symbolic.max_evaluations": 3000}
 QUICK_HARHA = QUICK | {"models.gp.generations": 3, "models.gplearn.generations": 1}
 
@@ -40,7 +42,8 @@ def test_harha_on_the_measured_table(data_dir, command, tmp_path):
     assert "no column Rvalue: that target is skipped" in done.stderr
     assert "--set split.repeats=20" in done.stdout
     assert run.record.provenance == "measured"
-    assert set(run.metrics["model"]) == {"cart", "gp", "gplearn", "linear", "published", "symbolic"}
+    assert set(run.metrics["model"]) == {"cart", "gp", "gplearn", "published", *ADDED}
+    assert len((done.stdout + done.stderr).splitlines()) <= 90
     assert set(run.metrics["n"]) == {97, 24}
     published = run.predictions.query("model == 'published'")
     errors = (published["predicted"] - published["measured"]).groupby(published["target"])
@@ -51,8 +54,25 @@ def test_harha_on_the_measured_table(data_dir, command, tmp_path):
     assert "cluster" in set(run.sensitivity["method"])
 
 
+def test_gpr_changes_no_figure_or_rank_sum_of_the_paper(offline, tmp_path):
+    changes = QUICK_HARHA | {
+        "data.targets": ["CBR"],
+        "models.gplearn": None,
+        "models.symbolic": None,
+    }
+    run, without = (
+        soilcli.run("harha", out=tmp_path, jobs=1, set=changes | more)
+        for more in ({}, {"models.gpr": None})
+    )
+    assert "gpr" in set(run.metrics["model"]) - set(without.metrics["model"])
+    assert_frame_equal(run.paper, without.paper)
+    assert_frame_equal(run.ranks, without.ranks)
+    assert_frame_equal(run.metrics.query("model != 'gpr'").reset_index(drop=True), without.metrics)
+
+
 def test_repeats_give_verdicts(data_dir, tmp_path):
     others = dict.fromkeys(f"models.{name}" for name in ("gp", "gplearn", "symbolic", "published"))
+    others["models.gpr"] = None
     changes = {"figures": False, "split.repeats": 20, "paper.results.UCS.cart.test.mae": 9.9}
     run = soilcli.run("harha", out=tmp_path, jobs=1, set=others | changes)
     verdicts = run.paper.query("part == 'test'").set_index(["target", "metric"])["verdict"]
@@ -65,6 +85,8 @@ def test_flyash_finds_the_poles_and_scores_new_mixes_too(offline, tmp_path):
     run = soilcli.run("flyash", out=tmp_path, jobs=1, set=QUICK | changes)
     assert (run.status, set(run.metrics["n"])) == ("complete", {269, 115})
     assert set(run.summary["split"]) == {"random", "grouped"}
+    assert set(run.verdicts["verdict"]) == {"rough guide only"}
+    assert run.verdicts["reason"].str.startswith("On a replicate of a tested mix").all()
     poles = run.audit[run.audit["message"].str.startswith("published")]
     assert set(zip(poles["check"], poles["target"], strict=True)) == {
         ("pole", "UCS_BC"),
@@ -96,7 +118,7 @@ def test_borassus_runs_three_tables_and_finds_each_identity(offline, tmp_path):
     run = soilcli.run("borassus", data=printed, out=tmp_path, jobs=1, set=changes)
     assert run.status == "complete"
     assert [table.rows for table in run.record.tables] == [72, 14, 72]
-    assert set(run.metrics["model"]) == {"linear", "cart", "gbr", "ensemble", "symbolic"}
+    assert set(run.metrics["model"]) == {"cart", "gbr", "ensemble", *ADDED}
     assert set(run.audit.query("check == 'identity'")["target"]) == set(run.record.targets)
     importance = run.paper.query("part == 'impurity' and metric == 'fibre'")
     assert list(importance["reproduced"]) == [0, 0, 0]
