@@ -18,7 +18,7 @@ _MIXES_PER_INPUT = 8
 
 
 @dataclass(frozen=True)
-class Evidence:
+class VerdictFacts:
     """What is known of the recommended model. Errors are on rows that it has not seen."""
 
     r2: float
@@ -69,7 +69,7 @@ def explained(measured: np.ndarray, predicted: np.ndarray) -> float:
     return r2 if np.isfinite(predicted).all() else -math.inf
 
 
-def judge(evidence: Evidence) -> TargetVerdict:
+def judge(evidence: VerdictFacts) -> TargetVerdict:
     unseen = f"a new {evidence.group}" if evidence.group else "a new mix"
     if evidence.tested_on_replicates:
         unseen = "a replicate of a tested mix"
@@ -97,7 +97,7 @@ def judge(evidence: Evidence) -> TargetVerdict:
     return TargetVerdict("fit to design with", f"{accuracy}.", advice)
 
 
-def _obstacle(evidence: Evidence) -> tuple[str, str] | None:
+def _obstacle(evidence: VerdictFacts) -> tuple[str, str] | None:
     """Return what keeps even an accurate model from design, and the way past it."""
     if evidence.computed_target:
         cause = "the target can be calculated from its inputs, so little is being predicted"
@@ -121,7 +121,7 @@ def _obstacle(evidence: Evidence) -> tuple[str, str] | None:
     return None
 
 
-def _way_to_less_error(evidence: Evidence) -> str:
+def _way_to_less_error(evidence: VerdictFacts) -> str:
     if evidence.suspect_rows:
         return (
             f"Check {_rows(evidence)} against the laboratory's records: every model misses by far."
@@ -134,12 +134,12 @@ def _way_to_less_error(evidence: Evidence) -> str:
     return "Look for a missing input: something that differs between specimens is not in the table."
 
 
-def _more_groups(evidence: Evidence) -> str:
+def _more_groups(evidence: VerdictFacts) -> str:
     return (
         f"Add rows from more soils or sources ({evidence.group}), or give a few tests of your "
         "own soil with --known."
     )
 
 
-def _rows(evidence: Evidence) -> str:
+def _rows(evidence: VerdictFacts) -> str:
     return f"row{'s' * (len(evidence.suspect_rows) > 1)} {listed(evidence.suspect_rows, 5)}"

@@ -12,7 +12,7 @@ import pandas as pd
 from soilcli.analysis.comparison import beats_the_mean
 from soilcli.analysis.metrics import score
 from soilcli.analysis.recommendation import Candidate, Recommendation, on_scale, recommend
-from soilcli.analysis.verdict import Evidence, better_than_chance, explained, judge
+from soilcli.analysis.verdict import VerdictFacts, better_than_chance, explained, judge
 from soilcli.expression.poles import Pole
 from soilcli.models.folds import mix_numbers
 from soilcli.models.not_negative import not_negative
@@ -109,7 +109,7 @@ def conclude(selection: Selection, best: ModelResult, findings: list[Finding]) -
     )
 
 
-def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) -> Evidence:
+def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) -> VerdictFacts:
     setup, first, wild = (
         selection.setup,
         selection.setup.partitions[0],
@@ -123,7 +123,7 @@ def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) 
     by_group = first.split == "new_group"
     known = [s.scores["r2"] for s in best.split_scores if (s.split, s.part) == ("grouped", "test")]
     replicated = np.isin(selection.mixes[first.is_test], selection.mixes[first.is_train])
-    return Evidence(
+    return VerdictFacts(
         r2=explained(y, tested),
         relative_error=float(relative),
         beats_the_mean=best.beats_the_mean
