@@ -10,7 +10,7 @@ from soilcli.expression.evaluate import Box
 from soilcli.models.domain import Domain, RangeCheck
 from soilcli.models.forecast import Forecast
 from soilcli.models.inputs import Input, Place, by_row_number
-from soilcli.models.interval import Interval, signs_of
+from soilcli.models.interval import Interval, Signs, signs_of
 from soilcli.models.predictor import GROUP, Columns, Predictor, load, save
 from soilcli.tabular.gaps import as_text, is_missing
 
@@ -46,7 +46,8 @@ class FittedModel:
 
     def predicted(self, columns: Columns) -> np.ndarray:
         """Return the predictions alone, which is quicker."""
-        return self._predicted(self.read(columns))
+        given = self.read(columns)
+        return self._blanked(self.predictor.predict(self.for_predictor(given)), given)
 
     def judge(self, columns: Columns) -> RangeCheck:
         """Return whether each row is in range, why not, and its nearest tested mix."""
@@ -55,11 +56,18 @@ class FittedModel:
     def forecast(self, columns: Columns, place: Place = by_row_number) -> Forecast:
         given = self.read(columns, place)
         check = self.domain.judge(self.inputs, given)
-        predicted, interval = self._predicted(given), self.interval
+        interval, rows = self.interval, self.for_predictor(given)
+        if interval and interval.uses_spread:
+            predicted, spread = self.predictor.predict_with_spread(rows)
+        else:
+            predicted, spread = self.predictor.predict(rows), None
+        predicted = self._blanked(predicted, given)
         if interval is None:
             return Forecast(predicted, check, None, np.full(len(predicted), np.nan))
-        margins = self._margins(interval, given, predicted, check.distance)
-        return Forecast(predicted, check, interval, margins)
+        signs = signs_of(predicted, check.distance, spread, given, interval.log)
+        return Forecast(
+            predicted, check, interval, self._margins(interval, signs, given, predicted)
+        )
 
     def read(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
         """Return the inputs with their gaps, and under `GROUP` the group if it is given."""
@@ -75,14 +83,11 @@ class FittedModel:
         }
 
     def _margins(
-        self, interval: Interval, given: Columns, predicted: np.ndarray, distance: np.ndarray
+        self, interval: Interval, signs: Signs, given: Columns, predicted: np.ndarray
     ) -> np.ndarray:
-        spread = self.predictor.spread(self.for_predictor(given)) if interval.uses_spread else None
-        signs = signs_of(predicted, distance, spread, given, interval.log)
         return interval.margins(signs, given, self.domain.mixes)
 
-    def _predicted(self, given: dict[str, np.ndarray]) -> np.ndarray:
-        predicted = self.predictor.predict(self.for_predictor(given))
+    def _blanked(self, predicted: np.ndarray, given: Columns) -> np.ndarray:
         for column in self.inputs:
             if column.fill is None:
                 predicted[is_missing(given[column.name])] = np.nan

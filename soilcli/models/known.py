@@ -10,7 +10,7 @@ from soilcli.errors import TableError
 from soilcli.models.ensemble.predictor import Ensemble
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input, Place, by_row_number
-from soilcli.models.interval import Interval, normal_multiple
+from soilcli.models.interval import Interval, Signs, normal_multiple
 from soilcli.models.mixes import Mixes
 from soilcli.models.not_negative import NotNegative
 from soilcli.models.predictor import GROUP, Columns, Predictor
@@ -82,10 +82,11 @@ class AdjustedModel(FittedModel):
         return self.error.applies_to(self.read(columns))
 
     def _margins(
-        self, interval: Interval, given: Columns, predicted: np.ndarray, distance: np.ndarray
+        self, interval: Interval, signs: Signs, given: Columns, predicted: np.ndarray
     ) -> np.ndarray:
         # The nearness of a test is part of what remains, and must not count twice.
-        margins = super()._margins(interval, given, predicted, self.fitted_to.nearest(given)[1])
+        signs = {**signs, "distance": self.fitted_to.nearest(given)[1]}
+        margins = super()._margins(interval, signs, given, predicted)
         remaining = self.error.remaining(self.for_predictor(given), predicted)
         if interval.uses_spread:
             remaining = np.maximum(remaining, remaining**_WITH_SPREAD)

@@ -18,6 +18,10 @@ class NotNegative(Wrapper):
     def predict(self, columns: Columns) -> np.ndarray:
         return not_negative(self.inner.predict(columns))
 
+    def predict_with_spread(self, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
+        predicted, spread = self.inner.predict_with_spread(columns)
+        return not_negative(predicted), spread
+
     def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
         inner = self.inner.with_rows(columns, measured)
         return inner and NotNegative(inner)

@@ -105,6 +105,10 @@ class Predictor(ABC):
         """Return the standard deviation that it expects of a new specimen about its prediction."""
         return None
 
+    def predict_with_spread(self, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return both. A predictor whose spread needs its prediction can then make that once."""
+        return self.predict(columns), self.spread(columns)
+
     def with_rows(self, columns: Columns, measured: np.ndarray) -> "Predictor | None":
         """Return the predictor conditioned exactly on these rows too, without fitting it again."""
         return None

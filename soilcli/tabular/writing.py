@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -24,7 +23,7 @@ def write_csv(frame: pd.DataFrame, path: Path | TextIO, byte_order_mark: bool = 
     has_separator = any(map(_SEPARATOR.search, _texts(frame)))
     frame = frame.rename(columns=_protected)
     for at, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind == "O":
+        if column.dtype.kind == "O" and any(protect(text) != text for text in _distinct(column)):
             frame.isetitem(at, np.array([_protected(cell) for cell in column.tolist()], object))
     # pandas writes Python's floats faster than NumPy's, and blocks keep their memory small.
     for start in range(0, max(len(frame), 1), _BLOCK_ROWS):
@@ -49,8 +48,12 @@ def is_ascii(frame: pd.DataFrame) -> bool:
 
 
 def _texts(frame: pd.DataFrame) -> set[str]:
-    cells = (column.tolist() for _, column in frame.items() if column.dtype.kind == "O")
-    return {cell for cell in chain(frame.columns, *cells) if isinstance(cell, str)}
+    columns = (column for _, column in frame.items() if column.dtype.kind == "O")
+    return _distinct(frame.columns).union(*map(_distinct, columns))
+
+
+def _distinct(cells: pd.Series | pd.Index) -> set[str]:
+    return {cell for cell in set(np.asarray(cells).tolist()) if isinstance(cell, str)}
 
 
 def read_csv(path: Path, text_columns: Iterable[str] = ()) -> pd.DataFrame:

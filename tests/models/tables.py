@@ -55,6 +55,9 @@ class WithSpread(NotNegative):
     def spread(self, columns):
         return self.predict(columns) / 10
 
+    def predict_with_spread(self, columns):
+        return self.predict(columns), self.spread(columns)
+
     def spread_to_javascript(self):
         return f"(row) => ({self.to_javascript()})(row) / 10"
 

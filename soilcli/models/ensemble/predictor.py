@@ -29,8 +29,11 @@ class Ensemble(Predictor):
         return list(dict.fromkeys(name for _, member in self.members for name in member.columns))
 
     def predict(self, columns: Columns) -> np.ndarray:
+        return self._sum(member.predict(columns) for _, member in self.members)
+
+    def _sum(self, predictions: Iterable[np.ndarray]) -> np.ndarray:
         with np.errstate(all="ignore"):
-            first, *others = (weight * member.predict(columns) for weight, member in self.members)
+            first, *others = (w * p for (w, _), p in zip(self.members, predictions, strict=True))
             return sum(others, first)
 
     def to_data(self) -> Any:
@@ -68,12 +71,14 @@ class Ensemble(Predictor):
         return sorted(found.values(), key=lambda pole: not pole.certain)
 
     def spread(self, columns: Columns) -> np.ndarray | None:
-        spreads = [member.spread(columns) for _, member in self.members]
-        if all(spread is None for spread in spreads):
-            return None
-        predictions = [member.predict(columns) for _, member in self.members]
-        said = zip(predictions, spreads, strict=True)
-        return blended_spread([weight for weight, _ in self.members], said)
+        return self.predict_with_spread(columns)[1]
+
+    def predict_with_spread(self, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
+        said = [member.predict_with_spread(columns) for _, member in self.members]
+        predicted = self._sum(predicted for predicted, _ in said)
+        if all(spread is None for _, spread in said):
+            return predicted, None
+        return predicted, blended_spread([weight for weight, _ in self.members], said)
 
     def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
         members = [(w, given) for w, m in self.members if (given := m.with_rows(columns, measured))]
