@@ -1,12 +1,13 @@
 """A stored model, adjusted to the user's own soil by a few measured rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
 
 from soilcli.errors import TableError
+from soilcli.models.domain import Domain, RangeCheck
 from soilcli.models.ensemble.predictor import Ensemble
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input, Place, by_row_number
@@ -48,14 +49,26 @@ def with_known(
         return SoilError.of(rows, predicted, y, deviations, interval, spans, new_soil)
 
     inputs = {column.name: given[column.name] for column in model.inputs}
+    joined = model.domain.with_rows(inputs, y, -1 - numbers)
     parts: dict[str, Any] = {part.name: getattr(model, part.name) for part in fields(FittedModel)}
     parts |= {
         "predictor": _adjusted(model.predictor, rows, y, error_of),
         "inputs": [_reaching(column, inputs[column.name]) for column in model.inputs],
-        "domain": model.domain.with_rows(inputs, y, -1 - numbers),
+        "domain": JoinedDomain(**vars(joined) | {"without_tests": model.domain}),
         "front": [],
     }
     return AdjustedModel(**parts, error=error_of(forecast.predicted), fitted_to=model.domain.mixes)
+
+
+@dataclass(frozen=True)
+class JoinedDomain(Domain):
+    """Tests only add to the range. Without this rule a new tested value could shrink it."""
+
+    without_tests: Domain = field(kw_only=True)
+
+    def judge(self, inputs: Sequence[Input], columns: Columns) -> RangeCheck:
+        check, before = super().judge(inputs, columns), self.without_tests.judge(inputs, columns)
+        return replace(check, codes=np.where(before.in_range, 0, check.codes))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,15 @@ def test_the_range_gains_the_tests():
     check = known.judge({"cement": np.array([21.5, 30])})
     assert check.in_range.tolist() == [True, False] and known.box["cement"] == (2, 22)
     assert known.domain.mixes.describe(check.nearest[0], "UCS").startswith("known row 3:")
+
+
+def test_tests_never_shrink_the_range():
+    grid = product(range(30, 84, 3), (3, 6, 9, 12), (7, 14, 28))
+    model = model_of(pd.DataFrame(grid, columns=["LL", "cement", "days"], dtype=float))
+    tests = {"LL": np.full(2, 55.0), "cement": np.array([4.5, 10.5]), "days": np.array([7.0, 21])}
+    rows = tests | {"days": tests["days"][::-1]}
+    assert model.judge(rows).in_range.all()
+    assert with_known(model, tests, np.array([55.0, 56])).judge(rows).in_range.all()
 
 
 @pytest.mark.parametrize(
