@@ -15,6 +15,7 @@ _PLACES = [
     "folder.run:load_run",
     "api:run",
     "design.api:design_mix",
+    "design.api:suggest_mixes",
     "report.design_note:write_design_note",
 ]
 _EXPORTS = {place.partition(":")[2]: place for place in _PLACES}

@@ -19,6 +19,7 @@ from soilcli.cli import (
     runs,
     schema,
     show,
+    suggest,
 )
 from soilcli.cli.command import StrictCommand
 from soilcli.cli.console import err
@@ -41,6 +42,7 @@ for _command in (
     predict.predict,
     evaluate.evaluate,
     design.design,
+    suggest.suggest,
     runs.runs,
     compare.compare,
     schema.schema,

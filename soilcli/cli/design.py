@@ -38,6 +38,7 @@ def design(
         Literal["lower", "predicted"] | None,
         Option(help="What must keep a limit: the interval's bound, or the prediction."),
     ] = None,
+    known: options.Known = None,
     file: request.RequestFile = None,
     chart: Annotated[
         Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
@@ -59,12 +60,14 @@ def design(
 
     if note and note.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--note {note}: give a file name that ends in .html.")
-    chart_files, csv = ChartFiles(chart, force), output and CsvFile(output, force, [None])
+    chart_files = ChartFiles(chart, force)
+    csv = output and CsvFile(output, force, request.tables_read(file, known))
     note_file = OutputFiles([note], "--note", force) if note else None
     run = load_run(folder)
     basis = request.basis_from_options(
         run,
         file,
+        known,
         choose_for_design,
         at_least=at_least,
         at_most=at_most,

@@ -13,7 +13,7 @@ from soilcli.errors import TableError
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
-from soilcli.models.known import with_known
+from soilcli.models.known import known_remark, with_known
 from soilcli.models.new_rows import NameMap, NewRows
 from soilcli.phrases import counted
 from soilcli.tabular.gaps import is_missing
@@ -79,18 +79,9 @@ def known_rows(
 def adjusted_for(rows: NewRows, models: Sequence[FittedModel], known: NewRows) -> list[FittedModel]:
     """Return one target's models given the known tests, and say what these did to the first."""
     assert known.measured is not None
-    first, tested = models[0], ~np.isnan(known.measured)
+    first = models[0]
     adjusted = [with_known(model, known.columns, known.measured, known.place) for model in models]
-    before = first.predict(known.columns)
-    measured, predicted = known.measured[tested].mean(), before["predicted"][tested].mean()
-    err.print(
-        f"{first.target} is adjusted by {counted(tested.sum(), 'known test')}. The mean result is "
-        f"{measured:.4g}, where {first.name} predicted {predicted:.4g}."
-    )
-    if surprising := int(
-        ((known.measured < before["lower"]) | (known.measured > before["upper"])).sum()
-    ):
-        err.print(f"Outside its interval: {surprising:,} of them. Check their values and units.")
+    err.print(known_remark(first, known))
     if others := int((~adjusted[0].adjusts(rows.columns)).sum()):
         err.print(
             f"{counted(others, 'row')} of another {first.group} than the tests': they do not get "

@@ -1,11 +1,13 @@
 """The options that `design` and `suggest` share, and the request that they make."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from soilcli.errors import InputError
+from soilcli.tabular.options import ReadOptions
 
 if TYPE_CHECKING:
     from soilcli.design.basis import Basis
@@ -41,16 +43,31 @@ RequestFile = Annotated[
 _FORMS = {"fix": "INPUT=VALUE", "range": "INPUT=LOW:HIGH", "step": "INPUT=STEP"}
 
 
-def basis_from_options(run: "Run", file: Path | None, choose: "Chooser", **given: Any) -> "Basis":
+def basis_from_options(
+    run: "Run", file: Path | None, known: Path | None, choose: "Chooser", **given: Any
+) -> "Basis":
     """Return the basis of the file's request, with the options added to it."""
+    from soilcli.cli.new_rows import known_rows
     from soilcli.design.opening import open_basis
     from soilcli.design.request import Request, read_request
+    from soilcli.models.new_rows import NameMap
 
     names = [name for t, about in run.record.targets.items() for name in (t, *about.inputs)]
     for key in ("at_least", "at_most", *_FORMS):
         given[key] = _assignments(key, given[key] or [], names)
-    request = read_request(file)[0] if file else Request()
-    return open_basis(run, request.updated(given | {"minimise": given["minimise"] or None}), choose)
+    request, named = read_request(file) if file else (Request(), None)
+    request = request.updated(given | {"minimise": given["minimise"] or None})
+    if not (tests := known or named):
+        return open_basis(run, request, choose)
+    read = partial(known_rows, run, file=tests, given=ReadOptions(), names=NameMap())
+    return open_basis(run, request, choose, read)
+
+
+def tables_read(file: Path | None, known: Path | None) -> list[Path | None]:
+    """Return the tables of known tests, which no output may replace."""
+    from soilcli.design.request import read_request
+
+    return [known, read_request(file)[1] if file else None]
 
 
 def _assignments(key: str, texts: list[str], names: list[str]) -> dict[str | None, str]:

@@ -96,7 +96,7 @@ def notes(
         found += _on_tested(space, mix, tested, held)
         if basis.request.bound == "predicted":
             found.append("There is no margin: about half of the specimens will fall short.")
-    found += (choice.remark for choice in basis.choices if choice.remark)
+    found += (remark for choice in basis.choices for remark in choice.remarks)
     if (group := basis.models[0].group) and group not in basis.inputs and not basis.is_own.any():
         found.append(
             f"The interval is that for a new {group}. For a narrower one, name a tested {group} "

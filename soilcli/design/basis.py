@@ -33,7 +33,7 @@ class Basis:
     costs: list[Cost]
     fixed: dict[str, float | str]
     group: dict[str, str] = field(default_factory=dict)
-    """The run's `split.group` with its label, if --fix names a soil of the table."""
+    """The run's `split.group` with its label, if --fix or --known names a soil."""
 
     @classmethod
     def of(cls, request: Request, choices: Sequence[ModelChoice], tested: TestedRows) -> Self:
@@ -55,6 +55,13 @@ class Basis:
         if name and name in fix and name not in inputs:
             labels = [label for label in np.unique(tested.groups).tolist() if label]
             group[name] = str(_checked_value(Input(name, levels=labels), fix.pop(name)))
+        elif name not in inputs and (soils := set(tested.groups[tested.is_known].tolist()) - {""}):
+            if len(soils) > 1:
+                raise InputError(
+                    f"--known holds {len(soils)} values of {name}. Say which one with --fix, as in "
+                    f"--fix {name}={min(soils)}."
+                )
+            group[name] = soils.pop()
         for option, names in (("fix", fix), ("range", request.range), ("step", request.step)):
             for key in names:
                 if key not in inputs:
@@ -80,9 +87,9 @@ class Basis:
     @cached_property
     def is_own(self) -> np.ndarray:
         """Which tested rows are of the soil in question. None are, unless the request says so."""
-        return (self.tested.frame.index < 0) | np.isin(
-            self.tested.groups, list(self.group.values())
-        )
+        if self.group:
+            return np.isin(self.tested.groups, list(self.group.values()))
+        return self.tested.is_known
 
     def outcomes(self, mixes: Columns) -> list[Outcome]:
         rows = self.with_group(mixes)
@@ -90,7 +97,19 @@ class Basis:
 
     def costs_of(self, mixes: Columns) -> np.ndarray:
         """Return (n_mixes, n_costs)."""
-        return np.column_stack([cost.of(mixes) for cost in self.costs])
+        count = len(next(iter(mixes.values())))
+        return np.reshape([cost.of(mixes) for cost in self.costs], (len(self.costs), count)).T
+
+    def named_costs(self, costs: np.ndarray) -> dict[str, float]:
+        return {c.name: float(f"{value:.12g}") for c, value in zip(self.costs, costs, strict=True)}
+
+    def in_ranges(self, mixes: Columns) -> np.ndarray:
+        """Return whether each mix keeps every --range. It may lie outside the tested range."""
+        kept = np.ones(len(next(iter(mixes.values()))), bool)
+        for name, (low, high) in self.request.range.items():
+            kept &= mixes[name] >= (-np.inf if low is None else low)
+            kept &= mixes[name] <= (np.inf if high is None else high)
+        return kept
 
     def with_group(self, mixes: Columns) -> Columns:
         count = len(next(iter(mixes.values())))

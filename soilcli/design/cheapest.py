@@ -8,7 +8,7 @@ import pandas as pd
 
 from soilcli.design import answer
 from soilcli.design.basis import Basis
-from soilcli.design.described import Mix, TestedMix, cheapest_tested, describe
+from soilcli.design.described import Mix, TestedMix, describe, passing_tested
 from soilcli.design.front import compromises
 from soilcli.design.poles import pole_among
 from soilcli.design.requirements import least_margin
@@ -60,7 +60,7 @@ class Design:
 def cheapest_mix(basis: Basis) -> Design:
     _check(basis)
     space = Space(basis)
-    tested, rounds = cheapest_tested(space), _ROUNDS * len(basis.costs)
+    tested, rounds = next(iter(passing_tested(space)), None), _ROUNDS * len(basis.costs)
     trials = search(space, partial(_figures, basis), _rank, rounds)
     if not len(trials) and (held := space.values_of_nearest_row()):
         # The middle values of the held inputs need not make a mix that was ever tested.

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from soilcli.design.basis import Basis
+from soilcli.design.front import compromises
 from soilcli.design.requirements import chance_of_all
 from soilcli.design.space import Space
-from soilcli.design.tested import one_mix
+from soilcli.design.tested import one_mix, take
 from soilcli.models.predictor import Columns
 from soilcli.tabular.gaps import is_missing
 
@@ -70,7 +71,7 @@ def describe(basis: Basis, mixes: Columns) -> list[Mix]:
         described.append(
             Mix(
                 one_mix(mixes, at),
-                _by_name(basis, costs[at]),
+                basis.named_costs(costs[at]),
                 first.predicted,
                 first.lower,
                 first.upper,
@@ -83,45 +84,57 @@ def describe(basis: Basis, mixes: Columns) -> list[Mix]:
     return described
 
 
-def cheapest_tested(space: Space) -> TestedMix | None:
-    """Return the cheapest tested mix whose mean results met every requirement.
+def passing_tested(space: Space) -> list[TestedMix]:
+    """Return the comparable tested mixes whose mean results met every requirement, by cost.
 
-    It must have the fixed values and the text levels, keep each --range, and be of the user's own
-    soil if the request has one.
+    With two costs, they are those that no other beats in both.
     """
-    basis = space.basis
+    basis, comparable = space.basis, _comparable(space)
     tested, names = basis.tested, list(basis.inputs)
-    comparable = tested.having(basis.fixed) & (basis.is_own | ~basis.is_own.any())
-    comparable &= np.any([tested.having(setting.levels) for setting in space.settings], axis=0)
-    for name, (low, high) in basis.request.range.items():
-        ends = -np.inf if low is None else low, np.inf if high is None else high
-        comparable &= tested.frame[name].between(*ends).to_numpy()
-    rows = tested.frame[comparable]
-    if rows.empty:
-        return None
+    if (rows := tested.frame[comparable]).empty:
+        return []
     targets = [model.target for model in basis.models]
     numbers = rows.groupby(names, dropna=False, sort=False).ngroup().to_numpy()
     means = rows[targets].groupby(numbers).mean()
     first = np.flatnonzero(comparable)[np.unique(numbers, return_index=True)[1]]
-    mixes = {name: column[first] for name, column in tested.columns(names).items()}
+    mixes = take(tested.columns(names), first)
     costs = basis.costs_of(mixes)
     margins = np.min([r.margin(means[r.target].to_numpy()) for r in basis.requirements], axis=0)
     passed = np.flatnonzero((margins >= 0) & ~np.isnan(costs).any(axis=1))
-    if not len(passed):
-        return None
-    at = passed[np.lexsort([-margins[passed], *costs[passed].T[::-1]])[0]]
-    inputs = {n: value for n, value in one_mix(mixes, at).items() if not is_missing(mixes[n])[at]}
-    measured = {target: float(means[target].iloc[at]) for target in targets}
-    row, specimens = int(tested.frame.index[first[at]]), int(np.sum(numbers == at))
-    return TestedMix(inputs, _by_name(basis, costs[at]), measured, specimens, row)
+    passed = passed[np.argsort(-margins[passed], kind="stable")]
+    return [
+        TestedMix(
+            {n: value for n, value in one_mix(mixes, at).items() if not is_missing(mixes[n])[at]},
+            basis.named_costs(costs[at]),
+            {target: float(means[target].iloc[at]) for target in targets},
+            int(np.sum(numbers == at)),
+            int(tested.frame.index[first[at]]),
+        )
+        for at in passed[compromises(costs[passed][:, [0, -1]], len(passed))]
+    ]
+
+
+def _comparable(space: Space) -> np.ndarray:
+    """Return which tested rows have the request's fixed values, levels, ranges and soil."""
+    basis, tested = space.basis, space.basis.tested
+    same = tested.having(basis.fixed) & basis.in_ranges(tested.columns(list(basis.inputs)))
+    same &= np.any([tested.having(setting.levels) for setting in space.settings], axis=0)
+    if not basis.is_own.any():
+        return same
+    if basis.models[0].group:
+        return same & basis.is_own
+    # Without groups, the table may be of the user's soil. A row counts if the tests bear it out.
+    own = tested.frame.loc[basis.is_own, [n for n, how in space.sources.items() if how == "held"]]
+    alike = same & tested.having(own.loc[:, own.nunique() == 1].iloc[0].dropna().to_dict())
+    for model in basis.models if alike.any() else ():
+        lower, upper = model.forecast(take(tested.columns(list(basis.inputs)), alike)).bounds()
+        measured = tested.frame[model.target].to_numpy()[alike]
+        alike[alike] = ~((measured < lower) | (measured > upper))
+    return same & (basis.is_own | alike)
 
 
 def row_name(row: int) -> str:
     return f"row {row}" if row >= 0 else f"test {-row} of --known"
-
-
-def _by_name(basis: Basis, costs: np.ndarray) -> dict[str, float]:
-    return {c.name: float(f"{v:.12g}") for c, v in zip(basis.costs, costs, strict=True)}
 
 
 def _known(value: float) -> float | None:

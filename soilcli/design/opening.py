@@ -9,12 +9,17 @@ from soilcli.design.tested import TestedRows
 from soilcli.design.trust import ModelChoice
 from soilcli.errors import InputError
 from soilcli.folder.run import Run
+from soilcli.models.fitted import FittedModel
+from soilcli.models.known import known_remark, with_known
+from soilcli.models.new_rows import NewRows
 from soilcli.tabular.names import find_name
 
 Chooser = Callable[[Run, str, str | None, int | None], ModelChoice]
+ReadRows = Callable[[FittedModel], NewRows]
 
 
-def open_basis(run: Run, request: Request, choose: Chooser) -> Basis:
+def open_basis(run: Run, request: Request, choose: Chooser, known: ReadRows | None = None) -> Basis:
+    """`known` reads the user's own tests as a model takes them."""
     request = replace(
         request,
         at_least=_by_target(run, request, request.at_least, "--at-least"),
@@ -28,7 +33,23 @@ def open_basis(run: Run, request: Request, choose: Chooser) -> Basis:
         raise InputError("--point picks an equation of one target. Leave it out for several.")
     choices = [choose(run, target, request.model, request.point) for target in targets]
     all_rows = request.point is None and run.fitted_on_all_rows
-    return Basis.of(request, choices, TestedRows.of_run(run, targets, all_rows))
+    tested = TestedRows.of_run(run, targets, all_rows)
+    if known:
+        tests = [known(choice.model) for choice in choices]
+        choices = [_adjusted(choice, rows) for choice, rows in zip(choices, tests, strict=True)]
+        own = TestedRows.of_known([choice.model for choice in choices], tests)
+        tested = TestedRows.joined([tested, own])
+    return Basis.of(request, choices, tested)
+
+
+def _adjusted(choice: ModelChoice, tests: NewRows) -> ModelChoice:
+    assert tests.measured is not None
+    model, *rivals = (
+        with_known(model, tests.columns, tests.measured, tests.place)
+        for model in (choice.model, *choice.rivals)
+    )
+    remark = known_remark(choice.model, tests)
+    return replace(choice, model=model, rivals=[*rivals], remarks=[*choice.remarks, remark])
 
 
 def _by_target(

@@ -11,8 +11,9 @@ from soilcli.analysis.dependence import Curve, Total, find_curve, find_totals
 from soilcli.design.axes import axis, limits, on_steps
 from soilcli.design.basis import Basis
 from soilcli.design.steps import TestedLevels, stepped_inputs
-from soilcli.design.tested import take
+from soilcli.design.tested import as_columns, take
 from soilcli.errors import InputError
+from soilcli.models.domain import FAR
 from soilcli.models.predictor import Columns
 from soilcli.phrases import listed
 
@@ -45,7 +46,7 @@ class Space:
     def __init__(
         self, basis: Basis, for_tests: bool = False, held: Mapping[str, float | str] | None = None
     ) -> None:
-        self.basis, request = basis, basis.request
+        self.basis, self.for_tests, request = basis, for_tests, basis.request
         self.numeric = [name for name, column in basis.inputs.items() if column.levels is None]
         self.limits = {name: limits(basis, name) for name in self.numeric}
         priced = {name for cost in basis.costs for name in cost.formula.columns} - set(basis.fixed)
@@ -57,14 +58,13 @@ class Space:
         for name in opened.difference(self.numeric, priced):
             self.sources[name] = "varied"
         levels = list(self._levels(held or {}))
-        reference = self._reference_rows(levels[0])
         self.derived: list[tuple[str, Total]] = []
         totals = find_totals(basis.training[self.numeric])
         self._balance([total for total in totals if not total.scatter])
         varied = [name for name in self.numeric if self.sources[name] == "minimised"]
         for name in self.numeric:
             is_free = name in opened and self.sources[name] == "held"
-            if is_free and not find_curve(name, varied, reference):
+            if is_free and not self._curve(name, varied, levels[0]):
                 varied.append(name)
                 self.sources[name] = "varied"
         self.settings = [self._setting(texts, varied, held or {}) for texts in levels]
@@ -89,13 +89,15 @@ class Space:
             for name, curve in setting.curves.items():
                 values = curve.at({driver: mixes[driver][its] for driver in self.axes})
                 mixes[name][its] = values.clip(setting.rows[name].min(), setting.rows[name].max())
+                if self.for_tests:
+                    mixes[name] = mixes[name].round(2 - int(np.log10(np.ptp(curve.heights) or 1)))
         for name, total in reversed(self.derived):
             mixes[name] = total.solved(name, mixes)
         return {name: mixes[name] for name in self.basis.inputs}
 
     def allows(self, points: np.ndarray, mixes: Columns) -> np.ndarray:
         """Return whether each mix keeps the request's limits, and is like the tested ones."""
-        allowed = self.keeps_limits(mixes)
+        allowed = self._keeps_limits(mixes)
         for name in self.axes:
             ends = np.array([[one.rows[name].min(), one.rows[name].max()] for one in self.settings])
             low, high = ends[points[:, -1]].T
@@ -105,13 +107,16 @@ class Space:
                 allowed &= on_steps(mixes[name], step)
         for model in self.basis.models:
             if allowed.any():
-                allowed[allowed] = model.judge(take(mixes, allowed)).in_range
+                check = model.judge(take(mixes, allowed))
+                # Tests that are to reduce the error may lie in a gap between the tested mixes.
+                in_gap = False if self.basis.requirements else check.reason == FAR
+                allowed[allowed] = check.in_range | in_gap
         for test in self._levels_tests:
             if allowed.any():
                 allowed[allowed] = test.hold(take(mixes, allowed))
         return allowed
 
-    def keeps_limits(self, mixes: Columns) -> np.ndarray:
+    def _keeps_limits(self, mixes: Columns) -> np.ndarray:
         kept = np.ones(len(next(iter(mixes.values()))), bool)
         for name, (low, high) in self.limits.items():
             rounding = 1e-9 * (high - low)
@@ -180,10 +185,25 @@ class Space:
             known = reference[name] if reference[name].notna().any() else basis.training[name]
             middle = known.quantile(0.5, interpolation="lower")
             values[name] = float(middle if pd.isna(held.get(name)) else held[name])
-            if curve := find_curve(name, varied, reference):
+            if curve := self._curve(name, varied, texts):
                 curves[name] = curve
         rows = basis.tested.frame[basis.tested.is_train & basis.tested.having(texts)]
         return Setting(values, curves, rows)
+
+    def _curve(self, name: str, varied: list[str], texts: Mapping[str, str]) -> Curve | None:
+        """Where the soil's own rows are too few for a curve, move the table's curve to them."""
+        curve = find_curve(name, varied, self._reference_rows(texts))
+        if curve or not self.basis.is_own.any():
+            return curve
+        tested = self.basis.tested
+        own = tested.frame.loc[self.basis.is_own, [*varied, name]].dropna().drop_duplicates()
+        if len(own) > 1 and own[name].nunique() == 1:
+            return None
+        curve = find_curve(name, varied, tested.frame[tested.is_train & tested.having(texts)])
+        if curve is None or own.empty:
+            return curve
+        offset = (own[name] - curve.at(as_columns(own))).mean()
+        return Curve(curve.knots, curve.heights + offset / len(varied))
 
     def _balance(self, totals: list[Total]) -> None:
         """Choose for each total the input that is worked out from the others."""
@@ -223,6 +243,8 @@ def _controllable(basis: Basis) -> set[str]:
         same = frame[basis.is_own].nunique() <= 1
         if (grouped := groups != "").any():
             same &= (frame[grouped].groupby(groups[grouped]).nunique() <= 1).mean() >= 0.9
+        elif len(frame[basis.is_own].drop_duplicates()) == 1:
+            same &= False
         names -= set(same.index[same])
     return names | {*request.range, *request.step}
 

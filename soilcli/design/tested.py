@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from soilcli.folder.run import Run
+from soilcli.models.fitted import FittedModel
+from soilcli.models.new_rows import NewRows
 from soilcli.models.predictor import Columns
 from soilcli.tabular.gaps import as_text
 
@@ -46,6 +48,19 @@ class TestedRows:
         return cls.joined(tables)
 
     @classmethod
+    def of_known(cls, models: Sequence[FittedModel], tests: Sequence[NewRows]) -> Self:
+        """Return the user's tests that have a result. Each model has read the same table."""
+        columns: dict[str, Any] = {}
+        for model, rows in zip(models, tests, strict=True):
+            columns |= {c.name: c.read(rows.columns, rows.place) for c in model.inputs}
+            columns[model.target] = rows.measured
+        frame = pd.DataFrame(columns)
+        frame.index = -1 - frame.index
+        groups = as_text(tests[0].columns.get(models[0].group or "", np.full(len(frame), "")))
+        kept = frame[[model.target for model in models]].notna().any(axis=1).to_numpy()
+        return cls(frame[kept], np.ones(kept.sum(), bool), groups[kept])
+
+    @classmethod
     def joined(cls, tables: Sequence[Self]) -> Self:
         frame = pd.concat([table.frame for table in tables])
         texts = frame.columns.difference(frame.select_dtypes("number").columns)
@@ -54,6 +69,10 @@ class TestedRows:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def is_known(self) -> np.ndarray:
+        return np.asarray(self.frame.index < 0)
 
     def having(self, values: Mapping[str, float | str]) -> np.ndarray:
         mask = np.ones(len(self), bool)

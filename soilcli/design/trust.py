@@ -17,8 +17,8 @@ class ModelChoice:
     model: FittedModel
     objection: str | None = None
     """Why it must not give a dose."""
-    remark: str | None = None
-    """Why it is not the recommended model, if the user did not name it."""
+    remarks: list[str] = field(default_factory=list)
+    """How it differs from the recommended model, if the user did not name it."""
     verdict: str = ""
     """The run's verdict on the target, in a sentence."""
     rivals: list[FittedModel] = field(default_factory=list)
@@ -27,19 +27,19 @@ class ModelChoice:
 
 def choose_for_design(run: Run, target: str, name: str | None, point: int | None) -> ModelChoice:
     """Take the named model or the recommended one, or a good smooth one if that one is stepped."""
-    model, remark = run.model(target, name, point, final=True), None
+    model, remarks = run.model(target, name, point, final=True), []
     others = [other for other in _good_models(run, target) if other != model.name][:_MAX_RIVALS]
     rivals = [run.model(target, other, final=True) for other in others]
     objection = reason_not_to_design(run, target, model.name, point)
     smooth = [other for other in rivals if other.interval and not other.predictor.stepped_columns]
     if not (name or point or objection) and model.predictor.stepped_columns and smooth:
-        remark = (
+        remarks.append(
             f"The recommended model of {target}, {model.name}, jumps between tested values. "
             f"{smooth[0].name} is smooth and about as accurate, so it was used, with its own "
             f"interval. For tested values only, give --model {model.name}."
         )
         model, rivals = smooth[0], [model, *(other for other in rivals if other is not smooth[0])]
-    return ModelChoice(model, objection, remark, run.record.targets[target].message, rivals)
+    return ModelChoice(model, objection, remarks, run.record.targets[target].message, rivals)
 
 
 def choose_for_tests(run: Run, target: str, name: str | None, point: int | None) -> ModelChoice:

@@ -13,10 +13,12 @@ from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input, Place, by_row_number
 from soilcli.models.interval import Interval, Signs, normal_multiple
 from soilcli.models.mixes import Mixes
+from soilcli.models.new_rows import NewRows
 from soilcli.models.not_negative import NotNegative
 from soilcli.models.predictor import GROUP, Columns, Predictor
 from soilcli.models.soil_error import SoilError
 from soilcli.models.wrapper import Wrapper
+from soilcli.phrases import counted
 
 MAX_TESTS = 1000
 _UNNAMED = " "  # The soil of tests without a label. No label of a table is blank.
@@ -58,6 +60,20 @@ def with_known(
         "front": [],
     }
     return AdjustedModel(**parts, error=error_of(forecast.predicted), fitted_to=model.domain.mixes)
+
+
+def known_remark(model: FittedModel, known: NewRows) -> str:
+    """Say how the tests compare with what the model predicted without them."""
+    assert known.measured is not None
+    before, tested = model.predict(known.columns), ~np.isnan(known.measured)
+    measured, predicted = known.measured[tested].mean(), before["predicted"][tested].mean()
+    remark = (
+        f"{model.target} is adjusted by {counted(tested.sum(), 'known test')}. The mean result is "
+        f"{measured:.4g}, where {model.name} predicted {predicted:.4g}."
+    )
+    if outside := np.sum((known.measured < before["lower"]) | (known.measured > before["upper"])):
+        remark += f" Outside its interval: {outside:,} of them. Check their values and units."
+    return remark
 
 
 @dataclass(frozen=True)
