@@ -37,7 +37,7 @@ class Request:
 
     def updated(self, keys: Mapping[str, Any]) -> Self:
         """Return the request with these keys. A mapping is merged, and `None` changes nothing."""
-        changes = {}
+        changes: dict[str, Any] = {}
         for key, given in keys.items():
             if key not in _READERS:
                 names = [found.name for found in fields(self)]
