@@ -13,7 +13,7 @@ from soilcli.models.gpr.forward import (
     unwarped,
     warped,
 )
-from soilcli.models.gpr.mixes import Mixes, Specimens
+from soilcli.models.gpr.mixes import MergedReplicates, Specimens
 from soilcli.models.gpr.predictor import Centres, Process
 from soilcli.models.gpr.search import MAX_SEARCH_ROWS, Objective, Prior, most_probable
 from soilcli.models.gpr.settings import MAX_ROWS, MAX_STEPS
@@ -42,7 +42,7 @@ def fit_process(
     rng, prior = np.random.default_rng(seed), prior or Prior()
     target = target_warp(specimens.y, power)
     specimens = replace(specimens, y=warped(specimens.y, target))
-    mixes = Mixes.of(specimens)
+    mixes = MergedReplicates.of(specimens)
     rows = mixes.rows
     features = starting_features(rows.columns, curved=prior.warp_deviation is not None)
     objective = Objective(mixes, features, prior, rng)
@@ -69,7 +69,11 @@ def fit_process(
 
 
 def _left_out(
-    specimens: Specimens, mixes: Mixes, weights: np.ndarray, inverse: np.ndarray, noise: float
+    specimens: Specimens,
+    mixes: MergedReplicates,
+    weights: np.ndarray,
+    inverse: np.ndarray,
+    noise: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each specimen's error when it is left out, and Student's t of that error.
 

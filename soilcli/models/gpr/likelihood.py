@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 from soilcli.models.gpr.forward import Kernel, distances, noise_of
 
 
-class Evidence(NamedTuple):
+class Likelihood(NamedTuple):
     cost: float
     """The negative logarithm of the likelihood, less a constant."""
     by_kernel: Kernel
@@ -31,13 +31,13 @@ def inverted(matrix: np.ndarray) -> tuple[np.ndarray, float]:
     return inverse, half_log_determinant
 
 
-def evidence(
+def likelihood(
     kernel: Kernel,
     points: np.ndarray,
     y: np.ndarray,
     counts: np.ndarray,
     pairs: tuple[np.ndarray, ...],
-) -> Evidence:
+) -> Likelihood:
     """`pairs` are the positions, in the covariance matrix, of the rows that share a group.
 
     The matrix is that of `forward.covariance`. It is built here from parts, in place, because the
@@ -86,7 +86,7 @@ def evidence(
     by_arrays = ((by * points).sum(axis=0) for by in (by_trend / 2, by_smooth, by_rough))
     by_kernel = Kernel._make([*by_arrays, *(variance / 2 for variance in variances)])
     cost = float(y @ weights) / 2 + half_log_determinant
-    return Evidence(cost, by_kernel, by_trend + by_smooth + by_rough)
+    return Likelihood(cost, by_kernel, by_trend + by_smooth + by_rough)
 
 
 def _by_points(slopes: np.ndarray, points: np.ndarray) -> np.ndarray:

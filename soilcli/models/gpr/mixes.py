@@ -35,7 +35,7 @@ class Specimens:
 
 
 @dataclass(frozen=True)
-class Mixes:
+class MergedReplicates:
     rows: Specimens
     """One for each distinct set of inputs and group, with its mean target and its total count."""
     owner: np.ndarray

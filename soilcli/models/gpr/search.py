@@ -14,8 +14,8 @@ from soilcli.models.gpr.forward import (
     feature_values,
     same_labels,
 )
-from soilcli.models.gpr.likelihood import evidence
-from soilcli.models.gpr.mixes import Mixes, Specimens
+from soilcli.models.gpr.likelihood import likelihood
+from soilcli.models.gpr.mixes import MergedReplicates, Specimens
 
 MAX_SEARCH_ROWS = 2400
 BLOCK_ROWS = 250
@@ -65,7 +65,11 @@ class Objective:
     """
 
     def __init__(
-        self, mixes: Mixes, features: list[Feature], prior: Prior, rng: np.random.Generator
+        self,
+        mixes: MergedReplicates,
+        features: list[Feature],
+        prior: Prior,
+        rng: np.random.Generator,
     ) -> None:
         n_mixes = len(mixes.rows.y)
         rows = mixes.rows.take(np.sort(rng.permutation(n_mixes)[:MAX_SEARCH_ROWS]))
@@ -122,7 +126,7 @@ class Objective:
         by_kernel[-1] = (self._n_replicates - self._scatter / noise) / 2 * (1 - JITTER / noise)
         for block, pairs in self._blocks:
             try:
-                found = evidence(kernel, points[block], rows.y[block], rows.counts[block], pairs)
+                found = likelihood(kernel, points[block], rows.y[block], rows.counts[block], pairs)
             except np.linalg.LinAlgError:  # A trial step was too long, and the search steps back.
                 return 1e12, np.zeros(len(vector))
             cost += found.cost

@@ -24,8 +24,8 @@ from soilcli.models.gpr.forward import (
     unwarped,
     warped,
 )
-from soilcli.models.gpr.likelihood import evidence
-from soilcli.models.gpr.mixes import Mixes, Specimens
+from soilcli.models.gpr.likelihood import likelihood
+from soilcli.models.gpr.mixes import MergedReplicates, Specimens
 from soilcli.models.predictor import GROUP
 
 
@@ -96,7 +96,7 @@ def test_the_likelihood_is_the_normal_density_of_the_covariance():
     rows = specimens(replicates=[1])
     process = fit_process(rows).process
     y, pairs = warped(rows.y, process.target), np.nonzero(same_labels(rows.labels, rows.labels))
-    cost = evidence(process.kernel, process.centres.points, y, rows.counts, pairs).cost
+    cost = likelihood(process.kernel, process.centres.points, y, rows.counts, pairs).cost
     density = multivariate_normal(cov=specimen_covariance(process, rows)).logpdf(y)
     assert cost == pytest.approx(-density - len(y) / 2 * np.log(2 * np.pi))
 
@@ -107,7 +107,7 @@ def test_the_gradient_matches_differences(monkeypatch, block_rows, grouped):
     monkeypatch.setattr(search, "BLOCK_ROWS", block_rows)
     rows, rng = specimens(grouped=grouped), np.random.default_rng(0)
     rows.columns["days"][:6] = np.nan
-    mixes = Mixes.of(replace(rows, y=(rows.y - rows.y.mean()) / rows.y.std()))
+    mixes = MergedReplicates.of(replace(rows, y=(rows.y - rows.y.mean()) / rows.y.std()))
     features = starting_features(rows.columns, curved=True)
     objective = search.Objective(mixes, features, search.Prior(), rng)
     vector = rng.normal(0, 0.5, len(objective.reach))
