@@ -1,7 +1,7 @@
 """The calculator: stored models as JavaScript, in the report and alone as `calculator.html`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -153,6 +153,8 @@ def _central_mix(model: FittedModel) -> int:
 def _about(results: TargetView, model: FittedModel, label: str) -> dict[str, Any]:
     recommended = results.usable and model.name == results.about.recommended
     verdict = findings.verdict_on(results, model.name)
+    if recommended and verdict.tone == "rough":  # Its next step is for the table's owner.
+        verdict = replace(verdict, next_step="Confirm every value by test.")
     error = quantity(results.error_of(model.name), results.unit)
     used = model.predictor.columns
     return {

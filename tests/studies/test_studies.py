@@ -41,6 +41,7 @@ def test_harha_on_the_measured_table(data_dir, command, tmp_path):
     run = soilcli.load_run(tmp_path / done.stdout.splitlines()[-1])
     assert "no column Rvalue: that target is skipped" in done.stderr
     assert "--set split.repeats=20" in done.stdout
+    assert len((done.stdout + done.stderr).splitlines()) <= 90
     assert run.record.provenance == "measured"
     assert set(run.metrics["model"]) == {"cart", "gp", "gplearn", "published", *ADDED}
     assert len((done.stdout + done.stderr).splitlines()) <= 90
