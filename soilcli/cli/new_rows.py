@@ -13,7 +13,7 @@ from soilcli.errors import TableError
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
-from soilcli.models.known import known_remark, with_known
+from soilcli.models.known import AdjustedModel, known_remark, with_known
 from soilcli.models.new_rows import NameMap, NewRows
 from soilcli.phrases import counted
 from soilcli.tabular.gaps import is_missing
@@ -82,12 +82,17 @@ def adjusted_for(rows: NewRows, models: Sequence[FittedModel], known: NewRows) -
     first = models[0]
     adjusted = [with_known(model, known.columns, known.measured, known.place) for model in models]
     err.print(known_remark(first, known))
+    for model in models[1:]:
+        if (np.isfinite(known.measured) & ~np.isfinite(model.predicted(known.columns))).any():
+            err.print(known_remark(model, known))
+    if not isinstance(adjusted[0], AdjustedModel):
+        return adjusted
     if others := int((~adjusted[0].adjusts(rows.columns)).sum()):
         err.print(
             f"{counted(others, 'row')} of another {first.group} than the tests': they do not get "
             "the adjustment for that soil."
         )
-    return [*adjusted]
+    return adjusted
 
 
 def print_notes(tables: Sequence[Table]) -> None:

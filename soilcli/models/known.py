@@ -19,6 +19,7 @@ from soilcli.models.predictor import GROUP, Columns, Predictor
 from soilcli.models.soil_error import SoilError
 from soilcli.models.wrapper import Wrapper
 from soilcli.phrases import counted
+from soilcli.tabular.gaps import is_missing
 
 MAX_TESTS = 1000
 _UNNAMED = " "  # The soil of tests without a label. No label of a table is blank.
@@ -28,13 +29,16 @@ _WITH_SPREAD = 0.4
 
 def with_known(
     model: FittedModel, columns: Columns, measured: np.ndarray, place: Place = by_row_number
-) -> "AdjustedModel":
-    """Return the model given these tests. A row without a result is passed over.
+) -> FittedModel:
+    """Return the model given these tests, or as it is if it is undefined at all of them.
 
+    A row without a result is passed over, and so is one at which the model is undefined.
     Tests adjust the rows that have their label in the column `model.group`. If they are all of one
     soil, they also adjust rows without a label. Tests without a label adjust any new soil.
     """
     numbers = _usable_rows(model, columns, measured, place)
+    if not len(numbers):
+        return model
     columns, y = {name: np.asarray(c)[numbers] for name, c in columns.items()}, measured[numbers]
     given = model.read(columns)
     labels = given.get(GROUP, np.full(len(y), ""))
@@ -51,12 +55,13 @@ def with_known(
         return SoilError.of(rows, predicted, y, deviations, interval, spans, new_soil)
 
     inputs = {column.name: given[column.name] for column in model.inputs}
-    joined = model.domain.with_rows(inputs, y, -1 - numbers)
+    joined: dict[str, Any] = vars(model.domain.with_rows(inputs, y, -1 - numbers))
+    joined = joined | {"without_tests": model.domain}
     parts: dict[str, Any] = {part.name: getattr(model, part.name) for part in fields(FittedModel)}
     parts |= {
         "predictor": _adjusted(model.predictor, rows, y, error_of),
         "inputs": [_reaching(column, inputs[column.name]) for column in model.inputs],
-        "domain": JoinedDomain(**vars(joined) | {"without_tests": model.domain}),
+        "domain": JoinedDomain(**joined),
         "front": [],
     }
     return AdjustedModel(**parts, error=error_of(forecast.predicted), fitted_to=model.domain.mixes)
@@ -66,6 +71,9 @@ def known_remark(model: FittedModel, known: NewRows) -> str:
     """Say how the tests compare with what the model predicted without them."""
     assert known.measured is not None
     before, tested = model.predict(known.columns), ~np.isnan(known.measured)
+    undefined = tested & ~np.isfinite(before["predicted"])
+    if not (tested := tested & ~undefined).any():
+        return f"The model {model.name!r} is undefined at every known test, and is not adjusted."
     measured, predicted = known.measured[tested].mean(), before["predicted"][tested].mean()
     remark = (
         f"{model.target} is adjusted by {counted(tested.sum(), 'known test')}. The mean result is "
@@ -73,6 +81,8 @@ def known_remark(model: FittedModel, known: NewRows) -> str:
     )
     if outside := np.sum((known.measured < before["lower"]) | (known.measured > before["upper"])):
         remark += f" Outside its interval: {outside:,} of them. Check their values and units."
+    if undefined.any():
+        remark += f" It is undefined at {undefined.sum():,} more, which it cannot use."
     return remark
 
 
@@ -190,19 +200,23 @@ def _usable_rows(
             f"--known has {count:,} rows with a measured {model.target}, and takes 1 to "
             f"{MAX_TESTS:,}. {fix}"
         )
-    forecast, interval = model.forecast(columns, place), model.interval
+    given, interval = model.read(columns, place), model.interval
     impossible = ~np.isfinite(measured)
     if interval and (interval.log or interval.shift is not None):
         impossible |= measured <= 0 if interval.log else measured < 0
     faults = {
         f"the model's {model.target} cannot take this value": impossible,
-        "the model gives no prediction for this row's inputs": ~np.isfinite(forecast.predicted),
+        **{
+            f"the row lacks {c.name}": is_missing(given[c.name])
+            for c in model.inputs
+            if c.fill is None
+        },
     }
     for fault, rows in faults.items():
         if (rows := rows & has_result).any():
             where = place(int(rows.argmax()), model.target)
             raise TableError(f"{where}: {fault}. Correct the row, or remove it from --known.")
-    return np.flatnonzero(has_result)
+    return np.flatnonzero(has_result & np.isfinite(model.predicted(columns)))
 
 
 def _reaching(column: Input, values: np.ndarray) -> Input:

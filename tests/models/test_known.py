@@ -84,6 +84,14 @@ def test_the_range_gains_the_tests():
     assert known.domain.mixes.describe(check.nearest[0], "UCS").startswith("known row 3:")
 
 
+def test_a_test_at_which_the_model_is_undefined_is_passed_over():
+    model = replace(line(Interval(0.9, 1.0)), predictor=ExpressionPredictor(parse("log(cement)")))
+    rows, y = {"cement": np.array([-1.0, 5.0])}, np.array([9.0, 2.0])
+    alone = with_known(model, {"cement": np.array([5.0])}, y[1:])
+    assert_array_equal(with_known(model, rows, y).predicted(rows), alone.predicted(rows))
+    assert with_known(model, {"cement": np.array([-1.0])}, y[:1]) is model
+
+
 def test_tests_never_shrink_the_range():
     grid = product(range(30, 84, 3), (3, 6, 9, 12), (7, 14, 28))
     model = model_of(pd.DataFrame(grid, columns=["LL", "cement", "days"], dtype=float))
