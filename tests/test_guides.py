@@ -107,3 +107,21 @@ def test_from_a_database_to_my_own_soil(command, tmp_path):
     true_strength = 0.75 * (150 + 40 * 7 * np.log(28)) * (50 / 55) ** 0.5
     assert predicted.lower < true_strength < predicted.upper
     assert predicted.predicted == pytest.approx(true_strength, rel=0.1)
+
+
+def test_the_cheapest_mix_and_the_next_tests(command, tmp_path):
+    guide = Guide("cheapest-mix.md", command, tmp_path)
+    guide.make_example_data()
+    guide.save("yaml", "request.yaml")
+    guide.save("csv", "results.csv")
+    guide.type_commands(*QUICK)
+
+    assert (tmp_path / "design.html").is_file()
+    cheapest_tested = 110 * 5 + 40 * 12
+    sheet = pd.read_csv(tmp_path / "next-tests.csv")
+    assert len(sheet) == 3
+    assert sheet["UCS (kPa)"].isna().all()
+    assert (110 * sheet.Cement + 40 * sheet.Slag < cheapest_tested).all()
+    mix = pd.read_csv(tmp_path / "mix.csv").iloc[0]
+    assert 60 + (22 * mix.Cement + 25 * np.sqrt(mix.Slag)) * np.log(28) >= 700
+    assert 110 * mix.Cement + 40 * mix.Slag < cheapest_tested
