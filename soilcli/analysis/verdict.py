@@ -124,7 +124,8 @@ def _obstacle(evidence: VerdictFacts) -> tuple[str, str] | None:
 def _way_to_less_error(evidence: VerdictFacts) -> str:
     if evidence.suspect_rows:
         return (
-            f"Check {_rows(evidence)} against the laboratory's records: every model misses by far."
+            f"Check {_rows(evidence)} against the laboratory's records: "
+            "every model has a very large error there."
         )
     if evidence.group and evidence.known_group_r2 > max(evidence.r2, 0) + 0.1:
         return _more_groups(evidence)

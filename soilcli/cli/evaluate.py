@@ -121,7 +121,7 @@ def _print_scores(run: "Run", result: "Evaluation", first: "FittedModel") -> Non
     title = f"{with_unit(first.target, first.unit)}, on {counted(scores['n'].max(), 'row')}"
     print_table(ShownTable(title, ["Model", *shown], rows))
     out.print(
-        "Bias is predicted less measured. Coverage is the share of rows inside their interval."
+        "Bias is predicted minus measured. Coverage is the share of rows inside their interval."
     )
     for name, note in scores.loc[scores["note"] != "", "note"].items():
         out.print(f"{name} has no scores: {note}.")
@@ -131,8 +131,8 @@ def _print_rows(result: "Evaluation", first: "FittedModel", table: "Table") -> N
     rows = result.predictions.query("target == @first.target and model == @first.name")
     if seen := int(rows["tested_mix"].sum()):
         out.print(
-            f"The models have seen the very mixes of {seen:,} of these rows. Those are no "
-            "test of a new mix, and flatter the scores."
+            f"The mixes of {seen:,} of these rows were among the training rows. The error on a "
+            "new mix may be larger than these scores show."
         )
     outside = rows[~rows["in_range"]]
     out.print(f"Out of range: {len(outside):,} of {counted(len(rows), 'row')}.")

@@ -23,7 +23,7 @@ MAX_MAGNITUDE = 1e100  # Squared errors must not overflow.
 
 _KEPT = {
     "fill": "filled from the training rows",
-    "keep": "kept, and filled from the training rows for a model that cannot use a gap",
+    "keep": "kept (for a model that needs the value, it is filled in from the training rows)",
 }
 _PARTS = {"train": True, "training": True, "test": False, "testing": False}
 
@@ -78,7 +78,7 @@ class Dataset:
 def read_inputs(table: Table, data: Data) -> dict[str, np.ndarray]:
     names = data.inputs or []
     if len(names) > MAX_INPUTS:
-        raise TableError(f"{table.path}: {len(names)} inputs pass the limit of {MAX_INPUTS}.")
+        raise TableError(f"{table.path}: {len(names)} inputs exceed the limit of {MAX_INPUTS}.")
     categories = {table.find(name) for name in data.categories}
     columns = {}
     for name in names:
@@ -192,7 +192,7 @@ def _check_rows(
     for name, column in columns.items():
         if not is_text(column) and (huge := np.flatnonzero(np.abs(column) > MAX_MAGNITUDE)).size:
             raise TableError(
-                f"{table.place(int(huge[0]), name)}: {column[huge[0]]:g} is past the limit of "
+                f"{table.place(int(huge[0]), name)}: {column[huge[0]]:g} exceeds the limit of "
                 f"{MAX_MAGNITUDE:g}. Correct the cell."
             )
 

@@ -148,7 +148,9 @@ def _choice(selection: Selection) -> str:
     best, *others = found.ranking
     error = "cross-validated RMSE" if best.validated else "RMSE on the training rows"
     error += " of the logarithm" * selection.setup.logged
-    error += " (without the rows that every model misses by far)" * bool(found.wild.any())
+    error += " (without the rows on which every model has a very large error)" * bool(
+        found.wild.any()
+    )
     closer = [other for other in others if found.rmse[other.name] < found.rmse[best.name]]
     if not closer:
         return f"It has the lowest {error}."

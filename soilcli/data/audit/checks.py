@@ -80,8 +80,8 @@ def _target_from_inputs(table: _AuditedTable) -> Iterator[_Found]:
         yield (
             "identity",
             used,
-            f"{_statement(table.name, identity, table)}. The target is arithmetic on its inputs, "
-            "so a high R² only shows that a model found that arithmetic, and says nothing about "
+            f"{_statement(table.name, identity, table)}. The target is calculated from its "
+            "inputs. A high R² only shows that a model found this formula, and says nothing about "
             "a new mix. Leave out any input that is known only after the test.",
         )
     for name, x in table.columns.items() if len(y) >= _MIN_ROWS_FOR_R else ():
@@ -92,7 +92,7 @@ def _target_from_inputs(table: _AuditedTable) -> Iterator[_Found]:
                 "near_copy",
                 [name],
                 f"{name} nearly copies {table.name} (r = {r:.4f}). If it is the same test result, "
-                "or was worked out from it, every score is too good: leave it out of the inputs.",
+                "or was calculated from it, every score is too good: leave it out of the inputs.",
             )
 
 
@@ -119,7 +119,7 @@ def _replicates(table: _AuditedTable) -> Iterator[_Found]:
     means = np.bincount(table.mixes, y) / counts
     scatter = np.sqrt(np.sum((y - means[table.mixes]) ** 2) / (n - len(counts)))
     agreement = (
-        f"Replicates scatter by {scatter:.3g} (SD), about the least RMSE that a model can reach."
+        f"Replicates scatter by {scatter:.3g} (SD). No model can have a much lower RMSE."
         if scatter > 1e-9 * np.abs(y).max()
         else "Their results are equal too: check that they were not entered twice."
     )
@@ -127,8 +127,8 @@ def _replicates(table: _AuditedTable) -> Iterator[_Found]:
         "replicates",
         [],
         f"{counts[counts > 1].sum():,} of the {n:,} rows have the same inputs as another row, "
-        f"leaving {len(counts):,} distinct. A random split tests a model on twins of its training "
-        f"rows and flatters it; a grouped split does not. {agreement}",
+        f"leaving {len(counts):,} distinct. A random split would underestimate the error on a "
+        f"new mix. The default keeps such replicates together. {agreement}",
     )
 
 
@@ -228,7 +228,7 @@ def _constant(table: _AuditedTable) -> Iterator[_Found]:
             "constant",
             names,
             f"{_listed(names)} {verb} the same in every row, so no model can learn {effect}, and "
-            "the results hold for no other value.",
+            "the results do not apply to other values.",
         )
 
 
