@@ -15,6 +15,7 @@ _CLOSE = 0.1  # A relation that is no total may leave this share of an input's s
 _MIN_EXPLAINED = 0.5  # An input follows the varied ones if they explain this share of its variance.
 _SMOOTH = 0.9  # Above this share, its curve passes through every tested dose.
 _MAX_KNOTS = 12
+_SCATTERED_KNOTS = 4
 _MAX_SMOOTH_KNOTS = 200
 
 
@@ -125,7 +126,10 @@ def find_curve(name: str, varied: Sequence[str], tested: pd.DataFrame) -> Curve 
         return fitted(_MAX_SMOOTH_KNOTS)[0]
     # In few rows, one of several inputs is easily explained by chance.
     chance = 1 - (len(rows) - len(curve.heights)) / (4 * len(curve.heights))
-    return curve if explained >= np.clip(chance, _MIN_EXPLAINED, _SMOOTH) else None
+    if explained < np.clip(chance, _MIN_EXPLAINED, _SMOOTH):
+        return None
+    # Through scattered rows, many knots would draw the scatter.
+    return curve if explained >= _SMOOTH else fitted(min(most, _SCATTERED_KNOTS))[0]
 
 
 def _knots(drivers: Mapping[str, np.ndarray], count: int) -> Iterator[tuple[str, np.ndarray]]:

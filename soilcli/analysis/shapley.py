@@ -18,12 +18,13 @@ from soilcli.models.folds import mix_numbers
 from soilcli.models.predictor import Predictor
 from soilcli.tabular.gaps import is_text
 
-QUICK_SECONDS = 0.6
+QUICK_SECONDS = 0.5
 """What a default run spends on a table of up to 200 rows."""
 MAX_EXACT_INPUTS = 10
 MAX_INTERACTING = 6
 
 _MIN_MIXES = 40
+_MIN_INTERACTION_MIXES = 28
 _MIN_BACKGROUND = 4
 _USUAL_BACKGROUND = 12  # Fewer mixes are explained before the background shrinks below this.
 _MAX_ORDERS = 8
@@ -63,7 +64,7 @@ def shapley(
         worth = _worth_of_coalitions(mixes, budget)
         if worth is None:
             n_paths = (1 - _INTERACTION_SHARE * interactions) * budget / max(1, len(names) - 1)
-            mixes = mixes.sample(n_paths / _USUAL_BACKGROUND)
+            mixes = mixes.sample(max(_MIN_MIXES, n_paths / _USUAL_BACKGROUND))
             values = _sampled_values(mixes, n_paths, rng)
         else:
             values = _exact_values(worth)
@@ -127,7 +128,7 @@ class _Mixes:
         return _balanced_sample(np.column_stack([predicted, *numbers]), self.weights, count)
 
     def sample(self, count: float) -> Self:
-        kept = self.typical(max(_MIN_MIXES, int(count)))
+        kept = self.typical(int(count))
         return type(self)(
             self.predictor,
             {name: column[kept] for name, column in self.varying.items()},
@@ -268,7 +269,7 @@ def _sampled_interactions(
     leading = sorted({i for pair in pairs for i in pair})
     changes = [(), *((i,) for i in leading), *pairs]
     changed = np.array([[i in change for change in changes] for i in range(len(mixes.varying))])
-    mixes = mixes.sample(math.sqrt(2 * budget / len(changes)))
+    mixes = mixes.sample(max(_MIN_INTERACTION_MIXES, math.sqrt(2 * budget / len(changes))))
     values = np.zeros((len(mixes), len(pairs)))
     for a, b in mixes.pairs(mixes.weights, len(changes)):
         # A uniform chance of membership gives each coalition its Shapley weight.

@@ -61,6 +61,7 @@ _PROPERTY = _set(
     "water moisture w wc mc density weight ll pl pi li limit plasticity liquidity omc mdd gs "
     "gravity void voids porosity saturation sand silt clay fines gravel organic ph activity ocr"
 )
+_AGE = _set("age day days curing cure")
 _CONDITION = _set(
     "content ratio temperature temp curing age day days time depth cycle cycles blow blows layer "
     "layers passes confining"
@@ -139,6 +140,12 @@ def names_a_dose(name: str) -> bool:
     parts = set(words(name))
     is_ratio = "/" in without_unit(name)
     return bool(parts & _ADDITIVE) and not parts & _OF_AN_ADDITIVE and not is_ratio
+
+
+def names_an_age(name: str) -> bool:
+    """`Curing`, `age` and `t (days)` do; `curing temperature` and `mixing time` do not."""
+    allowed = {"time", "period", "duration", "t", "d", "test", "testing", "specimen", "at"}
+    return unit_in(name) == "days" or _is_whole(name, _AGE, allowed)
 
 
 def names_a_soil_property(name: str) -> bool:

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator
 
+import pandas as pd
+
+from soilcli.analysis.effects import Effect
 from soilcli.analysis.sensitivity.ranking import rank_sum
 from soilcli.analysis.sensitivity.registry import METHODS
-from soilcli.results.definition import Content, Row, for_each_model, result_table
+from soilcli.results.definition import Content, Row, for_each_model, result_table, stacked
 from soilcli.results.values import ModelResult, TargetResults
 
 
@@ -59,3 +62,44 @@ def interactions(model: ModelResult, _: TargetResults) -> Iterator[Row]:
     if found := model.explanation.shapley:
         for (name, other), size in found.interactions.items():
             yield {"input": name, "other": other, "value": size}
+
+
+_PREDICTIONS = {"predicted": float, "lower": float, "upper": float, "in_range": bool}
+_AROUND_A_MIX = {"model": str, "row": int, "input": str, "value": float, "other": str}
+_AROUND_A_MIX |= {"other_value": float, **_PREDICTIONS}
+
+
+@result_table({"model": str, "input": str, "value": float, **_PREDICTIONS}, since=2)
+@for_each_model
+def effects(model: ModelResult, _: TargetResults) -> Content:
+    return stacked(map(_points, model.explanation.effects.local))
+
+
+@result_table(_AROUND_A_MIX, since=2)
+@for_each_model
+def dose_curves(model: ModelResult, _: TargetResults) -> Content:
+    return _points(model.explanation.effects.dose_curves)
+
+
+@result_table(_AROUND_A_MIX, since=2)
+@for_each_model
+def contours(model: ModelResult, _: TargetResults) -> Content:
+    return _points(model.explanation.effects.contour)
+
+
+@result_table({"model": str, "table": str, "input": str, "moved": str}, since=2)
+@for_each_model
+def moved_inputs(model: ModelResult, _: TargetResults) -> Iterator[Row]:
+    found = model.explanation.effects
+    in_tables = [(effects, effect) for effect in found.local]
+    for table, effect in [*in_tables, (dose_curves, found.dose_curves), (contours, found.contour)]:
+        if effect:
+            yield from (
+                {"table": table.name, "input": effect.input, "moved": n} for n in effect.moved
+            )
+
+
+def _points(effect: Effect | None) -> pd.DataFrame:
+    if effect is None:
+        return pd.DataFrame()
+    return effect.points.assign(input=effect.input, other=effect.other, row=effect.row)

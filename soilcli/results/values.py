@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from soilcli.analysis.comparison import Comparison
+from soilcli.analysis.effects import Effect
 from soilcli.analysis.sensitivity.importance import Importance
 from soilcli.analysis.shapley import Shapley
 from soilcli.analysis.verdict import TargetVerdict
@@ -46,10 +47,18 @@ class SplitScore:
 
 
 @dataclass(frozen=True)
+class Effects:
+    local: list[Effect] = field(default_factory=list)
+    dose_curves: Effect | None = None
+    contour: Effect | None = None
+
+
+@dataclass(frozen=True)
 class Explanation:
     sensitivity: dict[str, list[Importance]] = field(default_factory=dict)
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
     shapley: Shapley | None = None
+    effects: Effects = field(default_factory=Effects)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from soilcli.analysis.curves import curves
 from soilcli.analysis.sensitivity.importance import ModelAndRows
 from soilcli.analysis.sensitivity.ranking import rank_inputs
@@ -13,7 +15,8 @@ from soilcli.analysis.shapley import QUICK_SECONDS
 from soilcli.exports.files import write_exports
 from soilcli.folder.storage import write_json
 from soilcli.models.fitted import FittedModel
-from soilcli.results.values import Explanation, ModelResult, TargetResults
+from soilcli.results.values import Effects, Explanation, ModelResult, TargetResults
+from soilcli.runner.effects import EffectsTask, find_effects
 
 _ASKED_SECONDS = 10.0  # For the Shapley values of each model, where the config names them.
 
@@ -24,6 +27,7 @@ class ExplainTask:
     refit: FittedModel | None
     folder: Path
     methods: list[str]
+    effects: EffectsTask | None
 
     @classmethod
     def of(cls, model: ModelResult, results: TargetResults, folder: Path) -> "ExplainTask":
@@ -39,8 +43,13 @@ class ExplainTask:
             model.fold_models,
             seconds=_ASKED_SECONDS if "shap" in config.sensitivity else quick,
         )
-        methods = methods_for(config.sensitivity, model.name == results.ranking[0])
-        return cls(subject, model.refit, folder, methods)
+        is_recommended, effects = model.name == results.ranking[0], None
+        if is_recommended and model.beats_the_mean and config.sensitivity:
+            groups = results.rows.groups
+            by_row = None if groups is None else pd.Series(groups, frame.index)
+            effects = EffectsTask(model.logged, config.dose, by_row)
+        methods = methods_for(config.sensitivity, is_recommended)
+        return cls(subject, model.refit, folder, methods, effects)
 
 
 def explain(task: ExplainTask) -> Explanation | str:
@@ -52,7 +61,10 @@ def explain(task: ExplainTask) -> Explanation | str:
             _write_model(task.refit, task.folder / "refit")
         found = rank_inputs(task.methods, task.subject)
         has_shap = "shap" in found and not math.isnan(found["shap"][0].value)
-        return Explanation(found, curves(model), task.subject.shapley if has_shap else None)
+        shapley, effects = task.subject.shapley if has_shap else None, Effects()
+        if task.effects:
+            effects = find_effects(task.effects, task.subject, next(iter(found.values()), []))
+        return Explanation(found, curves(model), shapley, effects)
     except OSError:
         raise
     except Exception:

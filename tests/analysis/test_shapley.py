@@ -89,7 +89,7 @@ def test_sampled_values_are_near_the_exact_ones_add_up_and_keep_to_their_work():
     assert sum(slow.calls) <= 1.05 * 0.7 / slow.seconds_per_row
     assert_allclose(sampled.values.abs().mean(), exact.values.abs().mean(), rtol=0.02)
     assert_allclose(sampled.values.sum(axis=1) + sampled.base, slow.predict(rows))
-    # Interactions come from 40 of the rows.
+    # Interactions come from about 35 of the rows.
     assert sampled.interactions == pytest.approx(exact.interactions, rel=0.25, abs=1e-9)
     assert sampled.values.equals(shapley(slow, rows, 0.7, seed=0).values)
 

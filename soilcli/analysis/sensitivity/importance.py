@@ -20,7 +20,7 @@ MAX_ROWS = 1000
 _BLOW_UP = 10  # A prediction this many target ranges outside the target's range is on a pole.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelAndRows:
     """What a sensitivity method works on. `train` and `test` hold the inputs and the target."""
 

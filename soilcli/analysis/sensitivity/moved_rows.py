@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,7 @@ def _perturbed(column: Input, values: np.ndarray) -> list[Columns]:
     return [{column.name: 2 * values - column.low}, {column.name: np.full(len(values), column.low)}]
 
 
+@lru_cache(maxsize=1)  # `cluster_permutation` takes its single inputs from here.
 def permutation(subject: ModelAndRows) -> list[Importance]:
     return _permuted(subject, [[column.name] for column in subject.model.inputs])
 
@@ -52,7 +54,10 @@ def permutation(subject: ModelAndRows) -> list[Importance]:
 def cluster_permutation(subject: ModelAndRows) -> list[Importance]:
     """Permute collinear inputs together, if there are any."""
     clusters = collinear_clusters(subject.train[[column.name for column in subject.model.inputs]])
-    return _permuted(subject, clusters) if any(len(cluster) > 1 for cluster in clusters) else []
+    if not (joint := [cluster for cluster in clusters if len(cluster) > 1]):
+        return []
+    found = {each.input: each for each in (*permutation(subject), *_permuted(subject, joint))}
+    return [found[" + ".join(cluster)] for cluster in clusters]
 
 
 def _permuted(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:

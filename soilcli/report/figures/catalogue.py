@@ -3,6 +3,7 @@
 from soilcli.folder.run import Run
 from soilcli.render.items import SavedFigure
 from soilcli.report.figures.data import draw_data
+from soilcli.report.figures.effects import draw_effects
 from soilcli.report.figures.fit import draw_fit
 from soilcli.report.figures.inputs import draw_curves, draw_importance
 from soilcli.report.figures.search import draw_convergence, draw_front, draw_sweeps
@@ -14,7 +15,7 @@ from soilcli.report.view import TargetView
 
 _OF_A_TARGET = {
     "fit": (draw_fit, draw_taylor),
-    "inputs": (draw_shap,),
+    "inputs": (draw_effects, draw_shap),
     "model": (draw_sweeps, draw_convergence, draw_front, draw_trees, draw_importance, draw_curves),
 }
 

@@ -97,6 +97,12 @@ def _importance(
 
 
 def draw_curves(results: TargetView, writer: FigureWriter) -> None:
+    """These curves may run through impossible mixes, so they are for the papers' methods only."""
+    asked = {"range", "perturbation"}.intersection(results.run.config["sensitivity"])
+    if not (asked or results.draws_every_model) and (
+        len(results.table("effects")) or not results.usable
+    ):
+        return
     rows = results.table("curves")
     values = rows.groupby("input")["value"].nunique()
     drawn = set(values.index[values > 1])

@@ -46,6 +46,7 @@ OF_A_TARGET = (
     inputs.by_rank,
     inputs.sobol_indices,
     inputs.importance,
+    inputs.effects,
 )
 """The functions that yield a target's tables, in the order of the report."""
 

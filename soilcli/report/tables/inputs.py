@@ -9,6 +9,7 @@ from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.phrases import listed
 from soilcli.render.table import ShownTable, whole
 from soilcli.render.words import quantity, with_unit
+from soilcli.report.effects_view import effect_curves, moved_inputs
 from soilcli.report.shap_view import ShapView
 from soilcli.report.view import TargetView, cells
 
@@ -115,6 +116,30 @@ def _notes(rows: pd.DataFrame) -> list[str]:
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = ["sensitivity.csv has further notes."]
     return notes
+
+
+def effects(results: TargetView) -> Iterator[ShownTable]:
+    rows = []
+    for name, curve in effect_curves(results).items():
+        x, y = curve["value"].to_numpy(), curve["predicted"].to_numpy()
+        moved = listed(moved_inputs(results, "effects", name), 6) or None
+        rows.append([results.label(name), x[0], x[-1], y[0], y[-1], y.max(), moved])
+    target = results.label(results.target)
+    yield ShownTable(
+        f"The effect of each input on {results.target} among the tested mixes",
+        [
+            *("Input", "From", "To", f"{target} at the start", f"{target} at the end"),
+            *(f"Highest {target}", "Inputs that move with it"),
+        ],
+        rows,
+        notes=[
+            f"These are the accumulated local effects of the model {results.about.recommended}."
+        ],
+        given=("From", "To"),
+        key=f"effects/{results.target}",
+        section="curves",
+        folded=True,
+    ).without_empty_columns()
 
 
 def by_rank(results: TargetView) -> Iterator[ShownTable]:

@@ -36,7 +36,7 @@ def texts(path):
 
 def test_each_figure_is_a_300_dpi_png_and_an_svg(run):
     kinds = ["predicted-measured", "residuals", "by-row", "taylor", "convergence", "importance"]
-    kinds += ["curves", "tree-_tree", "sweep-_tree"]
+    kinds += ["effects", "dose-curves", "contour", "curves", "tree-_tree", "sweep-_tree"]
     stems = ["box-plots", "histograms", "dose", "correlations"]
     stems += [f"{kind}-{about.folder}" for kind in kinds for about in run.record.targets.values()]
     files = {f"{stem}.{ending}" for stem in stems for ending in ("png", "svg")}
