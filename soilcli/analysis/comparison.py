@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtr, stdtrit
 
 from soilcli.analysis.metrics import score
 
@@ -108,6 +107,8 @@ def _differences(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _t_test(mean: float, standard_error: float, n: int) -> Comparison:
+    from scipy.special import stdtr, stdtrit  # Slow to import, and most commands need none.
+
     if n < 2 or not math.isfinite(standard_error):
         return Comparison(float(mean), math.nan, math.nan, math.nan, n)
     margin = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * standard_error

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 COLLINEAR_R = 0.9
 _PARTIAL_R = 0.99  # Reached by the members of an almost exact relation, such as PI = LL - PL.
@@ -11,6 +10,8 @@ _PARTIAL_R = 0.99  # Reached by the members of an almost exact relation, such as
 
 def describe(frame: pd.DataFrame) -> pd.DataFrame:
     """Return a row of statistics per numeric column. Skewness and kurtosis are bias-corrected."""
+    from scipy.special import stdtrit  # Slow to import, and most commands need none.
+
     numeric = frame.select_dtypes("number").astype(float)
     n, mean, sd = numeric.count(), numeric.mean(), numeric.std()
     varies = numeric.max() > numeric.min()

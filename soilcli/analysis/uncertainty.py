@@ -7,13 +7,14 @@ the half-width for the difference of the two values.
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from soilcli.models.predictor import CONFIDENCE
 
 
 def resampling_errors(repeats: ArrayLike) -> np.ndarray:
     """For repeats that scatter as the estimate itself does. Undefined ones are left out."""
+    from scipy.special import stdtrit  # Slow to import, and most commands need none.
+
     repeats = np.asarray(repeats, dtype=float)
     defined = np.isfinite(repeats)
     counts = defined.sum(axis=0)

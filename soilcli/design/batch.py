@@ -4,8 +4,9 @@ A stored model gives each mix's uncertainty, but not how far two mixes share the
 from a plain Gaussian process on the inputs, given the mixes that were tested.
 """
 
+from statistics import NormalDist
+
 import numpy as np
-from scipy.special import ndtri
 
 from soilcli.models.fitted import FittedModel
 from soilcli.models.predictor import Columns
@@ -62,7 +63,8 @@ def most_saving(
     """
     rng, total = np.random.default_rng(0), covariance + _NOISE * np.eye(len(points))
     errors = rng.normal(size=(_DRAWS, len(points))) @ np.linalg.cholesky(total).T
-    passes = errors < ndtri(chances) * np.sqrt(total.diagonal())
+    limits = np.array([NormalDist().inv_cdf(p) for p in chances.clip(1e-12, 1 - 1e-12)])
+    passes = errors < limits * np.sqrt(total.diagonal())
     gains = passes * savings[np.arange(_DRAWS) % len(savings)]
     # This ranks the mixes that pass in too few draws.
     alone = 0.01 * np.maximum(chances, 1e-9) * savings.mean(axis=0)

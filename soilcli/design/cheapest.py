@@ -19,8 +19,9 @@ from soilcli.errors import InputError
 from soilcli.models.predictor import Columns
 
 FRONT_MIXES = 10
-_ROUNDS = 24  # For each cost.
+_ROUNDS = 26  # For each cost.
 _FRONT_PARENTS = 24
+_NEAR_MISSES = 8
 
 
 @dataclass(frozen=True)
@@ -105,11 +106,17 @@ def _figures(basis: Basis, mixes: Columns) -> np.ndarray:
 
 
 def _rank(figures: np.ndarray) -> np.ndarray:
-    """Put passing mixes first, by cost and then by margin. The others follow by their shortfall."""
+    """Rank passing mixes by cost and then by margin, and the others by their shortfall."""
     costs, margins = figures[:, :-1].round(10), figures[:, -1]
     order = np.lexsort([-margins, *costs.T[::-1], -np.minimum(margins, 0)])
-    if costs.shape[1] == 1 or margins[order[0]] < 0:
+    passes = margins[order] >= 0
+    if not passes[0]:
         return order
-    passing = order[margins[order] >= 0]
-    front = passing[compromises(costs[passing], _FRONT_PARENTS)]
-    return np.concatenate([front, order[~np.isin(order, front)]])
+    if costs.shape[1] > 1:
+        leaders = order[passes][compromises(costs[order[passes]], _FRONT_PARENTS)]
+    else:
+        # A cheaper mix that nearly passes may lie beside a better optimum that no sample has hit.
+        cheaper = order[costs[order, 0] < costs[order[0], 0]]
+        near = compromises(np.column_stack([costs[cheaper], -margins[cheaper]]), _FRONT_PARENTS)
+        leaders = np.append(order[0], cheaper[near[::-1][:_NEAR_MISSES]])
+    return np.concatenate([leaders, order[~np.isin(order, leaders)]])

@@ -21,8 +21,8 @@ Rank = Callable[[np.ndarray], np.ndarray]
 """Returns the positions of the rows of figures, the best first."""
 
 _WHOLE = 5000  # A space of up to so many points is tried whole.
-_SAMPLE = 1600
-_CHILDREN = 160
+_SAMPLE = 1400
+_CHILDREN = 120
 _PARENTS = 24
 
 
@@ -46,7 +46,9 @@ def search(space: Space, assess: Assess, rank: Rank, rounds: int) -> Trials:
     for done in range(1 if whole else rounds + 1):
         if done:
             scale = 0.2 * 0.02 ** (done / rounds)
-            new = _children(points[:_PARENTS], shape, scale, rng)
+            # The first half follows several optima, and the second refines the best.
+            parents = _spaced(points, shape, scale / 2) if 2 * done <= rounds else points[:_PARENTS]
+            new = _children(parents, shape, scale, rng)
         keys = {point.tobytes(): at for at, point in enumerate(new)}
         new = new[[at for key, at in keys.items() if key not in seen]]
         seen.update(keys)
@@ -75,6 +77,15 @@ def _sample(space: Space, rng: np.random.Generator) -> np.ndarray:
     anywhere = rng.uniform(-0.15, 1.15, (count, len(shape))) * (shape - 1)
     near = _children(tested, shape, 0.15, rng, count, spread=0.0)
     return _on_lattice(np.vstack([tested[:count], between, near, anywhere]), shape)
+
+
+def _spaced(points: np.ndarray, shape: np.ndarray, spacing: float) -> np.ndarray:
+    """Return the best points that lie this far apart, as a share of the axes."""
+    left, chosen = points[: 20 * _PARENTS], list[np.ndarray]()
+    while len(left) and len(chosen) < _PARENTS:
+        chosen.append(left[0])
+        left = left[np.abs((left - left[0]) / shape).max(axis=1) > spacing]
+    return np.array(chosen)
 
 
 def _children(

@@ -29,7 +29,7 @@ def design_tables(design: Design) -> Iterator[ShownTable]:
 
 
 def verdicts(basis: Basis) -> list[str]:
-    return [f"{c.model.target}, the run's verdict. {c.verdict}" for c in basis.choices if c.verdict]
+    return [f"The run's verdict on {c.model.target}. {c.verdict}" for c in basis.choices if c.verdict]
 
 
 def front_table(design: Design) -> ShownTable:
@@ -75,7 +75,7 @@ def _mix_table(design: Design, mix: Mix) -> ShownTable:
     ]
     for cost in (cost for cost in basis.costs if not cost.dose):
         values = plain(mix.costs[cost.name]), tested and plain(tested.costs[cost.name])
-        rows.append([cost.name, *values, cost.formula_text])
+        rows.append([cost.name, *values, ""])
     for model in basis.models if tested else ():
         assert tested is not None
         label = f"Measured {with_unit(model.target, model.unit)}"
@@ -84,6 +84,7 @@ def _mix_table(design: Design, mix: Mix) -> ShownTable:
     own = "Mix 1" if len(design.front) > 1 else "Proposed" if design.proposal else "Nearest"
     beside = f"Cheapest tested that passed ({row_name(tested.row)})" if tested else ""
     table = ShownTable("The mix", ["Input", own, beside, "How it is set"], rows)
+    table.notes += [f"{c.name} = {c.formula_text}." for c in basis.costs if not c.dose]
     table.notes += [f"{name} = {label}." for name, label in basis.group.items()]
     return table.without_empty_columns()
 

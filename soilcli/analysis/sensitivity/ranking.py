@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows
 from soilcli.analysis.sensitivity.registry import METHODS
@@ -49,6 +48,8 @@ def sensitivity(method: str, subject: ModelAndRows) -> list[Importance]:
 
 def _with_shared_ranks(found: list[Importance], correlations: pd.DataFrame) -> list[Importance]:
     """From the top down, an input shares the current rank unless it is clearly below its first."""
+    from scipy.spatial.distance import cdist  # Slow to import, and most commands need none.
+
     ranked = sorted((each for each in found if each.value > 0), key=lambda each: -each.value)
     if not ranked:
         return found
