@@ -29,7 +29,9 @@ def design_tables(design: Design) -> Iterator[ShownTable]:
 
 
 def verdicts(basis: Basis) -> list[str]:
-    return [f"The run's verdict on {c.model.target}. {c.verdict}" for c in basis.choices if c.verdict]
+    return [
+        f"The run's verdict on {c.model.target}. {c.verdict}" for c in basis.choices if c.verdict
+    ]
 
 
 def front_table(design: Design) -> ShownTable:
