@@ -23,7 +23,7 @@ from soilcli.tabular.gaps import is_missing
 
 MAX_TESTS = 1000
 _UNNAMED = " "  # The soil of tests without a label. No label of a table is blank.
-_WITH_SPREAD = 0.4
+_WITH_SPREAD = 0.2
 """A spread narrows with the tests by itself, so only this power of the narrowing is added."""
 
 
@@ -46,9 +46,10 @@ def with_known(
     forecast, rows = model.forecast(columns), model.for_predictor(given)
     if interval := model.interval:
         deviations = forecast.margins / normal_multiple(interval.level)
+        new_soil = model.group is not None and not np.isin(labels, interval.groups).all()
     else:  # Only the tests can say how large the errors are.
-        interval, deviations = Interval(0.9, 1.0), np.abs(y - forecast.predicted)
-    new_soil = model.group is not None and not np.isin(labels, interval.groups).all()
+        interval = Interval(0.9, 1.0, shift=0.2 * float(np.median(y)) if y.min() > 0 else None)
+        deviations, new_soil = np.abs(interval.errors(forecast.predicted, y)), True
 
     def error_of(predicted: np.ndarray) -> SoilError:
         spans = model.domain.mixes.spans

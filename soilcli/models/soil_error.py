@@ -28,7 +28,7 @@ class _Shape(NamedTuple):
 
 
 _SHAPES = (_Shape(0.7, 0.2, 0.0), _Shape(0.15, 0.9, 0.5), _Shape(0.15, 0.9, -0.5))
-_FADING_DISTANCE = 0.25
+_FADING_DISTANCE = 0.15
 _SIZES = {0.6: 0.2, 1.0: 0.5, 1.6: 0.22, 3.0: 0.05, 6.0: 0.015, 15.0: 0.01, 40.0: 0.005}
 """The whole error as a multiple of what the interval expects, each with its prior."""
 _USUAL_SIZE = 1.6  # A larger error than this is the soil's, and not the specimen's.

@@ -55,7 +55,7 @@ def test_a_soil_far_from_the_table_is_followed_even_without_groups(interval):
     model = line(interval, group=None)
     y = 0.6 * model.predicted(columns_of(DOSES))
     forecast = adjusted(model, y).forecast(columns_of(DOSES))
-    assert rms(forecast.predicted / y - 1) < (0.05 if interval else 0.3)
+    assert rms(forecast.predicted / y - 1) < (0.05 if interval else 0.2)
     if interval:
         lower, upper = forecast.bounds()
         assert ((lower <= y) & (y <= upper)).all()
