@@ -11,7 +11,6 @@ from soilcli.analysis.dependence import Curve, Total, find_curve, find_totals
 from soilcli.analysis.statistics import varying
 from soilcli.models.predictor import Columns
 
-_MAX_FOLLOWERS = 30
 _NOTICEABLE = 0.02  # An input has moved if it changes by this share of its range.
 
 
@@ -83,13 +82,8 @@ class Links:
     def move(self, varied: Sequence[str]) -> Move:
         """Keep the exact totals first, then the curves, and then the approximate totals."""
         derived = self._derived([pair for pair in self._totals if not pair[0].scatter], [], varied)
-        free = self.tested.drop(columns=[*varied, *(each.name for each in derived)])
-        with np.errstate(all="ignore"):
-            near = (
-                free.corrwith(self.tested[name]).abs().nlargest(_MAX_FOLLOWERS) for name in varied
-            )
-            names = dict.fromkeys(name for r in near for name in r.index)
-        curves = {name: c for name in names if (c := find_curve(name, varied, self.tested))}
+        free = self.tested.columns.drop([*varied, *(each.name for each in derived)])
+        curves = {name: c for name in free if (c := find_curve(name, varied, self.tested))}
         rough = [pair for pair in self._totals if pair[0].scatter]
         return Move(self.tested, curves, self._derived(rough, derived, [*varied, *curves]))
 

@@ -14,6 +14,7 @@ from soilcli.results.values import Effects
 from soilcli.tabular.names import find_name
 
 _MAX_INPUTS = 12
+_MAX_LINKED = 40
 _CONTOURS_TRIED = 3
 _MIN_IN_RANGE = 0.2  # Of a contour's grid.
 _USUAL_AGES = {0, 1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 112, 120, 180, 360, 365}
@@ -30,16 +31,19 @@ class EffectsTask:
 def find_effects(
     task: EffectsTask, subject: ModelAndRows, importances: Sequence[Importance]
 ) -> Effects:
-    model, links = subject.model, Links(subject.model.domain.mixes.columns)
-    if subject.certain_poles or links.tested.empty:
+    model, mixes = subject.model, subject.model.domain.mixes
+    if subject.certain_poles or not mixes.spans:
         return Effects()
     sizes = {each.input: each.value for each in importances if each.value > 0}
-    names = sorted(map(str, links.tested), key=lambda name: -sizes.get(name, 0.0))
+    named = find_name(task.dose, list(mixes.spans)) if task.dose else None
+    names = sorted(mixes.spans, key=lambda name: (name != named, -sizes.get(name, 0.0)))
+    links = Links({name: c for name, c in mixes.columns.items() if name in names[:_MAX_LINKED]})
+    names = [name for name in names if name in links.tested]
     units = {column.name: column.unit for column in model.inputs}
-    named = find_name(task.dose, names) if task.dose else None
     age = _age([name for name in names if name != named], units, links.tested)
     others = [name for name in names if name != age]
-    dose = named or next(filter(names_a_dose, others), others[0] if age and others else None)
+    dose = next((name for name in others if name == named or names_a_dose(name)), None)
+    dose = dose or (others[0] if age and others else None)
     names.sort(key=lambda name: name != dose)
 
     local = LocalEffects(model, subject.folds, links, task.logged)
