@@ -10,6 +10,8 @@ import pandas as pd
 from soilcli.models.predictor import Columns
 
 _MAX_ROWS = 500
+_MAX_TERMS = 60  # Totals are sought among so many inputs, since the work grows with their cube.
+_MAX_DRIVERS = 10
 _USUAL_ROWS = 0.75  # A total must hold in this share of the rows. Others may be mistyped.
 _CLOSE = 0.1  # A relation that is no total may leave this share of an input's scatter.
 _MIN_EXPLAINED = 0.5  # An input follows the varied ones if they explain this share of its variance.
@@ -54,7 +56,7 @@ def find_totals(tested: pd.DataFrame) -> list[Total]:
     independent: list[str] = []
     totals = []
     for name in rows.columns[rows.max() > rows.min()]:
-        if len(rows) < len(independent) + 4:
+        if len(rows) < len(independent) + 4 or len(independent) >= _MAX_TERMS:
             break
         total = _total(rows[[*independent, name]]) if independent else None
         if total:
@@ -108,7 +110,7 @@ def find_curve(name: str, varied: Sequence[str], tested: pd.DataFrame) -> Curve 
     """Return how an input moves with the varied ones, or nothing if it does not."""
     rows = tested[[*varied, name]].dropna()
     values = rows[name].to_numpy()
-    if not varied or len(rows) < 4 or not np.ptp(values):
+    if not 1 <= len(varied) <= _MAX_DRIVERS or len(rows) < 4 or not np.ptp(values):
         return None
     drivers = {driver: rows[driver].to_numpy() for driver in varied}
 

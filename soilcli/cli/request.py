@@ -48,7 +48,7 @@ def basis_from_options(
 ) -> "Basis":
     """Return the basis of the file's request, with the options added to it."""
     from soilcli.cli.new_rows import known_rows
-    from soilcli.design.opening import open_basis
+    from soilcli.design.opening import by_target, open_basis
     from soilcli.design.request import Request, read_request
     from soilcli.models.new_rows import NameMap
 
@@ -57,6 +57,10 @@ def basis_from_options(
         given[key] = _assignments(key, given[key] or [], names)
     request, named = read_request(file) if file else (Request(), None)
     request = request.updated(given | {"minimise": given["minimise"] or None})
+    for key, option in (("at_least", "--at-least"), ("at_most", "--at-most")):
+        limits = getattr(Request.of(**{key: given[key]}), key)
+        if len(by_target(run, request, limits, option)) < len(limits):
+            raise InputError(f"{option} gives one target twice. Keep one value.")
     if not (tests := known or named):
         return open_basis(run, request, choose)
     read = partial(known_rows, run, file=tests, given=ReadOptions(), names=NameMap())

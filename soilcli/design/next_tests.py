@@ -50,8 +50,10 @@ class NextTests:
     def sheet(self) -> pd.DataFrame:
         """Return a row for each test: its inputs, an empty column for each target, and why."""
         basis, rows = self.basis, pd.DataFrame([mix.inputs for mix in self.mixes])
-        for name, value in (basis.group | {model.target: np.nan for model in basis.models}).items():
-            rows[name] = value
+        if (group := basis.models[0].group) and group not in rows:
+            rows[group] = basis.group.get(group, "")  # A new run needs each row's label.
+        for model in basis.models:
+            rows[model.target] = np.nan
         name = "reason"
         while name in rows:
             name += " to test"

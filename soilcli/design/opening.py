@@ -22,8 +22,8 @@ def open_basis(run: Run, request: Request, choose: Chooser, known: ReadRows | No
     """`known` reads the user's own tests as a model takes them."""
     request = replace(
         request,
-        at_least=_by_target(run, request, request.at_least, "--at-least"),
-        at_most=_by_target(run, request, request.at_most, "--at-most"),
+        at_least=by_target(run, request, request.at_least, "--at-least"),
+        at_most=by_target(run, request, request.at_most, "--at-most"),
     )
     targets = [str(target) for target in request.at_least | request.at_most]
     if request.target and targets and run.target(request.target) not in targets:
@@ -52,7 +52,7 @@ def _adjusted(choice: ModelChoice, tests: NewRows) -> ModelChoice:
     return replace(choice, model=model, rivals=[*rivals], remarks=[*choice.remarks, remark])
 
 
-def _by_target(
+def by_target(
     run: Run, request: Request, limits: dict[str | None, float], option: str
 ) -> dict[str | None, float]:
     """Name each limit's target. Of two for one target, that of the later source counts."""

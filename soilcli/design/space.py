@@ -64,7 +64,7 @@ class Space:
         varied = [name for name in self.numeric if self.sources[name] == "minimised"]
         for name in self.numeric:
             is_free = name in opened and self.sources[name] == "held"
-            if is_free and not self._curve(name, varied, levels[0]):
+            if is_free and (name in request.step or not self._curve(name, varied, levels[0])):
                 varied.append(name)
                 self.sources[name] = "varied"
         self.settings = [self._setting(texts, varied, held or {}) for texts in levels]

@@ -53,6 +53,8 @@ def test_a_file_and_options_make_one_request(fitted, lab, tmp_path, capsys):
         design(run.path, ["600"], ["cement"])
     with pytest.raises(InputError, match="twice"):
         design(run.path, ["UCS=600", "UCS=700"], ["cement"])
+    with pytest.raises(InputError, match="twice"):
+        design(run.path, ["600", "ucs=700"], ["cement"], target="UCS")
     file.write_text(text + "range: {days: [28, 7]}\n", encoding="utf-8")
     with pytest.raises(InputError, match=r"line 4 \(range\): give days its lowest value first"):
         design(run.path, file=file)

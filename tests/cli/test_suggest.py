@@ -67,7 +67,13 @@ def test_known_tests_set_the_soil_and_its_dose(fitted, tmp_path, capsys):
     assert mix["LL"] == 40 and 6.6 < mix["cement"] < 7.4  # This soil reaches 650 at 6.6.
     assert answer["cheapest_tested"]["row"] == -3
     assert run.predict(pd.DataFrame([mix]), known=tests)["lower"][0] >= 650
-    assert set(soilcli.suggest_mixes(run, known=tests).sheet()["LL"]) == {40}
+    suggest(run.path, known=tmp_path / "tests.csv", output=tmp_path / "sheet.csv")
+    sheet = pd.read_csv(tmp_path / "sheet.csv")
+    assert set(sheet["LL"]) == {40} and sheet["site"].isna().all()
+    sheet.eval("UCS = 320 + 50*cement").to_csv(tmp_path / "sheet.csv", index=False)
+    capsys.readouterr()
+    design(run.path, ["650"], ["cement"], known=tmp_path / "sheet.csv", as_json=True)
+    assert 6.6 < json.loads(capsys.readouterr().out)["dose"] < 7.4
 
     own = soilcli.design_mix(run, at_least=650, minimise="cement", fix={"site": 3})
     assert own.proposal.inputs["LL"] == own.cheapest_tested.inputs["LL"] == 39

@@ -114,11 +114,12 @@ def _conditions(design: Design) -> str:
         if design.sources[name] in ("fixed", "held")
     ]
     moving = [name for name, source in design.sources.items() if source in ("follows", "derived")]
-    varied = [section.input for section in design.sections]
-    through = len(varied) > 1 and len(design.front) <= 1
+    sections = design.sections if len(design.front) <= 1 else []
+    has_gaps = not all(section.allowed.all() for section in sections)
     sentences = (
-        "Each panel changes one input of the mix." if through else "",
+        "Each panel changes one input of the mix." * (len(sections) > 1),
         f"At {listed(still, 8)}." if still else "",
-        f"Moving with {listed(varied)}: {listed(moving, 8)}." if moving and varied else "",
+        f"Moving with the dose: {listed(moving, 8)}." if moving and sections else "",
+        "Mixes that are unlike the tested ones are left out." * has_gaps,
     )
     return " ".join(filter(None, sentences))
