@@ -110,7 +110,7 @@ def _dose_curves(results: TargetView, writer: FigureWriter) -> None:
         usual = np.append(points["predicted"], frame[results.target][is_drawn])
         shown = limits(usual, points[["lower", "upper"]].to_numpy().ravel(), results.log)
         if max(dose_counts) < ENOUGH_DOSES and not is_drawn.all():
-            rest = frame[~is_drawn]
+            rest = frame[~is_drawn & frame[dose].between(*limits(points["value"], []))]
             dots = scatter(grid, axes, rest[dose], rest[results.target], **_OTHER_ROWS)
             grid.legend["Other mixes"] = dots
             shown = limits(np.append(shown, rest[results.target]), [], results.log)

@@ -50,11 +50,11 @@ def _bar(results: TargetView, shap: ShapView, writer: FigureWriter) -> None:
         _note_cut(grid, shap)
 
 
-def _bars(axes: Axes, sizes: pd.Series, labelled_at: pd.Series) -> None:
+def _bars(axes: Axes, sizes: pd.Series, ends: pd.Series) -> None:
     axes.barh(range(len(sizes)), sizes, 0.65, color=SKY)
-    for line, (size, x) in enumerate(zip(sizes, labelled_at, strict=True)):
-        axes.annotate(number(size, 3), (x, line), (3, 0), textcoords="offset points", va="center")
-    axes.set_xlim(0, 1.25 * labelled_at.max())
+    axes.set_xlim(0, right := 1.3 * ends.max())
+    for line, size in enumerate(sizes):
+        axes.text(right, line, number(size, 3), ha="right", va="center")
     _name_lines(axes, list(sizes.index))
 
 
