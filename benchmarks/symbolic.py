@@ -1,4 +1,4 @@
-"""`symbolic` beside Operon and gradient boosting: test error, size, time and blow-ups.
+"""`symbolic` beside Operon, RILS-ROLS and gradient boosting: test error, size, time and blow-ups.
 
 Each figure is the median over random 80/20 splits, on one thread. A blow-up is an equation that
 is not finite, or lies more than ten target ranges outside the target's range, at a corner or at
@@ -19,12 +19,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.operon import operon_regressor
+from benchmarks.rils import RilsRols
 from benchmarks.tables import TABLES, load
 from soilcli.models.symbolic.estimator import SymbolicRegressor
 
 MODELS = {
     "symbolic": lambda seed: SymbolicRegressor(random_state=seed),
     "operon": operon_regressor,
+    "rils-rols": RilsRols,
     "symbolic-80": lambda seed: SymbolicRegressor(max_size=80, random_state=seed),
     "boosting": lambda seed: GradientBoostingRegressor(random_state=seed),
 }
@@ -32,6 +34,9 @@ RATIOS = [
     ("symbolic", "operon", "rmse"),
     ("symbolic", "operon", "size"),
     ("symbolic", "operon", "seconds"),
+    ("symbolic", "rils-rols", "rmse"),
+    ("symbolic", "rils-rols", "size"),
+    ("symbolic", "rils-rols", "seconds"),
     ("symbolic-80", "boosting", "rmse"),
 ]
 N_PROBES = 100_000
@@ -83,7 +88,7 @@ def main() -> None:
     args = parser.parse_args()
 
     start = time.process_time()
-    SymbolicRegressor(max_evaluations=100).fit(*load(args.tables[0]))
+    SymbolicRegressor(max_evaluations=2000).fit(*load(args.tables[0]))
     print(f"Compiling or loading the kernels took {time.process_time() - start:.1f} s.")
     print_header("table", "model", "test RMSE", "size", "seconds", f"blow-ups in {args.seeds}")
     results = {}

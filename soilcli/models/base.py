@@ -82,6 +82,7 @@ class Regressor(RegressorMixin, BaseEstimator):
 
         self.predictor_: Predictor = data.scale.of_model(best.model)
         self.front_ = [data.scale.of_expression(point) for point in best.front]
+        self.front_notes_ = best.front_notes
         self.history_ = [error * data.scale.span for error in best.history]
         self.n_evaluations_ = sum(solution.n_evaluations for solution in solutions)
         if best.importances is not None:

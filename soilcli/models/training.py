@@ -63,6 +63,8 @@ class Solution:
     """The training RMSE, in the units of `TrainingData.y`, after each step of the fit."""
     front: list[Expression] = field(default_factory=list)
     """The most accurate equation of each size, smallest first; `model` is one of them."""
+    front_notes: list[str] = field(default_factory=list)
+    """For each equation of the front, what is notable about it, or ""."""
     importances: np.ndarray | None = None
     """Each feature's share of the impurity that trees removed."""
 

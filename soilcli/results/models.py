@@ -93,7 +93,7 @@ def constants(model: ModelResult, _: TargetResults) -> Iterator[Row]:
 
 @result_table(
     {"model": str, "point": int, "size": int, "train_rmse": float, "test_rmse": float}
-    | {"chosen": bool, "equation": str}
+    | {"chosen": bool, "equation": str, "note": str}
 )
 @for_each_model
 def front(model: ModelResult, results: TargetResults) -> Iterator[Row]:
@@ -109,6 +109,7 @@ def front(model: ModelResult, results: TargetResults) -> Iterator[Row]:
             "train_rmse": score(y[is_train], predicted[is_train]).values["rmse"],
             "test_rmse": score(y[is_test], tested[is_test]).values["rmse"],
             "chosen": point.equation is model.fitted.predictor.equation,
+            "note": model.front_notes[number - 1] or None,
         }
 
 

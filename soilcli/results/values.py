@@ -77,6 +77,7 @@ class ModelResult:
     poles: list[Pole]
     predictions: pd.DataFrame
     """`row`, `part`, `measured`, `predicted`, `lower` and `upper`."""
+    front_notes: list[str]
     front_predictions: list[np.ndarray]
     """For each point of the front, the prediction by which each row is tested."""
     trials: list[TrialResult]

@@ -35,6 +35,7 @@ class FitResult:
     """For the held-out rows, if the predictor has a spread."""
     predictor: Any = None
     history: list[float] = field(default_factory=list)
+    front_notes: list[str] = field(default_factory=list)
     impurity: dict[str, float] = field(default_factory=dict)
 
 
@@ -82,6 +83,7 @@ def _fit(task: FitTask) -> FitResult:
         kept = {
             "predictor": saved if held is None or len(dumps(saved)) <= _MAX_FOLD_BYTES else None,
             "history": estimator.history_,
+            "front_notes": estimator.front_notes_,
             "impurity": shares and {name: shares.get(name, 0.0) for name in columns},
         }
     return FitResult(

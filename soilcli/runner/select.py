@@ -71,6 +71,7 @@ def _model(fits: TargetFits, name: str, rows: TargetRows, selection: Selection) 
         beats_the_mean=selection.beats_the_mean(fit),
         poles=selection.poles[name],
         predictions=_predictions(fitted, fit, rows),
+        front_notes=fit.result.front_notes if fit.result else [],
         front_predictions=_front_predictions(fitted, fit, rows),
         trials=choice.trials,
         split_scores=[s for other in (fit, *others) for s in _split_scores(other, other is fit)],

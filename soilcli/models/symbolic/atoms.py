@@ -44,6 +44,8 @@ class Atoms(NamedTuple):
     """What each adds to the size of a term."""
     penalties: np.ndarray
     """The factor by which each must lower the squared error, to pay for its size."""
+    usable: np.ndarray
+    """(n_labels, n_atoms): whether a part of the template may use the atom's features."""
 
 
 class _Factor(NamedTuple):
@@ -57,14 +59,17 @@ class _Factor(NamedTuple):
     exponent: float = 0.0
 
 
-def make_atoms(task: SearchTask, rng: np.random.Generator) -> Atoms:
+def make_atoms(task: SearchTask, rng: np.random.Generator, exempt: bool) -> Atoms:
     allowed = task.allowed
     products = [
         product
-        for product in _products(task.X.T, task.constraints.nearby, rng)
+        for product in _products(
+            task.X.T, task.constraints.trained if exempt else task.constraints.used, rng
+        )
         if all((f.kind == PLAIN or allowed[f.kind]) and allowed[DIV] >= f.divides for f in product)
     ]
     trees, spare = blank(len(products), 8), blank(8)
+    trees["feature"] = NONE
     for tree, product in zip(trees, products, strict=True):
         _build(tree, product)
         arrange(tree, spare)
@@ -77,7 +82,9 @@ def make_atoms(task: SearchTask, rng: np.random.Generator) -> Atoms:
     order = np.array([i for i in np.argsort(sizes, kind="stable") if 0 < norms[i] < np.inf])
     vectors = blank_vectors(len(order), len(task.y))
     vectors[:, : len(task.y)] = values[order]
-    return Atoms(trees[order], vectors, sizes[order], np.exp(task.price * sizes[order]))
+    inputs = np.pad(task.template.inputs, ((0, 0), (0, 1)), constant_values=True)  # For NONE.
+    usable = np.ascontiguousarray(inputs[:, trees["feature"][order]].all(axis=2))
+    return Atoms(trees[order], vectors, sizes[order], np.exp(task.price * sizes[order]), usable)
 
 
 def _products(
@@ -110,7 +117,7 @@ def _functions_of(j: int, x: np.ndarray, low: float) -> Iterator[_Factor]:
     yield _Factor(TANH, j, slope=1 / middle if middle > 0 else 1.0)
     for knot in np.quantile(x, (0.25, 0.5, 0.75)):
         yield _Factor(ABS, j, slope=1.0, offset=-knot)
-        yield _Factor(TANH, j, slope=8 / width, offset=-8 * knot / width)
+        yield _Factor(TANH, j, slope=4 / width, offset=-4 * knot / width)
     yield _Factor(TAN, j, slope=0.8 / np.abs(x).max())
     yield _Factor(PLAIN, j, True, -1.0, float(x.max()) + 0.5 * width)
     for slope in (-4.0, 2.0):

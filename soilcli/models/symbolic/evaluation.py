@@ -41,15 +41,23 @@ class RowVectors(NamedTuple):
     """By fitted constant: the weighted derivative of the tree. Then the weighted residual."""
     nodes: np.ndarray
     """The node of each column."""
+    folds: np.ndarray
+    """(n_folds, room): the rows that are left out together, then NONE. Empty without groups."""
 
 
-def make_rows(X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int) -> RowVectors:
+def make_rows(
+    X: np.ndarray, y: np.ndarray, counts: np.ndarray, capacity: int, folds: np.ndarray | None = None
+) -> RowVectors:
+    members = [] if folds is None else [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+    by_fold = np.full((len(members), len(y) + 1), NONE)
+    for listed, rows in zip(by_fold, members, strict=True):
+        listed[: len(rows)] = rows
     padding = (0, -len(y) % BLOCK)
     values = blank_vectors(2 * capacity + 1 + X.shape[1], len(y))
     values[2 * capacity + 1 :] = np.pad(X.T[::-1], ((0, 0), padding), "edge")
     slopes, columns = blank_vectors(capacity, len(y)), blank_vectors(capacity + GROUP, len(y))
     y, weight = np.pad(y, padding), np.pad(np.sqrt(counts), padding)
-    return RowVectors(values, y, weight, slopes, columns, np.empty(capacity, np.int64))
+    return RowVectors(values, y, weight, slopes, columns, np.empty(capacity, np.int64), by_fold)
 
 
 def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from soilcli.models.symbolic.evaluation import RowVectors
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
 from soilcli.models.symbolic.growth import best_atom, insert_atom, linearise
 from soilcli.models.symbolic.proof import Constraints, is_safe, relative_range
+from soilcli.models.symbolic.template import Template, conforms, part_of
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import (
     INNER,
@@ -28,12 +29,14 @@ from soilcli.models.symbolic.tree import (
 
 MUTATED, NOT_GROWN = 0.55, 0.22
 """The share of candidates that get a random change, and the share that get nothing else."""
+SEEDED = 0.05
+"""The share of candidates whose parent is one of the user's seeds, if there are any."""
 TOURNAMENT_SIZE = 3
 MAX_TRIES = 8
 """How often one shape is fitted, each time from the constants of another parent."""
 MAX_LOSS_RATIO = 1.5
 """An equation stays as a parent while its loss is below this multiple of a smaller one's."""
-RANGE_PENALTY = 0.1
+RANGE_PENALTY = 0.05
 """The loss grows with this power of the number of target ranges that an equation may span."""
 FORECAST_SLACK = 1.1
 """A fit goes on while its linear forecast is below this multiple of the loss to beat."""
@@ -63,8 +66,13 @@ class SearchSpace(NamedTuple):
     needs_offset: bool
     price: float
     """The fall in the logarithm of the loss that pays for one unit of size."""
+    feature_prices: np.ndarray
     exact: float
     """The squared error at which an equation fits the rows exactly."""
+    exempt: bool
+    """Whether all candidates are exempt from the default rules, and not only exact ones."""
+    template: Template
+    seeds: Tree
     tree: Tree
     spare: Tree
     hashes: np.ndarray
@@ -88,9 +96,7 @@ def evolve(
     for i in range(len(given) + n_candidates):
         if i < len(given):
             copy(given[i], tree)
-        elif not _vary(
-            archive, space, atoms, rows, solver, len(constraints.trained), draws, pruning
-        ):
+        elif not _vary(archive, space, atoms, rows, solver, draws, pruning):
             continue
         _offer(tree, archive, space, rows, solver, constraints)
 
@@ -102,20 +108,23 @@ def _vary(
     atoms: Atoms,
     rows: RowVectors,
     solver: Solver,
-    n_features: int,
     draws: np.ndarray,
     pruning: bool,
 ) -> bool:
     """Make `space.tree` a changed copy of a kept equation. Return whether that worked."""
     tree, spare, allowed, losses = space.tree, space.spare, space.allowed, archive.losses
-    copy(archive.trees[_select(losses, space.price, draws)], tree)
+    size, slot = _select(losses, space.price, draws)
+    if len(space.seeds) and (size == 1 or uniform(draws) < SEEDED):
+        copy(space.seeds[random_index(draws, len(space.seeds))], tree)
+    else:
+        copy(archive.trees[size, slot], tree)
     choice = 0.0 if pruning else uniform(draws)
     if pruning:
         prune(tree, draws)
         tidy(tree, spare, allowed)
     elif choice < MUTATED:
         mate = archive.trees[_select(losses, space.price, draws)]
-        mutate(tree, mate, n_features, allowed, draws)
+        mutate(tree, mate, space.template.inputs.shape[1], allowed, draws)
         tidy(tree, spare, allowed)
     if choice > NOT_GROWN and tree[0].length > 1:
         open_term(tree, allowed, draws)
@@ -124,7 +133,8 @@ def _vary(
         if room < 0:
             return False
         term, p = linearise(tree, rows, solver)
-        atom = best_atom(atoms, rows.columns, solver.step, p, room, uniform(draws))
+        part = part_of(tree, term)
+        atom = best_atom(atoms, rows.columns, solver.step, p, room, part, uniform(draws))
         if atom == NONE:
             return False
         insert_atom(tree, term, atoms.trees[atom])
@@ -142,21 +152,29 @@ def _offer(
     constraints: Constraints,
 ) -> None:
     """Fit an arranged tree, and keep it if it is safe and among the best of its size."""
+    if not conforms(tree, space.template):
+        return
     size, shape = printed_size(tree), shape_hash(tree, space.hashes)
     slot, threshold = _place(tree, size, shape, archive, space.needs_offset)
     if slot == NONE:
         return
-    penalty = np.exp(space.price * nesting_cost(tree))
+    cost = space.price * nesting_cost(tree)
+    for i in range(tree[0].length):
+        cost += space.feature_prices[tree[i].feature] if tree[i].feature != NONE else 0.0
+    penalty = np.exp(cost)
     error = fit(tree, rows, solver, FORECAST_SLACK * threshold / penalty, MAX_STEPS, TOLERANCE)
-    if error * penalty < threshold and is_safe(tree, constraints, error <= space.exact):
-        loss = max(left_out_error(tree, rows, solver), space.exact)
-        loss *= penalty * (
-            relative_range(tree, constraints) ** RANGE_PENALTY if loss > space.exact else 1.0
-        )
-        if loss < threshold and _is_new(archive.losses[size], slot, loss):
-            copy(tree, archive.trees[size, slot])
-            archive.losses[size, slot], archive.errors[size, slot] = loss, error
-            archive.shapes[size, slot] = shape
+    exact = error <= space.exact
+    if not exact and error * penalty < threshold:
+        box = constraints.trained if space.exempt else constraints.used
+        penalty *= relative_range(tree, box, constraints) ** RANGE_PENALTY
+    if not error * penalty < threshold:
+        return
+    loss = penalty * max(left_out_error(tree, rows, solver), space.exact)
+    is_better = loss < threshold and _is_new(archive.losses[size], slot, loss)
+    if is_better and is_safe(tree, constraints, exact or space.exempt):
+        copy(tree, archive.trees[size, slot])
+        archive.losses[size, slot], archive.errors[size, slot] = loss, error
+        archive.shapes[size, slot] = shape
 
 
 @kernel(**INNER)

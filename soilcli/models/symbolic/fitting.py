@@ -10,11 +10,13 @@ import numpy as np
 
 from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree
-from soilcli.models.symbolic.tree import INNER, LEAN, ROOT, Tree
+from soilcli.models.symbolic.tree import INNER, LEAN, NONE, ROOT, Tree
 from soilcli.models.symbolic.vector_ops import GROUP, add_scaled, dots, sum_of_squares, width
 
 RIDGE = 1e-12
 """The share that is added to the normal equations' diagonal, so that equal columns do no harm."""
+MIN_INFORMATION = 1e-4
+"""Rows cannot be predicted if the others hold a smaller share of what is known of a constant."""
 
 
 class Solver(NamedTuple):
@@ -128,10 +130,15 @@ def fit(
 
 @kernel(**LEAN)
 def left_out_error(tree: Tree, rows: RowVectors, solver: Solver) -> float:
-    """Return the squared error of predicting each row from the others, to first order (PRESS)."""
+    """Return the squared error of predicting each row from the others, to first order (PRESS).
+
+    Rows that have folds are predicted from the other folds.
+    """
     evaluate_tree(tree, rows.values, ROOT)
     p = differentiate(tree, rows, tree[0].length)
     orthonormalise(rows.columns, solver, p)
+    if len(rows.folds):
+        return _left_out_folds(rows, solver, p)
     room = rows.columns[p + 1]
     for k in range(width(room)):
         room[k] = 1.0
@@ -142,5 +149,30 @@ def left_out_error(tree: Tree, rows: RowVectors, solver: Solver) -> float:
     total = 0.0
     for k in range(width(room)):
         residual = rows.weight[k] * (rows.y[k] - rows.values[0, k])
-        total += (residual / room[k]) ** 2 if room[k] > 1e-4 else np.inf
+        total += (residual / room[k]) ** 2 if room[k] > MIN_INFORMATION else np.inf
+    return total
+
+
+@kernel(**INNER)
+def _left_out_folds(rows: RowVectors, solver: Solver, p: int) -> float:
+    """With a fold's basis rows Q and residual r, its errors are r + Qs, where (I - Q'Q)s = Q'r."""
+    gram, step, total = solver.gram, solver.step, 0.0
+    for fold in range(len(rows.folds)):
+        for i in range(p + 1):
+            for j in range(i + 1):
+                gram[i, j] = i == j < p
+        for k in rows.folds[fold]:
+            if k == NONE:
+                break
+            for i in range(p + 1):
+                step[i] = rows.columns[i, k]
+                signed = step[i] if i == p else -step[i]
+                for j in range(i + 1):
+                    gram[i, j] += signed * step[j]
+        _solve(solver, p, p, 0.0)
+        total += gram[p, p]
+        for j in range(p):
+            if not solver.lower[j, j] ** 2 > MIN_INFORMATION:
+                return np.inf
+            total += step[j] * (gram[p, j] + step[j])
     return total

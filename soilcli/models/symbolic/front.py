@@ -1,90 +1,189 @@
 """From the trees that a search found to the front of finished equations, and the one to use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from soilcli.expression.evaluate import evaluate, interval
 from soilcli.expression.graph import Expression
+from soilcli.expression.simplify import simplify
 from soilcli.expression.text import size
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
-from soilcli.models.symbolic.proof import is_safe
+from soilcli.models.symbolic.proof import Constraints, is_safe
 from soilcli.models.symbolic.rounding import Rounder
-from soilcli.models.symbolic.search import EXACT
+from soilcli.models.symbolic.search import EXACT, QUICK_ROWS, THOROUGH_ROWS
+from soilcli.models.symbolic.standard import StandardForm
 from soilcli.models.symbolic.task import SearchTask, Units
-from soilcli.models.symbolic.tree import Tree
-from soilcli.models.symbolic.writing import in_table_units, to_expression
+from soilcli.models.symbolic.tidy import tidy
+from soilcli.models.symbolic.tree import Tree, blank, printed_size, shape_hash
+from soilcli.models.symbolic.writing import added_size, handy_units, in_table_units, to_expression
 from soilcli.models.training import TrainingData
 
 ROUNDING_LOSS = 0.002
 """The share by which rounding the exponents, and then the weights, may raise the squared error."""
+CLEAR_GAIN, CHANCE_GAIN = 0.1, 6.0
+"""Beyond the price of its size, a longer equation must lower the logarithm of a standard form's
+loss by the first plus the second over the number of rows: the search finds that much by chance."""
 
 
 class FrontPoint(NamedTuple):
     size: int
+    """Without the powers of ten that inputs are divided by, so that units decide no choice."""
     error: float
     """The squared error on the training rows."""
     loss: float
     """The left-out squared error, as a share of that of the mean."""
     expression: Expression
+    standard: str = ""
+    """The name of the standard form that it is, if any."""
+
+
+class _Candidate(NamedTuple):
+    size: int
+    error: float
+    loss: float
+    tree: Tree
 
 
 @np.errstate(over="ignore", invalid="ignore")  # An equation that overflows fails its proof.
 def finish(
     trees: list[Tree],
+    forms: Sequence[StandardForm],
     data: TrainingData,
     task: SearchTask,
     fitted: SearchTask,
     sample: SearchTask,
     units: Units,
 ) -> list[FrontPoint]:
-    """Fit to the rows of `fitted`, round, and return the safe equations that no smaller beats."""
-    free_rounder, table_rounder = Rounder(units.removed_from(sample)), Rounder(sample)
-    box = {
-        f.value: tuple(ends) for f, ends in zip(data.features, task.constraints.stated, strict=True)
-    }
-    points = []
-    for tree, error, loss in _refitted(trees, fitted):
-        share, exact = max(ROUNDING_LOSS * error, 1e-22), error <= EXACT
+    """Fit to the rows of `fitted`, round, and return the safe equations."""
+    inputs = [f.value[1] if f.op == "level" else f.value for f in data.features]
+    names = {_shape(form.tree): form.name(inputs) for form in forms}
+    standard = _refitted([form.tree for form in forms], fitted)
+    best = sorted(standard, key=lambda candidate: _criterion(candidate, task))[:1]
+    found = _refitted([t for t in trees if all(_shape(t) != _shape(b.tree) for b in best)], fitted)
+    writer, points = _Writer(data, sample, units), []
+    for candidate in (*best, *found):
+        # Rounding can break a rule on a row that the quick check leaves out.
+        if point := writer.point(candidate, QUICK_ROWS) or writer.point(candidate, len(data.y)):
+            points.append(point._replace(standard=names.get(_shape(candidate.tree), "")))
+    return points
+
+
+class _Writer:
+    """Rounds fitted trees, and writes them in the table's units."""
+
+    def __init__(self, data: TrainingData, sample: SearchTask, units: Units) -> None:
+        self._data, self._sample, self._units = data, sample, units
+        self._max_size = sample.max_size + sample.spare_size
+        ends = map(tuple, sample.constraints.stated)
+        self._box = dict(zip((feature.value for feature in data.features), ends, strict=True))
+        self._rounders: dict[tuple[bytes, float, int], tuple[Rounder, Constraints]] = {}
+
+    def point(self, candidate: _Candidate, n_rows: int) -> FrontPoint | None:
+        """Return the finished equation, unless it breaks a constraint."""
+        data, units, exact = self._data, self._units, candidate.error <= EXACT
+        share = max(ROUNDING_LOSS * candidate.error, 1e-22)
         # Exponents go first and without units, where they hardly disturb the weights.
-        tree = in_table_units(free_rounder.round_exponents(tree, share, exact), units)
-        tree = table_rounder.round_weights(tree, share, exact)
-        expression = to_expression(tree, data.features)
-        proven = is_safe(tree, task.constraints, True) and np.isfinite(interval(expression, box)[0])
-        if proven and size(expression) <= task.max_size:
-            error = float(np.sum((evaluate(expression, data.columns) - data.y) ** 2))
-            points.append(FrontPoint(size(expression), error, loss, expression))
+        tree = self._rounder(units, n_rows)[0].round_exponents(candidate.tree.copy(), share, exact)
+        decades = handy_units(tree, units, 0 if exact else self._max_size - printed_size(tree))
+        rounder, constraints = self._rounder(Units(decades, 1.0, 0.0), n_rows)
+        tree = in_table_units(tree, Units(units.x / decades, units.y, units.origin))
+        tree = rounder.round_weights(tree, share, exact)
+        expression = simplify(to_expression(tree, list(map(_divided, data.features, decades))))
+        proven = is_safe(tree, constraints, exact) and np.isfinite(
+            interval(expression, self._box)[0]
+        )
+        if not proven or size(expression) > self._max_size:
+            return None
+        error = float(np.sum((evaluate(expression, data.columns) - data.y) ** 2))
+        bare_size = size(expression) - added_size(tree, decades)
+        return FrontPoint(bare_size, error, candidate.loss, expression)
+
+    def _rounder(self, units: Units, n_rows: int) -> tuple[Rounder, Constraints]:
+        if (key := (units.x.tobytes(), units.y, n_rows)) not in self._rounders:
+            task = units.removed_from(self._sample)
+            self._rounders[key] = Rounder(task, n_rows), task.constraints
+        return self._rounders[key]
+
+
+def choose(points: list[FrontPoint], task: SearchTask) -> FrontPoint:
+    """Return the best balance of loss and size if it clearly beats a standard form and the mean."""
+
+    def best_of(rivals: Iterable[FrontPoint]) -> FrontPoint | None:
+        return min(rivals, key=lambda point: _criterion(point, task), default=None)
+
+    def gain(rival: FrontPoint) -> float:
+        return _criterion(rival, task) - _criterion(best, task)
+
+    best, chance = best_of(points) or points[0], CHANCE_GAIN / task.n_independent
+    standard = best_of(point for point in points if point.standard)
+    if standard and gain(standard) < CLEAR_GAIN + chance:
+        best = best_of(point for point in points if point.size <= standard.size) or standard
+    mean = best_of(point for point in points if point.size == 1)
+    return mean if mean and gain(mean) < min(CLEAR_GAIN, 2 * chance) else best
+
+
+def front_through(best: FrontPoint, points: list[FrontPoint]) -> list[FrontPoint]:
+    """Return `best` and the points around it, each larger and more accurate than the one before."""
     front: list[FrontPoint] = []
-    for point in sorted(points, key=lambda point: point[:2]):
-        if not front or point.error < front[-1].error:
+    sizes = {point: size(point.expression) for point in points}
+    for point in sorted(points, key=lambda point: (sizes[point], point is not best, point.error)):
+        fits_in = sizes[point] > sizes[best] or (
+            sizes[point] < sizes[best] and point.error > best.error
+        )
+        if point is best or (fits_in and (not front or point.error < front[-1].error)):
             front.append(point)
     return front
 
 
-def choose(front: list[FrontPoint], task: SearchTask) -> FrontPoint:
-    """Return the point with the best balance of left-out error and size."""
-    n_rows, price = len(task.y), task.price
+def notes(front: list[FrontPoint], best: FrontPoint, task: SearchTask) -> list[str]:
+    """Say of each point whether it is a standard form, or the simplest that is about as good."""
+    # A mean of n squared errors has a relative standard error of sqrt(2/n).
+    limit = best.loss * (1 + max(np.sqrt(2 / task.n_independent), CLEAR_GAIN))
+    simplest = next(point for point in front if point.loss <= limit)
+    return [
+        "; ".join(
+            ["the simplest that is about as good"] * (point is simplest)
+            + [f"standard {point.standard}"] * bool(point.standard)
+        )
+        for point in front
+    ]
 
-    def criterion(point: FrontPoint) -> float:
-        # As in AICc, size costs more as the constants, a third of the nodes, use up the rows.
-        crowding = n_rows / max(n_rows - point.size / 3 - 2, 0.5)
-        return np.log(point.loss) + price * crowding * point.size
 
-    return min(front, key=criterion)
+def _criterion(point: FrontPoint | _Candidate, task: SearchTask) -> float:
+    # As in AICc, size costs more as the constants, a third of the nodes, use up the rows.
+    crowding = len(task.y) / max(len(task.y) - point.size / 3 - 2, 0.5)
+    return float(np.log(point.loss) + task.price * crowding * point.size)
 
 
-def _refitted(trees: list[Tree], task: SearchTask) -> Iterator[tuple[Tree, float, float]]:
+def _shape(tree: Tree) -> int:
+    return shape_hash(tree, np.zeros(len(tree), np.int64))
+
+
+def _divided(feature: Expression, decade: float) -> Expression:
+    if decade == 1:
+        return feature
+    return feature / decade if decade > 1 else round(1 / decade) * feature
+
+
+def _refitted(trees: list[Tree], task: SearchTask) -> Iterator[_Candidate]:
     """Yield each tree fitted to the task, with its error and loss as shares of the mean's."""
     rows, solver, spread = task.rows(), make_solver(task.capacity), task.spread
+    constraints = task.constraints.through_rows(THOROUGH_ROWS)
     for found in trees:
+        if found["label"].any():  # The brackets around a form's parts are no longer needed.
+            found = found.copy()
+            found["label"] = 0
+            tidy(found, blank(len(found)), task.allowed)
         for max_steps in (12, 0):
             tree = found.copy()
             error = fit(tree, rows, solver, np.inf, max_steps, 1e-4) / spread
-            if is_safe(tree, task.constraints, error <= EXACT):
+            if is_safe(tree, constraints, error <= EXACT):
                 break
         else:
             tree = found
         if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
             tree["value"][1] = task.average(task.y)
-        yield tree, error, max(left_out_error(tree, rows, solver) / spread, EXACT)
+        loss = max(left_out_error(tree, rows, solver) / spread, EXACT)
+        yield _Candidate(printed_size(tree), error, loss, tree)

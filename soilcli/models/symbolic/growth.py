@@ -35,7 +35,13 @@ def linearise(tree: Tree, rows: RowVectors, solver: Solver) -> tuple[int, int]:
 
 @kernel(**INNER)
 def best_atom(
-    atoms: Atoms, columns: np.ndarray, overlaps: np.ndarray, p: int, room: int, phase: float
+    atoms: Atoms,
+    columns: np.ndarray,
+    overlaps: np.ndarray,
+    p: int,
+    room: int,
+    part: int,
+    phase: float,
 ) -> int:
     """Return the atom of a size up to `room` that best multiplies the linearised term, or NONE.
 
@@ -50,6 +56,8 @@ def best_atom(
     error, best, lowest = sum_of_squares(columns[p]), NONE, np.inf
     for i in range(n_tried):
         atom = (i * n_atoms + int(phase * n_atoms)) // n_tried
+        if not atoms.usable[part, atom]:
+            continue
         set_product(column, effect, atoms.values[atom])
         dots(column, columns, p + 2, overlaps)
         whole = new = overlaps[p + 1]

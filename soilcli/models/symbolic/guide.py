@@ -1,7 +1,7 @@
-"""Made-up rows between the measured ones, which keep a search from fitting the noise.
+"""Made-up rows between and beyond the measured ones, which keep a search from fitting the noise.
 
-Among thousands of equations some fit a small table by chance, and differ between its rows. A
-blend of many models does so less, and its values there stand in for the rows that are missing.
+Among thousands of equations some fit a table by chance, and go astray where it has no rows. A
+blend of Gaussian processes and many equations does so less. Its values stand in for those rows.
 """
 
 from collections.abc import Iterator
@@ -9,70 +9,127 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.stats import rankdata
 
+from soilcli.models.gpr.estimator import BOLD, CAUTIOUS
+from soilcli.models.gpr.fitting import fit_process
+from soilcli.models.gpr.mixes import Specimens
+from soilcli.models.predictor import GROUP
 from soilcli.models.symbolic.evaluation import values_of
-from soilcli.models.symbolic.kriging import Surface
+from soilcli.models.symbolic.rules import MAX_LEVELS
 from soilcli.models.symbolic.search import SearchResult
 from soilcli.models.symbolic.task import SearchTask
 
-MAX_GUIDING_ROWS = 256
-WEIGHT = 1.5
-"""The weight of all guiding rows together, as a multiple of that of the measured rows."""
+NEAR_SHARE, MAX_NEAR_ROWS, N_FAR_ROWS = 1.2, 192, 120
+"""The made-up rows near the measured ones, for each of those and in all, and the far rows."""
+FAR_WEIGHT = 1.2
+"""The weight of all far rows, as a multiple of that of the measured rows."""
+SERIES_SHARE = 4
+"""An input with a few set levels, such as an age, is moved this many times as often as another."""
 N_NEIGHBOURS = 6
+INSIDE, ABOVE = 0.3, 0.6
+"""The shares of the far rows that lie inside and above an input's range. The rest lie below."""
+MIN_CORRELATION = 0.7
+"""An input follows the one that is moved if they are this strongly correlated."""
 N_BLENDED = 24
 """The best equations of each pilot search that enter the blend."""
-DISAGREEMENT_PENALTY = 4.0
-"""How fast a row loses weight as the blend's members differ on it."""
+NEAR_PENALTY, FAR_PENALTY = 3.0, 0.2
+"""How fast a row loses weight as the blend's members differ on it, or are unsure of a far row."""
+MAX_PROCESS_ROWS, PROCESS_STEPS = 320, 16
 
 
 def guided(task: SearchTask, pilots: list[SearchResult], rng: np.random.Generator) -> SearchTask:
     """Return the task, which is free of units, with guiding rows after the measured ones."""
-    coarse = task.coarsened()
-    X = _between_rows(coarse.X, rng)
-    trees = [tree for pilot in pilots for tree in pilot.kept[:N_BLENDED]]
-    equations = values_of(trees, X).mean(axis=0), np.mean([pilot.loss for pilot in pilots])
-    members, losses = map(np.array, zip(equations, *_surfaces(coarse, X), strict=True))
-    y = np.average(members, axis=0, weights=1 / losses)
-    disagreement = np.average((members - y) ** 2, axis=0, weights=1 / losses)
-    total, noise = task.counts.sum(), np.sqrt(losses[0] / task.counts.sum())
-    trust = 1 / (1 + DISAGREEMENT_PENALTY * disagreement / noise**2)
+    coarse, n_near = task.coarsened(), min(int(NEAR_SHARE * len(task.y)), MAX_NEAR_ROWS)
+    near, near_bases = _near_rows(coarse.X, n_near, rng)
+    far, far_bases = _far_rows(coarse, N_FAR_ROWS, rng)
+    X, bases = np.r_[near, far], np.r_[near_bases, far_bases]
+    is_far = np.arange(len(X)) >= len(near)
+
+    values = values_of([tree for pilot in pilots for tree in pilot.kept[:N_BLENDED]], near)
+    # Equations stray far from the rows, so there they have no share in the blend.
+    blended = np.pad(values.mean(axis=0), (0, len(far)))
+    equations = blended, np.zeros(len(X)), np.mean([pilot.loss for pilot in pilots])
+    members = zip(equations, *_processes(coarse, X, rng), strict=True)
+    means, spreads, losses = map(np.array, members)
+    shares = np.where(is_far, [[0.0], [1.0], [1.0]], 1 / losses[:, None])
+    y = np.average(means, axis=0, weights=shares)
+    doubt = np.average((means - y) ** 2 + is_far * spreads**2, axis=0, weights=shares)
+
+    noise = np.sqrt(losses[0] / task.counts.sum())
+    trust = 1 / (1 + np.where(is_far, FAR_PENALTY, NEAR_PENALTY) * doubt / noise**2)
     # The last digits depend on BLAS's threads, and would send the search elsewhere.
-    y, trust = np.round(y / noise, 2) * noise, np.round(trust, 2)
-    counts = np.r_[task.counts, trust * WEIGHT * total / len(y)]
-    return replace(task, X=np.r_[task.X, X], y=np.r_[task.y, y], counts=counts, n_guiding=len(y))
+    y, trust = np.round(y / noise, 2) * noise, np.exp(np.log(trust).round(1))
+    # Many measured rows leave little to add between them, but say nothing of what lies beyond.
+    far_weight = FAR_WEIGHT * task.counts.sum() / max(len(far), 1)
+    weights = trust * np.where(is_far, far_weight, task.counts.mean())
+    return replace(
+        task,
+        X=np.r_[task.X, X],
+        y=np.r_[task.y, y],
+        counts=np.r_[task.counts, weights],
+        groups=None if task.groups is None else np.r_[task.groups, task.groups[bases]],
+        n_guiding=len(y),
+    )
 
 
-def _between_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Shift rows along the lines that join their neighbours, so collinear inputs stay so."""
-    n = min(2 * len(X), MAX_GUIDING_ROWS)
-    bases, standard = np.resize(rng.permutation(len(X)), n), _standardised(X, X)
-    nearest = np.argsort(cdist(standard, standard), kind="stable")
-    a, b = nearest[bases, rng.integers(1, N_NEIGHBOURS + 1, (2, n))]
+def _near_rows(X: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Shift rows along the lines that join their neighbours, so that collinear inputs stay so.
+
+    Return the new rows, and the position of the row that each was made from.
+    """
+    bases = np.resize(rng.permutation(len(X)), n)
+    standard = X / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
+    nearest = np.argsort(cdist(standard[bases], standard), kind="stable")
+    a, b = nearest[np.arange(n), rng.integers(1, N_NEIGHBOURS + 1, (2, n))]
     shifted = X[bases] + (X[a] - X[b]) / 2 + (X[b] - X[bases]) / 4
-    # Only measured values occur, which keeps a row in the box and an indicator at 0 or 1.
-    for measured, column in zip(X.T, shifted.T, strict=True):
-        levels = np.unique(measured)
-        column[:] = levels[np.abs(column[:, None] - levels).argmin(axis=1)]
-    return shifted
+    has_two_values = [len(np.unique(column)) <= 2 for column in X.T]  # As an indicator has.
+    return np.where(has_two_values, X[bases], shifted.clip(X.min(axis=0), X.max(axis=0))), bases
 
 
-def _surfaces(task: SearchTask, X: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
-    """Yield the values at `X` and the left-out squared error of two unlike Gaussian processes."""
-    back, y = (np.exp, np.log(task.y)) if task.y.min() > 0 else (np.positive, task.y)
-    for inputs, undo, target in ((_standardised, np.positive, task.y), (_evened, back, y)):
-        surface = Surface(inputs(task.X, task.X), target, task.counts)
-        loss = task.counts @ (undo(surface.left_out) - task.y) ** 2
-        yield undo(surface.predict(inputs(X, task.X))), loss
+def _far_rows(task: SearchTask, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Move one input of a row to an untested value. Those that go with it in the table follow."""
+    X, trained, used = task.X, task.constraints.trained, task.constraints.used
+    numeric = np.ptp(task.constraints.curves.points, axis=1) > 0
+    if not numeric.any():
+        return X[:0], np.arange(0)
+    is_series = np.array([len(np.unique(column)) <= MAX_LEVELS for column in X.T])
+    turns = np.repeat(np.arange(X.shape[1]), numeric * np.where(is_series, SERIES_SHARE, 1))
+    moved, place = np.resize(rng.permutation(turns), n), rng.random(n)
+    # A series such as 1, 7 and 28 days goes on by factors, so it is followed further.
+    ratios = np.divide(trained[:, 1], trained[:, 0], np.ones(len(trained)), where=trained[:, 0] > 0)
+    box = 0.9 * used + 0.1 * trained
+    box[:, 1] = np.maximum(box[:, 1], np.where(is_series, trained[:, 1] * ratios**0.5, -np.inf))
+    (low, high), (lowest, highest) = trained[moved].T, box[moved].T
+    inside, below = place < INSIDE, (place > INSIDE + ABOVE) & (lowest < low)
+    start = np.select([inside, below], [low, (lowest + low) / 2], high)
+    goal = start + rng.random(n) * (np.select([inside, below], [high, low], highest) - start)
+    drawn = rng.integers(len(X), size=(3, n))  # The nearest of a few rows is the one to move.
+    bases = drawn[np.abs(X[drawn, moved] - goal).argmin(axis=0), np.arange(n)]
+    centred = X - X.mean(axis=0)
+    products = centred.T @ centred
+    squares = products.diagonal()
+    follows = numeric & (
+        products[moved] ** 2 > MIN_CORRELATION**2 * np.outer(squares[moved], squares)
+    )
+    slopes = follows * products[moved] / squares[moved, None]
+    shifted = X[bases] + (goal - X[bases, moved])[:, None] * slopes
+    return shifted.clip(*box.T), bases
 
 
-def _standardised(X: np.ndarray, measured: np.ndarray) -> np.ndarray:
-    spread = np.where(np.ptp(measured, axis=0) > 0, measured.std(axis=0), 1.0)
-    return (X - measured.mean(axis=0)) / spread
+def _processes(
+    task: SearchTask, X: np.ndarray, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """Yield for two processes the mean and spread at `X`, and the left-out squared error.
 
-
-def _evened(X: np.ndarray, measured: np.ndarray) -> np.ndarray:
-    """Go half way from values to ranks, which spreads out a series such as 3, 7, 28 and 90 days."""
-    ordered = np.sort(measured, axis=0).T
-    ranks = [np.interp(x, known, rankdata(known)) for x, known in zip(X.T, ordered, strict=True)]
-    return (_standardised(X, measured) + 12**0.5 * (np.transpose(ranks) / len(measured) - 0.5)) / 2
+    They are those of the `gpr` model: beyond the rows, one follows a trend and one levels off.
+    """
+    kept = np.sort(rng.permutation(len(task.y))[:MAX_PROCESS_ROWS])
+    y, counts, names = task.y[kept], task.counts[kept], list(map(str, range(X.shape[1])))
+    columns = dict(zip(names, task.X[kept].T, strict=True))
+    if task.groups is not None:
+        columns[GROUP] = task.groups[kept].astype(str)
+    for prior, power in ((BOLD, 0.5 if y.min() >= 0 else 1.0), (CAUTIOUS, 1.0)):
+        fit = fit_process(Specimens.of(columns, y, counts), power, prior, PROCESS_STEPS)
+        loss = counts @ (fit.left_out - y) ** 2 * len(task.y) / len(y)
+        rows = dict(zip(names, X.T, strict=True))
+        yield fit.process.predict(rows), np.asarray(fit.process.spread(rows)), loss

@@ -1,5 +1,6 @@
 """Rounding a tree's constants to the fewest digits that keep its accuracy."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,9 +16,10 @@ from soilcli.models.symbolic.tree import POW, ROOT, TERM, Tree, blank
 class Rounder:
     """Rounds one constant at a time, and lets those not yet rounded make up for it."""
 
-    def __init__(self, task: SearchTask) -> None:
+    def __init__(self, task: SearchTask, n_rows: int) -> None:
+        """Each step keeps the constraints, on the curves through so many rows."""
         self._rows, self._solver = task.rows(), make_solver(task.capacity)
-        self._constraints, self._spread = task.constraints, task.spread
+        self._constraints, self._spread = task.constraints.through_rows(n_rows), task.spread
         self._allowed = task.allowed
 
     def round_exponents(self, tree: Tree, share: float, exact: bool) -> Tree:
@@ -61,4 +63,4 @@ def _roundings(node: np.void) -> Iterator[float]:
 
 
 def _has_many_digits(node: np.void) -> bool:
-    return not np.isclose(node["value"], float(f"{node['value']:.4g}"), rtol=1e-7, atol=0)
+    return not math.isclose(node["value"], float(f"{node['value']:.4g}"), rel_tol=1e-7)

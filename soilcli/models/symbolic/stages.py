@@ -1,27 +1,75 @@
-"""The stages of a run on a small table: pilot searches, then one that starts from their finds."""
+"""The stages of a run: the standard forms, pilot searches, and one that starts from their finds."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from soilcli.models.symbolic.guide import guided
-from soilcli.models.symbolic.search import Budget, SearchResult, search
+from soilcli.models.symbolic.search import EXACT, Budget, SearchResult, search
 from soilcli.models.symbolic.settings import GUIDED_ROWS
+from soilcli.models.symbolic.standard import StandardForm, standard_forms
 from soilcli.models.symbolic.task import SearchTask
+from soilcli.models.symbolic.tree import Tree
 
-N_PILOTS, PILOT_SHARE = 3, 0.14
+N_PILOTS, PILOT_SHARE = 3, 0.13
 """The independent pilot searches, and the share of the budget that each gets."""
 MIN_BUDGET = 2000
 """With fewer evaluations a pilot finds too little to be worth its share."""
 MIN_NOISE = 1e-4
-"""A table gets no guide if less of its squared error is left: a formula may yet fit it exactly."""
+"""A formula may yet fit a table exactly if a smaller share of its squared error is left."""
+MAX_FORMULA_NOISE = 3e-3
+"""The search for an exact formula ends if its first pilot leaves more than this share."""
+N_FORMULA_SEARCHES, FORMULA_SHARE = 6, 0.7
+
+
+class Stages(NamedTuple):
+    forms: list[StandardForm]
+    searches: list[SearchResult]
+    last_task: SearchTask
 
 
 def search_in_stages(
-    task: SearchTask, budget: Budget, rng: np.random.Generator
-) -> tuple[list[SearchResult], SearchTask]:
-    """Return what each stage found, and the task of the last stage."""
-    if len(task.y) not in GUIDED_ROWS or budget.evaluations < MIN_BUDGET:
-        return [search(task, budget, rng)], task
-    pilots = [search(task, budget.share(PILOT_SHARE), rng) for _ in range(N_PILOTS)]
-    if min(pilot.errors[-1] for pilot in pilots) > MIN_NOISE * task.spread / task.counts.sum():
-        task = guided(task, pilots, rng)
-    return [*pilots, search(task, budget.after(pilots), rng, pilots)], task
+    task: SearchTask, budget: Budget, rng: np.random.Generator, formula_effort: float = 0.0
+) -> Stages:
+    """`formula_effort` scales the budget of a search for an exact formula. With 0 there is none."""
+    forms = standard_forms(task) if len(task.template.inputs) == 1 else []
+    standard = [form.tree for form in forms]
+    searches = _search_for_formula(task, budget, rng, standard, formula_effort)
+    if _error_share(searches[-1:], task) <= EXACT:
+        return Stages(forms, searches, task)
+    searches = [replace(found, errors=[]) for found in searches]  # Their equations may be unsafe.
+    budget = max(budget.after(searches), budget.share(PILOT_SHARE), key=lambda b: b.evaluations)
+    pilots = []
+    if len(task.y) in GUIDED_ROWS and budget.evaluations >= MIN_BUDGET:
+        pilots = [search(task, budget.share(PILOT_SHARE), rng, standard) for _ in range(N_PILOTS)]
+        if _error_share(pilots, task) > MIN_NOISE and all(len(pilot.kept) for pilot in pilots):
+            task = guided(task, pilots, rng)
+    parents = [*standard, *(tree for found in (*searches, *pilots) for tree in found.kept)]
+    last = search(task, budget.after(pilots), rng, parents, last=True)
+    return Stages(forms, [*searches, *pilots, last], task)
+
+
+def _search_for_formula(
+    task: SearchTask, budget: Budget, rng: np.random.Generator, standard: list[Tree], effort: float
+) -> list[SearchResult]:
+    """Search without the default rules, which an exact formula and the way to it need not keep."""
+    if not effort:
+        return []
+    searches = [search(task, budget.share(PILOT_SHARE), rng, standard, exempt=True)]
+    if _error_share(searches, task) > MAX_FORMULA_NOISE:
+        return searches
+    # Searches from nothing take turns with ones that start from all finds so far.
+    for turn in range(N_FORMULA_SEARCHES):
+        # The first exact fit may be a long approximation, so at least one fresh search follows.
+        if turn >= 2 and _error_share(searches[-1:], task) <= EXACT:
+            break
+        parents = [tree for found in searches for tree in found.kept] if turn % 2 else []
+        share = budget.share(effort * FORMULA_SHARE / N_FORMULA_SEARCHES)
+        searches.append(search(task, share, rng, parents, exempt=True))
+    return searches
+
+
+def _error_share(searches: list[SearchResult], task: SearchTask) -> float:
+    errors = (error for found in searches for error in found.errors[-1:])
+    return min(errors, default=np.inf) * task.counts.sum() / task.spread

@@ -5,20 +5,25 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from soilcli.errors import SettingError
 from soilcli.expression.compiled import CODES
 from soilcli.models.symbolic.evaluation import RowVectors, make_rows
-from soilcli.models.symbolic.proof import MAX_CUTS, Constraints
+from soilcli.models.symbolic.proof import Constraints
+from soilcli.models.symbolic.rules import make_constraints
 from soilcli.models.symbolic.settings import MAX_SEARCH_ROWS, SymbolicSettings
+from soilcli.models.symbolic.template import Template, free_template
+from soilcli.models.symbolic.tree import Tree, blank
 from soilcli.models.training import TrainingData, collapse
 
-MAX_EXCURSION = 9.9
-"""How many of the target's ranges an equation may leave that range by, between the rows."""
-MARGIN = 0.1
-"""The share of an input's range, beyond each end, in which an equation has no pole either."""
 MIN_DISTINCT_ROWS = 12
-"""With fewer, or under three a feature, replicates stay apart: no group can be left out whole."""
+"""With fewer, or under three a feature, replicates stay apart: no mix can be left out whole."""
+MIN_SIZE_TO_SPARE = 30
+"""From this size on, four nodes are kept back to divide inputs by powers of ten."""
+GROUP_PRICE = 20.0
+"""With five groups, a property must lower the loss to a ninth. With twenty, by 6 %."""
+MAX_FOLDS = 12
+"""More groups than this are left out several at a time."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,14 @@ class SearchTask:
     allowed: np.ndarray
     """By operator code: whether the search may use it."""
     max_size: int
+    """For the search. A finished equation may be larger by `spare_size`."""
+    spare_size: int
     logged: bool
+    groups: np.ndarray | None
+    """Each row's soil, site or source as a number. Rows are left out in whole groups."""
+    template: Template
+    seeds: Tree
+    """Trees that serve as parents even if they break a constraint."""
     n_guiding: int = 0
     """How many rows, at the end, are made up and not measured."""
 
@@ -48,11 +60,30 @@ class SearchTask:
         return float(self.counts @ (self.y - np.average(self.y, weights=self.counts)) ** 2)
 
     @property
+    def n_independent(self) -> float:
+        """The measured rows. Those of one group tell less, since they share that group's error."""
+        n_rows = len(self.y) - self.n_guiding
+        return n_rows if self.groups is None else math.sqrt(n_rows * len(np.unique(self.groups)))
+
+    @property
     def price(self) -> float:
         """The fall in the logarithm of the squared error that pays for one unit of size."""
-        n_rows, n_features = len(self.y) - self.n_guiding, self.X.shape[1]
         # The more features there are to choose from, the more a useless one gains by chance.
-        return max(1.25 * max(1.0, math.log(n_features) / 2) / n_rows, 2e-3)
+        return max(0.9 * max(1.0, math.log(self.X.shape[1]) / 2) / self.n_independent, 2e-3)
+
+    @property
+    def feature_prices(self) -> np.ndarray:
+        """The further price of each use of a feature that is a property of the groups.
+
+        Some function of such a feature tells a few groups apart by chance, even a left-out one.
+        """
+        if self.groups is None:
+            return np.zeros(self.X.shape[1])
+        n = len(self.y) - self.n_guiding
+        rows = pd.DataFrame(self.X[:n])
+        grouped = rows.groupby(self.groups[:n])
+        is_property = (rows - grouped.transform("mean")).var() < 0.1 * rows.var()
+        return is_property.to_numpy() * GROUP_PRICE / max(grouped.ngroups - 2, 1) ** 2
 
     def average(self, values: np.ndarray) -> float:
         """Return the mean over the measured rows of values that start with theirs."""
@@ -60,22 +91,22 @@ class SearchTask:
         return float(np.average(values[:n], weights=self.counts[:n]))
 
     def rows(self) -> RowVectors:
-        return make_rows(self.X, self.y, self.counts, self.capacity)
+        folds = None if self.groups is None else self.groups % MAX_FOLDS
+        return make_rows(self.X, self.y, self.counts, self.capacity, folds)
 
     def coarsened(self) -> Self:
         """Round away the last bits, so that the search takes the same path in any units."""
-        constraints = self.constraints.with_boxes(_coarse)._replace(
-            span=float(_coarse(self.constraints.span))
-        )
-        return replace(
-            self, X=_coarse(self.X), y=np.round(self.y * 2**32) / 2**32, constraints=constraints
-        )
+        constraints = self.constraints.converted(_coarse, _on_grid)
+        return replace(self, X=_coarse(self.X), y=_on_grid(self.y), constraints=constraints)
 
     def sample(self, rng: np.random.Generator) -> Self:
         if len(self.y) <= MAX_SEARCH_ROWS:
             return self
         kept = rng.choice(len(self.y), MAX_SEARCH_ROWS, replace=False)
-        return replace(self, X=self.X[kept], y=self.y[kept], counts=self.counts[kept])
+        groups = None if self.groups is None else self.groups[kept]
+        return replace(
+            self, X=self.X[kept], y=self.y[kept], counts=self.counts[kept], groups=groups
+        )
 
 
 @dataclass(frozen=True)
@@ -94,24 +125,42 @@ class Units:
         return cls(np.where(x > 0, x, 1.0), float(np.abs(task.y - origin).mean()) or 1.0, origin)
 
     def removed_from(self, task: SearchTask) -> SearchTask:
-        low, high = ((limit - self.origin) / self.y for limit in task.constraints.limits)
-        constraints = task.constraints.with_boxes(lambda box: box / self.x[:, None])
-        constraints = constraints._replace(limits=(low, high), span=constraints.span / self.y)
-        return replace(
-            task, X=task.X / self.x, y=(task.y - self.origin) / self.y, constraints=constraints
-        )
+        def target(y: Any) -> Any:
+            return (y - self.origin) / self.y
+
+        constraints = task.constraints.converted(lambda values: values / self.x[:, None], target)
+        return replace(task, X=task.X / self.x, y=target(task.y), constraints=constraints)
 
 
 def make_task(settings: SymbolicSettings, data: TrainingData) -> SearchTask:
-    X, y, counts, scatter = collapse(data.X, data.y)
-    if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
-        X, y, counts, scatter = data.X, data.y, np.ones(len(data.y)), 0.0
-    allowed = np.isin(list(CODES), settings.operators())
+    labels = np.zeros(len(data.y)) if data.groups is None else data.groups
+    numbers = np.unique(labels, return_inverse=True)[1]
+    rows, y, counts, scatter = collapse(np.column_stack([data.X, numbers]), data.y)
     max_size = settings.max_size - data.logged  # One node is the exp() around a logarithm.
-    constraints = _constraints(settings, data, _capacity(max_size))
+    spare_size = 4 * (max_size >= MIN_SIZE_TO_SPARE)
+    max_size -= spare_size
+    constraints = make_constraints(settings, data, rows[:, :-1], y, _capacity(max_size))
+    X, groups = rows[:, :-1], rows[:, -1].astype(np.int64)
+    if len(y) < max(MIN_DISTINCT_ROWS, 3 * X.shape[1]):
+        X, y, counts, scatter, groups = data.X, data.y, np.ones(len(data.y)), 0.0, numbers
     return SearchTask(
-        X, y, counts, scatter / len(data.y), constraints, allowed, max_size, data.logged
+        X=np.ascontiguousarray(X),
+        y=y,
+        counts=counts,
+        scatter=scatter / len(data.y),
+        constraints=constraints,
+        allowed=np.isin(list(CODES), settings.operators()),
+        max_size=max_size,
+        spare_size=spare_size,
+        logged=data.logged,
+        groups=groups if groups.any() else None,
+        template=free_template(X.shape[1]),
+        seeds=blank(0, _capacity(max_size)),
     )
+
+
+def _on_grid(values: Any) -> Any:
+    return np.round(values * 2**32) / 2**32
 
 
 def _coarse(values: Any) -> Any:
@@ -122,49 +171,3 @@ def _coarse(values: Any) -> Any:
 def _capacity(max_size: int) -> int:
     """Return room for the nodes of two equations and an edit."""
     return 2 * max_size + 32
-
-
-def _constraints(settings: SymbolicSettings, data: TrainingData, capacity: int) -> Constraints:
-    trained = np.column_stack([data.X.min(axis=0), data.X.max(axis=0)])
-    stated, directions = trained.copy(), np.zeros(len(trained))
-    for name, (low, high) in (settings.bounds or {}).items():
-        j = _position(data, name)
-        stated[j] = min(low, stated[j, 0]), max(high, stated[j, 1])
-    for name, direction in (settings.monotonic or {}).items():
-        directions[_position(data, name)] = 1 if direction == "increasing" else -1
-    if settings.positive and data.measured.mean() <= 0:
-        raise SettingError(
-            f"positive: {data.target} is not positive on average. Remove this setting.",
-            "positive",
-        )
-    return Constraints(
-        trained=trained,
-        limits=_limits(data),
-        span=float(np.ptp(data.y)),
-        stated=stated,
-        nearby=_nearby(trained, stated),
-        positive=settings.positive and not data.logged,
-        directions=directions,
-        ranges=np.empty((capacity, 6)),
-        pieces=np.empty((MAX_CUTS + 2, *trained.shape)),
-    )
-
-
-def _position(data: TrainingData, name: str) -> int:
-    return [feature.value for feature in data.features].index(name)
-
-
-def _limits(data: TrainingData) -> tuple[float, float]:
-    reach = MAX_EXCURSION * np.ptp(data.y)
-    low, high = data.y.min() - reach, data.y.max() + reach
-    if data.logged:
-        high = np.log(data.measured.max() + MAX_EXCURSION * np.ptp(data.measured))
-    return float(low), float(high)
-
-
-def _nearby(trained: np.ndarray, stated: np.ndarray) -> np.ndarray:
-    """Widen the box by the margin, but at most half way to zero: a dose is never negative."""
-    low, high = trained.T
-    margin = MARGIN * (high - low)
-    low = np.where(low >= 0, np.maximum(low - margin, low / 2), low - margin)
-    return np.column_stack([np.minimum(low, stated[:, 0]), np.maximum(high + margin, stated[:, 1])])

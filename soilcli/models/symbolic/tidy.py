@@ -30,7 +30,9 @@ def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
         arrange(tree, spare)
         changed = False
         for i in range(tree[0].length - 1, -1, -1):
-            if tree[i].kind == TERM:
+            if tree[i].label:
+                changed = tree[i].kind != TERM and _merge_offsets(tree, i)
+            elif tree[i].kind == TERM:
                 changed = _merge_powers(tree, i, allowed)
             else:
                 _lift(tree, i)
@@ -83,13 +85,13 @@ def _unwrap(tree: Tree, i: int) -> bool:
     term, only, n_terms = tree[node.parent], tree[node.first], node.stop - node.first
     if node.feature != NONE:
         return False
-    if n_terms == 0 or (n_terms == 1 and only.first == only.stop):
-        node.parent = NONE
-    elif node.kind == PLAIN and n_terms == 1:
+    if node.kind == PLAIN and n_terms == 1:
         term.value *= 1 / only.value if node.divides else only.value
         for factor in range(only.first, only.stop):
             tree[factor].parent = node.parent
             tree[factor].divides ^= node.divides
+        node.parent = NONE
+    elif n_terms == 0 or (n_terms == 1 and only.first == only.stop):
         node.parent = NONE
     elif node.kind == PLAIN and not node.divides and term.stop - term.first == 1:
         for child in range(node.first, node.stop):

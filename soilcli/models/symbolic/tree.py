@@ -5,6 +5,7 @@ outermost sum. Every term has a weight, so a change of units changes constants a
 Edits only append nodes or change their `parent`; `arrange` then restores the order.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ NODE = np.dtype(
         ("first", np.int64),  # Its children are the nodes from `first` up to `stop`.
         ("stop", np.int64),
         ("length", np.int64),  # In node 0: the number of nodes in use.
+        ("label", np.int16),  # Its position in the user's form, or 0 if the search made it.
         ("divides", np.bool_),  # The factor stands in its term's denominator.
+        ("pinned", np.bool_),  # The user's form fixes `value`.
         ("free", np.bool_),  # `value` is fitted.
         ("varies", np.bool_),  # Its value changes with a fitted constant in it.
         ("open", np.bool_),  # The term is about to be multiplied by an atom.
@@ -51,13 +54,23 @@ def blank(*shape: int) -> Tree:
     return trees
 
 
+def resized(trees: Sequence[Tree], capacity: int) -> Tree:
+    """Return the trees as one array, each with room for so many nodes."""
+    result = blank(len(trees), capacity)
+    for tree, row in zip(trees, result, strict=True):
+        n_nodes = min(len(tree), capacity)
+        row[:n_nodes] = tree[:n_nodes]
+    return result
+
+
 @kernel(**LEAN)
 def append(tree: Tree, parent: int, kind: int, feature: int, value: float) -> int:
     i = tree[0].length
     tree[0].length += 1
     node = tree[i]
     node.parent, node.kind, node.feature, node.value = parent, kind, feature, value
-    node.divides = node.open = False
+    node.divides = node.open = node.pinned = False
+    node.label = 0
     return i
 
 
@@ -67,7 +80,7 @@ def copy(source: Tree, target: Tree) -> None:
         target[i] = source[i]
 
 
-@kernel(**INNER)
+@kernel(**LEAN)
 def graft(tree: Tree, parent: int, donor: Tree, top: int) -> None:
     """Append a copy of a node of an arranged donor, and of all below it, under `parent`."""
     i = tree[0].length
@@ -75,6 +88,7 @@ def graft(tree: Tree, parent: int, donor: Tree, top: int) -> None:
     tree[i].parent = parent
     end = i + 1
     while i < end:
+        tree[i].label, tree[i].pinned = 0, False
         for child in range(tree[i].first, tree[i].stop):
             tree[end] = donor[child]
             tree[end].parent = i
@@ -112,14 +126,14 @@ def arrange(tree: Tree, spare: Tree) -> None:
 def _mark_constants(tree: Tree) -> None:
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
-        node.free = node.kind == TERM or node.kind == POW
+        node.varies = node.kind == POW and not node.pinned
+        node.free = (node.kind == TERM and not node.pinned) or node.varies
         if has_spare_weight(tree, i):
             largest = node.first
             for child in range(node.first, node.stop):
                 if abs(tree[child].value) > abs(tree[largest].value):
                     largest = child
             tree[largest].free = False
-        node.varies = node.kind == POW
         for child in range(node.first, node.stop):
             node.varies |= tree[child].free or tree[child].varies
 
@@ -196,7 +210,7 @@ def nesting_cost(tree: Tree) -> int:
     return total
 
 
-@kernel(**INNER)
+@kernel(**LEAN)
 def shape_hash(tree: Tree, hashes: np.ndarray) -> int:
     """Return a hash that ignores constants and the order of terms and factors."""
     for i in range(tree[0].length - 1, -1, -1):

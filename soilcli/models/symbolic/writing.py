@@ -18,11 +18,15 @@ from soilcli.models.symbolic.tree import (
     SQUARE,
     TAN,
     TANH,
+    TERM,
     Tree,
     has_spare_weight,
     offset_of,
     power_of,
 )
+
+MAX_DECADES = 5.9
+"""A weight is absurd if it is further than this many powers of ten from 1."""
 
 
 def in_table_units(tree: Tree, units: Units) -> Tree:
@@ -38,9 +42,41 @@ def in_table_units(tree: Tree, units: Units) -> Tree:
         elif tree["kind"][i] in (TAN, TANH) and (values[_children(tree, i)] < 0).all():
             values[[term, *_children(tree, i)]] *= -1
     values[_children(tree, ROOT)] *= units.y
+    values[tree["pinned"]] = values[tree["pinned"]].round(14)  # Back to what the user wrote.
     if units.origin:
         values[offset_of(tree, ROOT)] += units.origin
     return tree
+
+
+def handy_units(tree: Tree, units: Units, room: int) -> np.ndarray:
+    """Return the power of ten to divide each feature by, so that no weight has an absurd size.
+
+    It is 1 wherever that does as well, because `(x/100)^3` is longer than `x^3`. It adds no more
+    than `room` to the size.
+    """
+
+    def excess(decades: np.ndarray) -> float:
+        scaled = in_table_units(tree, Units(units.x / decades, units.y, units.origin))
+        nodes = scaled[: scaled["length"][0]]
+        if added_size(tree, decades) > room:
+            return np.inf
+        numbers = np.abs(np.r_[nodes["value"][nodes["kind"] == TERM], decades])
+        return float(np.maximum(np.abs(np.log10(numbers[numbers > 0])) - MAX_DECADES, 0).sum())
+
+    best, sizes = np.ones(len(units.x)), 10 ** np.log10(units.x).round()
+    used = np.unique(tree["feature"][: tree["length"][0]])[1:]
+    while (lowest := excess(best)) > 0 and len(used):
+        trials = [np.where(np.arange(len(best)) == j, sizes, best) for j in used]
+        if excess(trial := min(trials, key=excess)) >= lowest:
+            break
+        best = trial
+    return best
+
+
+def added_size(tree: Tree, decades: np.ndarray) -> int:
+    return 2 * int(
+        np.isin(tree["feature"][: tree["length"][0]], np.flatnonzero(decades != 1)).sum()
+    )
 
 
 def _children(tree: Tree, i: int) -> range:

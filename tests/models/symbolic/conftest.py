@@ -25,5 +25,7 @@ def trees(problem, task):
     """Fitted trees of many shapes, among which every function occurs."""
     narrow = [make_task(SymbolicSettings(functions=(*ARITHMETIC, f)), problem) for f in FUNCTIONS]
     tasks = [task] * 4 + narrow
-    searches = [search(t, Budget(2000), np.random.default_rng(i)) for i, t in enumerate(tasks)]
+    searches = [
+        search(t, Budget(2000), np.random.default_rng(i), exempt=True) for i, t in enumerate(tasks)
+    ]
     return [tree for found in searches for tree in found.trees]

@@ -214,7 +214,7 @@ def test_nothing_to_learn_gives_the_mean(X, y):
     ("settings", "message"),
     [
         ({"monotonic": {"dayz": "increasing"}}, "Did you mean 'days'"),
-        ({"bounds": {"Water": (0, 1)}}, "Did you mean 'water'"),
+        ({"bounds": {"watter": (0, 1)}}, "Did you mean 'water'"),
         ({"bounds": {"water": (9, 1)}}, r"Write \[low, high\]"),
         ({"monotonic": {"soil": "increasing"}}, "holds text"),
         ({"functions": ("sqr",)}, "Did you mean 'sqrt'"),

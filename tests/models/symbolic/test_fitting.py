@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 
 from soilcli.models.symbolic.evaluation import make_rows
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
@@ -42,5 +42,16 @@ def test_the_left_out_error_of_a_plane_is_that_of_refitting_without_each_row():
         make_rows(X, Y, COUNTS, 16),
         make_solver(16),
     )
+    fit(tree, rows, solver, np.inf, 0, 0.0)
+    assert left_out_error(tree, rows, solver) == pytest.approx(COUNTS @ (predicted - Y) ** 2)
+
+
+def test_with_groups_it_is_that_of_refitting_without_each_group():
+    groups, weights = np.arange(40) % 7, {"sample_weight": COUNTS}
+    predicted = cross_val_predict(
+        LinearRegression(), X, Y, groups=groups, cv=LeaveOneGroupOut(), params=weights
+    )
+    tree, solver = sum_of((PLAIN, 0), (PLAIN, 1)), make_solver(16)
+    rows = make_rows(X, Y, COUNTS, 16, groups)
     fit(tree, rows, solver, np.inf, 0, 0.0)
     assert left_out_error(tree, rows, solver) == pytest.approx(COUNTS @ (predicted - Y) ** 2)
