@@ -41,6 +41,7 @@ class VerdictFacts:
     has_poles: bool
     computed_target: bool
     """Whether the audit found that the target is calculated from the inputs, or copies one."""
+    stand_in: bool
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ def judge(evidence: VerdictFacts) -> TargetVerdict:
 
 def _obstacle(evidence: VerdictFacts) -> tuple[str, str] | None:
     """Return what keeps even an accurate model from design, and the way past it."""
+    if evidence.stand_in:
+        return "the data are generated, not measured", "Do not design with it: use measured data."
     if evidence.computed_target:
         cause = "the target can be calculated from its inputs, so little is being predicted"
         return cause, "Leave out the input that the audit names, and run again."

@@ -14,7 +14,6 @@ from soilcli.results.finding import summarise
 
 _MAX_LEVELS = 12
 _CLEAN = "It found no replicates, collinear inputs or outliers, and no identity behind a target."
-_NOT_MEASURED = "This holds for generated data only: do not design with it."
 _UNDERMINING = ("identity", "near_copy")
 _TONES = {"Fit to design with": "good", "Rough guide only": "rough", "Not usable": "bad"}
 
@@ -28,7 +27,7 @@ class ShownVerdict:
     @property
     def tone(self) -> str:
         """The style in which a page shows it."""
-        return "none" if self.next_step == _NOT_MEASURED else _TONES.get(self.grade, "none")
+        return _TONES.get(self.grade, "none")
 
     @property
     def sentence(self) -> str:
@@ -76,8 +75,7 @@ def summary(results: TargetView) -> TargetSummary:
 def verdict(results: TargetView) -> ShownVerdict:
     """Return the run's verdict or, for a folder that has none, what its tables support."""
     if found := results.first("verdicts"):
-        next_step = _NOT_MEASURED if results.run.stand_in else found["next_step"]
-        return ShownVerdict(found["verdict"].capitalize(), found["reason"], next_step)
+        return ShownVerdict(found["verdict"].capitalize(), found["reason"], found["next_step"])
     if results.about.recommended is None:
         return ShownVerdict(
             "No result", "No model can be recommended, because none could be fitted."

@@ -18,8 +18,7 @@ from soilcli.models.folds import mix_numbers
 from soilcli.models.not_negative import not_negative
 from soilcli.models.settings import SearchSettings
 from soilcli.models.training import box_of
-from soilcli.results.finding import Finding
-from soilcli.results.values import Conclusion, ModelResult
+from soilcli.results.values import Conclusion, ModelResult, TargetResults
 from soilcli.runner.experiment import TargetSetup
 from soilcli.runner.trials import TrialFit
 
@@ -97,9 +96,9 @@ class Selection:
         return recommend(self.candidates, self.setup.dataset.y, rows, self.setup.logged, by_group)
 
 
-def conclude(selection: Selection, best: ModelResult, findings: list[Finding]) -> Conclusion:
+def conclude(selection: Selection, best: ModelResult, results: TargetResults) -> Conclusion:
     is_test, y = selection.setup.partitions[0].is_test, selection.setup.dataset.y
-    evidence = _evidence(selection, best, findings)
+    evidence = _evidence(selection, best, results)
     return Conclusion(
         verdict=judge(evidence),
         choice=_choice(selection),
@@ -109,7 +108,7 @@ def conclude(selection: Selection, best: ModelResult, findings: list[Finding]) -
     )
 
 
-def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) -> VerdictFacts:
+def _evidence(selection: Selection, best: ModelResult, results: TargetResults) -> VerdictFacts:
     setup, first, wild = (
         selection.setup,
         selection.setup.partitions[0],
@@ -138,7 +137,10 @@ def _evidence(selection: Selection, best: ModelResult, findings: list[Finding]) 
         suspect_rows=setup.dataset.rows[wild].tolist(),
         has_interval=best.fitted.interval is not None,
         has_poles=bool(best.poles),
-        computed_target=any(finding.check in ("identity", "near_copy") for finding in findings),
+        computed_target=any(
+            finding.check in ("identity", "near_copy") for finding in results.findings
+        ),
+        stand_in=results.stand_in,
     )
 
 

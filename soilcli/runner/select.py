@@ -50,7 +50,7 @@ def select(experiment: Experiment, fits: TargetFits, findings: list[Finding]) ->
         models=list(models.values()),
         ranking=selection.ranking,
         comparisons=list(compare_models(ranked, first)),
-        conclusion=conclude(selection, ranked[0], findings),
+        conclusion=conclude(selection, ranked[0], results),
     )
 
 

@@ -12,7 +12,7 @@ from soilcli.spec.schema import Split
 
 def dataset(x, groups=None):
     x = np.asarray(x, dtype=float)
-    return Dataset("y", x, {"x": x}, np.arange(len(x)) + 1, {}, {}, False, None, groups, None)
+    return Dataset("y", x, {"x": x}, np.arange(len(x)) + 1, {}, {}, "drop", {}, None, groups, None)
 
 
 @pytest.mark.parametrize("seed", range(3))

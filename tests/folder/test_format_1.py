@@ -81,6 +81,7 @@ def test_a_record_cannot_lead_outside_its_folder(folder):
         soilcli.load_run(folder).model()
 
 
+@pytest.mark.usefixtures("all_digits")
 def test_it_resumes_without_the_fits_of_the_release_that_began_it(folder):
     record = RunRecord.read(folder)
     record.status = "interrupted"
