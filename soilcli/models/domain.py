@@ -153,7 +153,7 @@ class Domain:
             data["limits"],
             relations,
             data["radius"],
-            data.get("never_together", []),
+            data["never_together"],
         )
 
     def _failures(
