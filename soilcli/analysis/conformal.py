@@ -67,13 +67,13 @@ def calibrate(rows: WithheldRows, level: float, log: bool) -> Interval | None:
     weights = 1 / np.bincount(units)[units]  # Each unit counts once.
     if weights[defined].sum() < level * weights.sum():
         return None
-    factors = _factors(
+    factors, fitted = _factors(
         interval, rows.take(defined), np.abs(errors[defined]), weights[defined], usual
     )
     interval = replace(interval, factors=factors)
     with np.errstate(all="ignore"):
         scores = np.where(defined, errors / interval.calibrated(rows.signs), np.inf)
-    margins = _margins(scores, weights, units, interval.levels)
+    margins = _margins(scores, weights, units, interval.levels, fitted)
     margin = float(margins[interval.levels.index(level)])
     multiples = (margins / margin).tolist() if margin else []
     correlation = _correlation(_tamed(scores), units)
@@ -82,7 +82,8 @@ def calibrate(rows: WithheldRows, level: float, log: bool) -> Interval | None:
 
 def _factors(
     interval: Interval, rows: WithheldRows, errors: np.ndarray, weights: np.ndarray, usual: float
-) -> list[Factor]:
+) -> tuple[list[Factor], float]:
+    """Return the factors, and how many of their powers the errors decide more than the priors."""
     priors = dict(_PRIORS_WITH_SPREAD if "spread" in rows.signs else _PRIORS)
     if interval.log:  # Errors of logarithms grow with the prediction as it is.
         priors["size"] = _Prior(0.0, 0.1, -0.5, 0.3)
@@ -93,7 +94,10 @@ def _factors(
     factors = [_factor(sign, signs[sign], usual) for sign in priors]
     logs = np.column_stack([np.log(factor.ratio(signs[factor.sign])) for factor in factors])
     powers = _powers(logs, errors, weights, list(priors.values()))
-    return [replace(factor, power=power) for factor, power in zip(factors, powers, strict=True)]
+    centred = logs - np.average(logs, axis=0, weights=weights)
+    information = (weights @ centred**2) * np.array([prior.sd for prior in priors.values()]) ** 2
+    fitted = float(np.sum(information / (1 + information)))
+    return [replace(f, power=power) for f, power in zip(factors, powers, strict=True)], fitted
 
 
 def _factor(sign: Sign, values: np.ndarray, usual: float) -> Factor:
@@ -131,10 +135,12 @@ def _powers(
 
 
 def _margins(
-    scores: np.ndarray, weights: np.ndarray, units: np.ndarray, levels: list[float]
+    scores: np.ndarray, weights: np.ndarray, units: np.ndarray, levels: list[float], fitted: float
 ) -> np.ndarray:
     """Return the margin for each level. Of n single rows it is the (n + 1)·level-th smallest score.
 
+    The powers were fitted to these same errors, which makes the scores look more alike than new
+    ones will. Each `fitted` power therefore counts as one more row that may lie outside.
     Student's t supplies what a quantile cannot: a level that so few rows do not reach, and the
     doubt that is left when many rows come from few units.
     """
@@ -142,7 +148,8 @@ def _margins(
 
     n, wanted = len(scores), np.array(levels)
     order = np.argsort(np.abs(scores))
-    sizes, shares = np.abs(scores[order]), np.cumsum(weights[order]) / weights.sum() * n / (n + 1)
+    sizes = np.abs(scores[order])
+    shares = np.cumsum(weights[order]) / weights.sum() * n / (n + 1 + fitted)
     sizes, shares = sizes[np.isfinite(sizes)], shares[np.isfinite(sizes)]
     reached = np.clip(wanted, 1e-3, shares[-1])
     margins = np.interp(reached, [0.0, *shares], [0.0, *sizes])

@@ -147,7 +147,8 @@ def fitted():
 
 
 def test_model_py_predicts_the_same(fitted):
-    inputs = [*map(Input, ["lime", "w/c", "°C"]), Input("soil", levels=SOILS)]
+    inputs = [Input(name, fill=0.0, gap="kept") for name in ["lime", "w/c", "°C"]]
+    inputs.append(Input("soil", fill=SOILS[0], levels=SOILS, gap="kept"))
     for predictor, rows in fitted:
         module = {}
         exec(to_python(FittedModel("q", "m", "m", predictor, inputs)), module)  # noqa: S102
