@@ -73,7 +73,7 @@ def calibrate(rows: WithheldRows, level: float, log: bool) -> Interval | None:
     interval = replace(interval, factors=factors)
     with np.errstate(all="ignore"):
         scores = np.where(defined, errors / interval.calibrated(rows.signs), np.inf)
-    margins = _margins(scores, weights, units, interval.levels, fitted)
+    margins = _margins(scores, weights, units, interval, fitted)
     margin = float(margins[interval.levels.index(level)])
     multiples = (margins / margin).tolist() if margin else []
     correlation = _correlation(_tamed(scores), units)
@@ -135,7 +135,7 @@ def _powers(
 
 
 def _margins(
-    scores: np.ndarray, weights: np.ndarray, units: np.ndarray, levels: list[float], fitted: float
+    scores: np.ndarray, weights: np.ndarray, units: np.ndarray, interval: Interval, fitted: float
 ) -> np.ndarray:
     """Return the margin for each level. Of n single rows it is the (n + 1)·level-th smallest score.
 
@@ -146,13 +146,16 @@ def _margins(
     """
     from scipy.special import stdtrit
 
-    n, wanted = len(scores), np.array(levels)
+    n, wanted = len(scores), np.array(interval.levels)
     order = np.argsort(np.abs(scores))
     sizes = np.abs(scores[order])
     shares = np.cumsum(weights[order]) / weights.sum() * n / (n + 1 + fitted)
     sizes, shares = sizes[np.isfinite(sizes)], shares[np.isfinite(sizes)]
     reached = np.clip(wanted, 1e-3, shares[-1])
     margins = np.interp(reached, [0.0, *shares], [0.0, *sizes])
+    # A rank between two scores is rounded up at the interval's own level. The others follow it.
+    stated = interval.levels.index(interval.level)
+    margins *= sizes[np.searchsorted(shares, reached[stated] - 1e-12)] / (margins[stated] or 1.0)
     freedom = _degrees_of_freedom(scores, units)
     return margins * stdtrit(freedom, (1 + wanted) / 2) / stdtrit(n - 1, (1 + reached) / 2)
 
