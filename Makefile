@@ -14,7 +14,7 @@ test: $(READY)
 # The tests that need no compiler, browser or second process.
 QUICK := tests/test_architecture.py tests/spec tests/tabular tests/analysis tests/expression \
 	tests/data/test_split.py tests/data/test_dataset.py tests/models/test_linear.py \
-	tests/runner/test_cross_validation.py --ignore tests/expression/test_compiled.py
+	--ignore tests/expression/test_compiled.py
 
 quick: $(READY)
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(QUICK)

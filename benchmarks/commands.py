@@ -67,7 +67,7 @@ def time_commands(folder: Path) -> None:
         "pandas reads and writes 1,000,000 rows",
         typical(sys.executable, "-c", PANDAS, table, result),
     )
-    for model in ("symbolic", "gbr"):
+    for model in ("symbolic", "gpr"):
         arguments = ("predict", run, table, "--model", model, "--output", result, "--force")
         soilcli(f"`predict`, 1,000,000 rows, `{model}`", f"{3 * pandas.seconds:.1f} s", *arguments)
 

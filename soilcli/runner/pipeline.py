@@ -111,7 +111,8 @@ class Pipeline:
                 model, results, run.model_path(results.target, model.name)
             )
             for results in targets
-            for model in results.models
+            # The recommended model has the most to explain, so it starts first.
+            for model in sorted(results.models, key=lambda m: results.ranking.index(m.name))
         }
         found = {}
         for (target, name), result in zip(
