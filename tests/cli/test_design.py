@@ -62,7 +62,7 @@ def test_a_file_and_options_make_one_request(fitted, lab, tmp_path, capsys):
 
 def test_names_stay_text_in_the_note_and_the_front(fitted, lab, tmp_path):
     run = fitted(lab.rename(columns={"water": "<script>w", "days": "=1+days"}))
-    costs = ["`<b>price` = 9*cement + `=1+days`", "cement"]
+    costs = ["`<b>price` = 3*cement + `=1+days`", "cement"]
     note, front = tmp_path / "note.html", tmp_path / "front.csv"
     design(run.path, ["600"], costs, note=note, output=front)
     page = note.read_text(encoding="utf-8")
