@@ -85,7 +85,8 @@ def parse_column(
 ) -> ParsedColumn:
     """Read a column whose header states `unit`. `stored` marks a workbook's own numbers."""
     typed = np.where(stored, "", column) if stored.any() else column
-    decimal = hints.given or _likely_decimal(typed, hints)
+    marks = _marks(typed)
+    decimal = hints.given or _likely_decimal(typed, marks, hints)
     values, not_plain = _values(typed, decimal or ".")
     if stored.any():
         values[stored], not_plain[stored] = _values(column[stored], ".")
@@ -99,17 +100,16 @@ def parse_column(
         _infinite(values),
         _other_unit(units, unit or typed_unit),
         _fraction(values, units) if typed_unit == "%" and unit is None else None,
-        None if hints.given else _two_readings(typed, values, decimal),
+        None if hints.given else _two_readings(typed, marks, values, decimal),
     ]
     return ParsedColumn(values, unit or typed_unit, next(filter(None, faults), None))
 
 
 def _marks(column: np.ndarray) -> set[str]:
-    return {mark for mark in ".," if _holds(column, mark).any()}
-
-
-def _holds(column: np.ndarray, mark: str) -> np.ndarray:
-    return np.strings.find(column, mark) >= 0
+    """Return the decimal marks that any cell holds. Joining is faster than `np.strings.find`."""
+    starts = range(0, len(column), _BLOCK)
+    blocks = ("".join(column[start : start + _BLOCK].tolist()) for start in starts)
+    return {mark for text in blocks for mark in ".," if mark in text}
 
 
 def _decimals_shown(cells: Iterable[str]) -> Iterator[Decimal]:
@@ -118,8 +118,8 @@ def _decimals_shown(cells: Iterable[str]) -> Iterator[Decimal]:
     return islice(filter(None, map(decimal_shown, marked)), _VOTES)
 
 
-def _likely_decimal(column: np.ndarray, hints: DecimalHints) -> Decimal | None:
-    if not (marks := _marks(column)):
+def _likely_decimal(column: np.ndarray, marks: set[str], hints: DecimalHints) -> Decimal | None:
+    if not marks:
         return "."
     if shown := Counter(_decimals_shown(column)):
         return shown.most_common(1)[0][0]
@@ -228,12 +228,13 @@ def _fraction(values: np.ndarray, percentages: dict[int, str]) -> CellFault | No
 
 
 def _two_readings(
-    column: np.ndarray, values: np.ndarray, decimal: Decimal | None
+    column: np.ndarray, marks: set[str], values: np.ndarray, decimal: Decimal | None
 ) -> CellFault | None:
     """Refuse `1,702` where nothing shows the decimal mark, and among `1.65` and `1.71`."""
-    if not (doubtful := _marks(column) - {decimal}):
+    if not (doubtful := marks - {decimal}):
         return None
-    marked = np.any([_holds(column, mark) for mark in doubtful], axis=0) & ~np.isnan(values)
+    marked = np.any([np.strings.find(column, mark) >= 0 for mark in doubtful], axis=0)
+    marked &= ~np.isnan(values)
     rows = np.flatnonzero(marked)
     if not len(rows) or any(_decimals_shown(column[marked])):
         return None

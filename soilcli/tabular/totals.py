@@ -119,4 +119,6 @@ def _first_average(grid: Grid, body: slice) -> int:
         is_average = np.array([AVERAGE.fullmatch(fold(cell)) is not None for cell in cells], bool)
         first = int((body.start + starts[is_average[codes]]).min(initial=first))
         unlabelled &= column == ""
+        if not unlabelled.any():
+            break
     return first if first < body.stop else 0

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from soilcli.tabular.apostrophes import protect, restore
 
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 50_000  # For more rows than these, polars saves more time than its import takes.
 _SEPARATOR = re.compile(r"[;\t\r]")  # Some spreadsheets split at these too, unless in quotes.
 
 
@@ -25,18 +26,36 @@ def write_csv(frame: pd.DataFrame, path: Path | TextIO, byte_order_mark: bool = 
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind == "O" and any(protect(text) != text for text in _distinct(column)):
             frame.isetitem(at, np.array([_protected(cell) for cell in column.tolist()], object))
-    # pandas writes Python's floats faster than NumPy's, and blocks keep their memory small.
-    for start in range(0, max(len(frame), 1), _BLOCK_ROWS):
-        frame.iloc[start : start + _BLOCK_ROWS].astype(object).to_csv(
-            path,
-            mode="a" if start else "w",
-            header=not start,
-            index=False,
-            encoding="utf-8-sig" if byte_order_mark and not start else "utf-8",
-            lineterminator="\n",
-            quoting=csv.QUOTE_NONNUMERIC if has_separator else csv.QUOTE_MINIMAL,
-            compression=None,  # By default the file's ending decides.
-        )
+    encoding = "utf-8-sig" if byte_order_mark else "utf-8"
+    with (
+        path.open("w", encoding=encoding, newline="")
+        if isinstance(path, Path)
+        else nullcontext(path)
+    ) as file:
+        # polars has other rules for quoting all text, and for a gap that is alone on its line.
+        is_long = len(frame) > _BLOCK_ROWS and frame.shape[1] > 1 and not has_separator
+        quoting = csv.QUOTE_NONNUMERIC if has_separator else csv.QUOTE_MINIMAL
+        by_pandas = frame.iloc[:0] if is_long else frame
+        by_pandas.to_csv(file, index=False, lineterminator="\n", quoting=quoting)
+        for start in range(len(by_pandas), len(frame), _BLOCK_ROWS):
+            file.write(_lines_by_polars(frame.iloc[start : start + _BLOCK_ROWS]))
+
+
+def _lines_by_polars(rows: pd.DataFrame) -> str:
+    """Return the lines that pandas would write, in a tenth of the time."""
+    import polars as pl
+
+    def series(column: pd.Series) -> pl.Series:
+        if column.dtype.kind == "i":
+            return pl.Series(column.to_numpy(object, na_value=None).tolist(), dtype=pl.Int64)
+        # polars would write 1e-05 as 0.00001, True as true, and empty text in quotes.
+        if column.dtype == float and not column.abs().between(0, 1e-4, "neither").any():
+            return pl.Series(column.to_numpy(), nan_to_null=True)
+        cells = column.to_numpy(object, na_value="").tolist()
+        return pl.Series(list(map(str, cells)), dtype=pl.String).replace("", None)
+
+    columns = {str(at): series(column) for at, (_, column) in enumerate(rows.items())}
+    return pl.DataFrame(columns).write_csv(include_header=False)
 
 
 def _protected(cell: object) -> object:

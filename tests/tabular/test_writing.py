@@ -43,6 +43,23 @@ def test_floats_come_back_exactly(path):
     assert_frame_equal(read_csv(path), frame, check_exact=True)
 
 
+def test_a_long_table_is_written_as_pandas_writes_it(path):
+    rng, count = np.random.default_rng(0), 50_100
+    columns = {
+        "small": rng.normal(size=count) * 10.0 ** rng.integers(-12, 1, count),
+        "large": rng.uniform(1, 9, count) * 10.0 ** rng.integers(-4, 25, count),
+        "special": np.resize([np.nan, np.inf, -np.inf, 0, -0.0, 192, 1e-4, 1e15, 1e16], count),
+        "whole": pd.array(np.resize([1, None, -7], count), "Int64"),
+        "row": np.arange(count),
+        "chosen": rng.random(count) < 0.5,
+        "γ, text": pd.array(np.resize(["a,b", 'a "b"', "a\nb", "", None, " é#"], count), "str"),
+        "mixed": np.resize(np.array([1, 1.0, True, None, "a"], object), count),
+    }
+    frame = pd.DataFrame(columns).rename(columns={"row": "whole"})
+    write_csv(frame, path, byte_order_mark=True)
+    assert path.read_bytes() == frame.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
 def test_a_gap_in_a_lone_column_keeps_its_row(path):
     write_csv(pd.DataFrame({"x": [1.0, None, 2.0]}), path)
     assert read_csv(path).x.isna().tolist() == [False, True, False]
