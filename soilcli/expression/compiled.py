@@ -92,7 +92,7 @@ def _scalar_if_le(a: Any, b: Any, then: Any, otherwise: Any) -> Callable[..., An
 
 
 for _, _rule in inspect.getmembers(interval_rules, inspect.isfunction):
-    register_jitable(error_model="numpy")(_rule)
+    register_jitable(error_model="numpy", no_cfunc_wrapper=True)(_rule)
 
 
 def _switch(builder: Any, code: Any, emit: Callable[[Any], None]) -> None:

@@ -28,7 +28,7 @@ from soilcli.models.symbolic.tree import (
     blank,
     printed_size,
 )
-from soilcli.models.symbolic.vector_ops import blank_vectors
+from soilcli.models.symbolic.vector_ops import GROUP, blank_vectors
 
 MAX_PAIRS = 200
 """The most pairs of features whose products and ratios are atoms."""
@@ -39,13 +39,17 @@ class Atoms(NamedTuple):
 
     trees: Tree
     values: np.ndarray
-    """A vector each, with a root mean square of 1."""
+    """A vector each, with a root mean square of 1. Single precision is enough to choose by."""
     sizes: np.ndarray
     """What each adds to the size of a term."""
     penalties: np.ndarray
     """The factor by which each must lower the squared error, to pay for its size."""
     usable: np.ndarray
     """(n_labels, n_atoms): whether a part of the template may use the atom's features."""
+    columns: np.ndarray
+    """Room for the vectors that an atom is compared with."""
+    overlaps: np.ndarray
+    """Room for the dot products of two atoms with those vectors."""
 
 
 class _Factor(NamedTuple):
@@ -80,11 +84,13 @@ def make_atoms(task: SearchTask, rng: np.random.Generator, exempt: bool) -> Atom
         values /= norms[:, None]
     sizes = np.array([printed_size(tree) - 1 for tree in trees])
     order = np.array([i for i in np.argsort(sizes, kind="stable") if 0 < norms[i] < np.inf])
-    vectors = blank_vectors(len(order), len(task.y))
+    vectors = blank_vectors(len(order), len(task.y), np.float32)
     vectors[:, : len(task.y)] = values[order]
     inputs = np.pad(task.template.inputs, ((0, 0), (0, 1)), constant_values=True)  # For NONE.
     usable = np.ascontiguousarray(inputs[:, trees["feature"][order]].all(axis=2))
-    return Atoms(trees[order], vectors, sizes[order], np.exp(task.price * sizes[order]), usable)
+    columns = blank_vectors(task.capacity + GROUP, len(task.y), np.float32)
+    penalties, overlaps = np.exp(task.price * sizes[order]), np.zeros((2, len(columns)), np.float32)
+    return Atoms(trees[order], vectors, sizes[order], penalties, usable, columns, overlaps)
 
 
 def _products(

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.compiling import inner
 from soilcli.models.symbolic.evaluation import evaluate_tree
-from soilcli.models.symbolic.tree import INNER, LEAN, ROOT, Tree
+from soilcli.models.symbolic.tree import ROOT, Tree
 
 N_POINTS, FIRST, LAST = 32, 4, 24
 """The points of a curve. Those from FIRST to LAST span the tested range, the others lie beyond."""
@@ -36,7 +36,7 @@ class Curves(NamedTuple):
     """Room to evaluate a batch, laid out as `RowVectors.values`."""
 
 
-@kernel(**LEAN)
+@inner
 def has_sound_curves(tree: Tree, curves: Curves, span: float) -> bool:
     """Return whether every curve is sound. `span` is the width of the target's range."""
     values, last = curves.values, len(curves.values) - 1
@@ -59,7 +59,7 @@ def has_sound_curves(tree: Tree, curves: Curves, span: float) -> bool:
     return True
 
 
-@kernel(**INNER)
+@inner
 def count_uses(tree: Tree, feature: int) -> int:
     count = 0
     for i in range(tree[0].length):
@@ -67,7 +67,7 @@ def count_uses(tree: Tree, feature: int) -> int:
     return count
 
 
-@kernel(**INNER)
+@inner
 def _hold(inputs: np.ndarray, measured: np.ndarray, start: int) -> None:
     """Give each curve of a batch the value that its row has."""
     for curve in range(BATCH):
@@ -76,7 +76,7 @@ def _hold(inputs: np.ndarray, measured: np.ndarray, start: int) -> None:
             inputs[curve * N_POINTS + k] = value
 
 
-@kernel(**INNER)
+@inner
 def _is_sound(curve: np.ndarray, trend: float, limits: np.ndarray, span: float) -> bool:
     """Return whether a curve has no step, stays in its limits, and turns only where it may."""
     direction, extreme, n_turns = 0.0, 0, 0

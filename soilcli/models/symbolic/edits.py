@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.compiling import inner
 from soilcli.models.symbolic.tree import (
     ABS,
     DIV,
     EXP,
-    INNER,
     LOG,
     NONE,
     PLAIN,
@@ -28,26 +27,26 @@ from soilcli.models.symbolic.tree import (
 _KINDS = np.array([PLAIN, PLAIN, SQUARE, SQRT, POW, LOG, EXP, TANH, ABS, TAN])
 
 
-@kernel(**INNER)
+@inner
 def uniform(draws: np.ndarray) -> float:
     """Take a number in [0, 1) from a ring of them, whose first cell counts those taken."""
     draws[0] = draws[0] + 1 if draws[0] + 1 < len(draws) else 1
     return draws[int(draws[0])]
 
 
-@kernel(**INNER)
+@inner
 def random_index(draws: np.ndarray, n: int) -> int:
     return int(uniform(draws) * n)
 
 
-@kernel(**INNER)
+@inner
 def _any_term(tree: Tree, draws: np.ndarray) -> int:
     """Return a term of an arranged tree, by way of any node, so mostly one that has factors."""
     i = 1 + random_index(draws, tree[0].length - 1)
     return i if tree[i].kind == TERM else tree[i].parent
 
 
-@kernel(**INNER)
+@inner
 def _any_factor(tree: Tree, draws: np.ndarray) -> int:
     """Return a factor of an arranged tree, which may be ROOT."""
     i = 1 + random_index(draws, tree[0].length - 1)
@@ -61,7 +60,7 @@ def _any_factor(tree: Tree, draws: np.ndarray) -> int:
     )
 
 
-@kernel(**INNER)
+@inner
 def _expand(tree: Tree, factor: int) -> None:
     """Give a factor on an input a sum as its argument."""
     if tree[factor].feature != NONE:
@@ -69,7 +68,7 @@ def _expand(tree: Tree, factor: int) -> None:
         tree[factor].feature = NONE
 
 
-@kernel(**INNER)
+@inner
 def _group_terms(tree: Tree, term: int, draws: np.ndarray) -> int:
     """Bracket a term with some of its neighbours, and return the new factor."""
     holder = tree[term].parent
@@ -82,7 +81,7 @@ def _group_terms(tree: Tree, term: int, draws: np.ndarray) -> int:
     return group
 
 
-@kernel(**INNER)
+@inner
 def _group_factors(tree: Tree, factor: int, draws: np.ndarray) -> int:
     """Bracket a factor with some of its neighbours, and return the new factor."""
     holder = tree[factor].parent
@@ -94,7 +93,7 @@ def _group_factors(tree: Tree, factor: int, draws: np.ndarray) -> int:
     return group
 
 
-@kernel(**INNER)
+@inner
 def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.ndarray) -> None:
     n_kinds = len(_KINDS) - (not allowed[TAN])
     node, kind = tree[factor], _KINDS[random_index(draws, n_kinds)]
@@ -107,7 +106,7 @@ def _change_function(tree: Tree, factor: int, allowed: np.ndarray, draws: np.nda
         _expand(tree, factor)
 
 
-@kernel(**INNER)
+@inner
 def prune(tree: Tree, draws: np.ndarray) -> None:
     """Cut a node off an arranged tree, or take the function off a factor."""
     node = tree[1 + random_index(draws, tree[0].length - 1)]
@@ -117,7 +116,7 @@ def prune(tree: Tree, draws: np.ndarray) -> None:
         node.kind = PLAIN
 
 
-@kernel(**INNER)
+@inner
 def mutate(tree: Tree, mate: Tree, n_features: int, allowed: np.ndarray, draws: np.ndarray) -> None:
     """Make one random change to an arranged tree."""
     term, factor, choice = _any_term(tree, draws), _any_factor(tree, draws), uniform(draws)
@@ -147,7 +146,7 @@ def mutate(tree: Tree, mate: Tree, n_features: int, allowed: np.ndarray, draws: 
         tree[factor].feature = random_index(draws, n_features)
 
 
-@kernel(**INNER)
+@inner
 def _move(tree: Tree, factor: int, term: int, draws: np.ndarray) -> None:
     """Move a factor to another term, or a term into or out of a bracket."""
     if uniform(draws) < 0.5:
@@ -159,7 +158,7 @@ def _move(tree: Tree, factor: int, term: int, draws: np.ndarray) -> None:
         tree[term].parent, tree[term].value = factor, 1e-3
 
 
-@kernel(**INNER)
+@inner
 def open_term(tree: Tree, allowed: np.ndarray, draws: np.ndarray) -> None:
     """Mark a term of an arranged tree as open: an old one, or a new one of weight 0."""
     term, factor, choice = _any_term(tree, draws), _any_factor(tree, draws), uniform(draws)
@@ -180,7 +179,7 @@ def open_term(tree: Tree, allowed: np.ndarray, draws: np.ndarray) -> None:
     tree[term].open = True
 
 
-@kernel(**INNER)
+@inner
 def _open_correction(tree: Tree, term: int, allowed: np.ndarray, draws: np.ndarray) -> int:
     """Multiply a term by `1 + t`, `1/(1 + t)` or `exp(t)`, and return the new term `t`."""
     choice = uniform(draws)

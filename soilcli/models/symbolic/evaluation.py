@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.compiling import entry, inner, row_loop
 from soilcli.models.symbolic.functions import apply_chain_rule, apply_function, logarithms
 from soilcli.models.symbolic.tree import (
-    INNER,
-    LEAN,
     NONE,
     PLAIN,
     ROOT,
@@ -21,8 +19,10 @@ from soilcli.models.symbolic.vector_ops import (
     GROUP,
     add_scaled,
     blank_vectors,
+    fill,
     multiply,
     set_product,
+    set_scaled,
     width,
 )
 
@@ -70,36 +70,38 @@ def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     return results
 
 
-@kernel(**INNER)
+@inner
 def _argument_at(tree: Tree, i: int, values: np.ndarray) -> int:
     return 2 * i if tree[i].feature == NONE else len(values) - 1 - tree[i].feature
 
 
-@kernel(**INNER)
+@inner
 def _value_at(tree: Tree, i: int, values: np.ndarray) -> int:
     """Return the vector with a factor's value, or with a term's before its weight."""
     return _argument_at(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
 
 
-@kernel(**LEAN)
+@entry
 def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
     """Fill `values`; vector 0 is the result. Fixed nodes among the first `n_known` are skipped."""
-    n = width(values[0])
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
         if i < n_known and i > 0 and not node.varies:
             continue
         if node.kind == TERM:
             product = values[2 * i + 1]
-            for k in range(n):
-                product[k] = 1.0
-            for factor in range(node.first, node.stop):
+            start = node.first
+            if start == node.stop or tree[start].divides:
+                fill(product, 1.0)
+            else:
+                set_scaled(product, values[_value_at(tree, start, values)], 1.0)
+                start += 1
+            for factor in range(start, node.stop):
                 multiply(product, values[_value_at(tree, factor, values)], tree[factor].divides)
             continue
         if node.feature == NONE:
             total = values[2 * i]
-            for k in range(n):
-                total[k] = 0.0
+            fill(total, 0.0)
             for term in range(node.first, node.stop):
                 add_scaled(total, values[2 * term + 1], tree[term].value)
         if node.kind != PLAIN:
@@ -107,15 +109,14 @@ def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
             apply_function(node.kind, node.value, argument, values[2 * i + 1])
 
 
-@kernel(**LEAN)
+@inner
 def differentiate(tree: Tree, rows: RowVectors, n_nodes: int) -> int:
     """Fill the columns of the fitted constants among the first nodes, and return their number.
 
     The tree must have been evaluated. The outermost weights come first, and the residual last.
     """
     values, slopes, columns = rows.values, rows.slopes, rows.columns
-    for k in range(width(rows.y)):
-        slopes[0, k] = rows.weight[k]
+    set_scaled(slopes[0], rows.weight, 1.0)
     n_columns = 0
     for i in range(1, n_nodes):
         node = tree[i]
@@ -125,40 +126,46 @@ def differentiate(tree: Tree, rows: RowVectors, n_nodes: int) -> int:
             if node.kind == TERM:
                 set_product(columns[n_columns], slopes[node.parent], values[2 * i + 1])
             else:
-                _by_exponent(tree, i, values, slopes[i], columns[n_columns])
+                base = values[_argument_at(tree, i, values)]
+                _by_exponent(base, values[2 * i + 1], slopes[i], columns[n_columns])
             rows.nodes[n_columns] = i
             n_columns += 1
         if node.kind != TERM and node.kind != PLAIN and node.varies and node.feature == NONE:
             apply_chain_rule(node.kind, node.value, values[2 * i], values[2 * i + 1], slopes[i])
-    residual, fitted = columns[n_columns], values[0]
-    for k in range(width(residual)):
-        residual[k] = rows.weight[k] * (rows.y[k] - fitted[k])
+    set_residual(columns[n_columns], rows.y, values[0], rows.weight)
     return n_columns
 
 
-@kernel(**INNER)
-def _by_exponent(
-    tree: Tree, i: int, values: np.ndarray, slope: np.ndarray, column: np.ndarray
+@row_loop
+def set_residual(
+    residual: np.ndarray, y: np.ndarray, fitted: np.ndarray, weight: np.ndarray
 ) -> None:
-    base, power = values[_argument_at(tree, i, values)], values[2 * i + 1]
+    for k in range(width(residual)):
+        residual[k] = weight[k] * (y[k] - fitted[k])
+
+
+@row_loop
+def _by_exponent(
+    base: np.ndarray, power: np.ndarray, slope: np.ndarray, column: np.ndarray
+) -> None:
     logarithms(base, column, 0.0)
     for k in range(width(column)):
         change = column[k] * power[k] * slope[k]
         column[k] = change if base[k] > 0 else 0.0
 
 
-@kernel(**INNER)
+@inner
 def _pass_through_term(tree: Tree, i: int, values: np.ndarray, slopes: np.ndarray) -> None:
     """Set a factor's slope to the derivative of the tree by the factor's value."""
     term, slope = tree[tree[i].parent], slopes[i]
     outer, weight = slopes[term.parent], term.value
     if tree[i].divides:
         product, divisor = values[2 * tree[i].parent + 1], values[_value_at(tree, i, values)]
-        for k in range(width(slope)):
-            slope[k] = -weight * outer[k] * product[k] / divisor[k]
+        set_scaled(slope, outer, -weight)
+        multiply(slope, product, np.False_)
+        multiply(slope, divisor, np.True_)
         return
-    for k in range(width(slope)):
-        slope[k] = weight * outer[k]
+    set_scaled(slope, outer, weight)
     for other in range(term.first, term.stop):
         if other != i:
             multiply(slope, values[_value_at(tree, other, values)], tree[other].divides)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
 from soilcli.models.symbolic.atoms import Atoms
+from soilcli.models.symbolic.compiling import entry, inner
 from soilcli.models.symbolic.edits import mutate, open_term, prune, random_index, uniform
 from soilcli.models.symbolic.evaluation import RowVectors
 from soilcli.models.symbolic.fitting import Solver, fit, left_out_error
@@ -14,8 +14,6 @@ from soilcli.models.symbolic.proof import Constraints, is_safe, relative_range
 from soilcli.models.symbolic.template import Template, conforms, part_of
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import (
-    INNER,
-    LEAN,
     NONE,
     ROOT,
     Tree,
@@ -41,9 +39,6 @@ RANGE_PENALTY = 0.05
 FORECAST_SLACK = 1.1
 """A fit goes on while its linear forecast is below this multiple of the loss to beat."""
 MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
-
-_INLINED = INNER | {"inline": "always"}
-"""Options for the parts of `evolve`, which compile faster when they are inlined."""
 
 
 class Archive(NamedTuple):
@@ -78,7 +73,7 @@ class SearchSpace(NamedTuple):
     hashes: np.ndarray
 
 
-@kernel(**LEAN)
+@entry
 def evolve(
     archive: Archive,
     space: SearchSpace,
@@ -101,7 +96,7 @@ def evolve(
         _offer(tree, archive, space, rows, solver, constraints)
 
 
-@kernel(**_INLINED)
+@inner
 def _vary(
     archive: Archive,
     space: SearchSpace,
@@ -134,7 +129,7 @@ def _vary(
             return False
         term, p = linearise(tree, rows, solver)
         part = part_of(tree, term)
-        atom = best_atom(atoms, rows.columns, solver.step, p, room, part, uniform(draws))
+        atom = best_atom(atoms, rows.columns, p, room, part, uniform(draws))
         if atom == NONE:
             return False
         insert_atom(tree, term, atoms.trees[atom])
@@ -142,7 +137,7 @@ def _vary(
     return True
 
 
-@kernel(**_INLINED)
+@inner
 def _offer(
     tree: Tree,
     archive: Archive,
@@ -177,7 +172,7 @@ def _offer(
         archive.shapes[size, slot] = shape
 
 
-@kernel(**INNER)
+@inner
 def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, int]:
     """Return the size and slot that win a tournament, in which size has a random price."""
     size, slot, lowest, n_rivals = 1, 0, np.inf, 0
@@ -193,7 +188,7 @@ def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, i
     return size, slot
 
 
-@kernel(**INNER)
+@inner
 def _place(
     tree: Tree, size: int, shape: int, archive: Archive, needs_offset: bool
 ) -> tuple[int, float]:
@@ -219,7 +214,7 @@ def _place(
     return slot, threshold
 
 
-@kernel(**INNER)
+@inner
 def _is_new(losses: np.ndarray, slot: int, loss: float) -> bool:
     """Return whether no other slot has this loss, as the same function written otherwise would."""
     new = True

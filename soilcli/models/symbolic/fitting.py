@@ -4,14 +4,28 @@ The outermost weights are solved exactly after each Levenberg-Marquardt step of 
 is Kaufman's form of variable projection.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree
-from soilcli.models.symbolic.tree import INNER, LEAN, NONE, ROOT, Tree
-from soilcli.models.symbolic.vector_ops import GROUP, add_scaled, dots, sum_of_squares, width
+from soilcli.models.symbolic.compiling import entry, inner, row_loop
+from soilcli.models.symbolic.evaluation import (
+    RowVectors,
+    differentiate,
+    evaluate_tree,
+    set_residual,
+)
+from soilcli.models.symbolic.tree import NONE, ROOT, Tree
+from soilcli.models.symbolic.vector_ops import (
+    GROUP,
+    add_scaled,
+    dots,
+    eliminate,
+    fill,
+    sum_of_squares,
+    width,
+)
 
 RIDGE = 1e-12
 """The share that is added to the normal equations' diagonal, so that equal columns do no harm."""
@@ -34,13 +48,13 @@ def make_solver(capacity: int) -> Solver:
     return Solver(*np.zeros((2, n, n)), *np.zeros((2, n)))
 
 
-@kernel(**INNER)
+@inner
 def _fill_gram(columns: np.ndarray, gram: np.ndarray, p: int) -> None:
     for i in range(p + 1):
         dots(columns[i], columns, i + 1, gram[i])
 
 
-@kernel(**INNER)
+@inner
 def _solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
     """Find the step, damped past the first columns. Return the squared error that it forecasts."""
     gram, lower, step = solver.gram, solver.lower, solver.step
@@ -61,22 +75,17 @@ def _solve(solver: Solver, p: int, n_linear: int, damping: float) -> float:
     return forecast
 
 
-@kernel(**INNER)
+@inner
 def orthonormalise(columns: np.ndarray, solver: Solver, p: int) -> None:
     """Turn the columns into an orthonormal basis, and the residual into what that leaves of it."""
     _fill_gram(columns, solver.gram, p)
     _solve(solver, p, p, 0.0)
     lower = solver.lower
     for i in range(p + 1):
-        column = columns[i]
-        for j in range(i):
-            add_scaled(column, columns[j], -lower[i, j])
-        scale = 1 / lower[i, i] if i < p else 1.0
-        for k in range(width(column)):
-            column[k] *= scale
+        eliminate(columns, i, lower[i], 1 / lower[i, i] if i < p else 1.0)
 
 
-@kernel(**INNER)
+@inner
 def _project(tree: Tree, rows: RowVectors, solver: Solver, n_known: int) -> float:
     """Evaluate, solve the outermost weights, and return the squared error."""
     evaluate_tree(tree, rows.values, n_known)
@@ -92,7 +101,7 @@ def _project(tree: Tree, rows: RowVectors, solver: Solver, n_known: int) -> floa
     return sum_of_squares(residual)
 
 
-@kernel(**LEAN)
+@entry
 def fit(
     tree: Tree, rows: RowVectors, solver: Solver, threshold: float, max_steps: int, tolerance: float
 ) -> float:
@@ -128,7 +137,7 @@ def fit(
     return error
 
 
-@kernel(**LEAN)
+@entry
 def left_out_error(tree: Tree, rows: RowVectors, solver: Solver) -> float:
     """Return the squared error of predicting each row from the others, to first order (PRESS).
 
@@ -139,21 +148,25 @@ def left_out_error(tree: Tree, rows: RowVectors, solver: Solver) -> float:
     orthonormalise(rows.columns, solver, p)
     if len(rows.folds):
         return _left_out_folds(rows, solver, p)
-    room = rows.columns[p + 1]
-    for k in range(width(room)):
-        room[k] = 1.0
+    set_residual(rows.columns[p], rows.y, rows.values[0], rows.weight)
+    return _left_out_rows(rows.columns, p)
+
+
+@partial(row_loop, reordered=True)
+def _left_out_rows(columns: np.ndarray, p: int) -> float:
+    residual, room = columns[p], columns[p + 1]
+    fill(room, 1.0)
     for j in range(p):
-        column = rows.columns[j]
+        column = columns[j]
         for k in range(width(room)):
             room[k] -= column[k] * column[k]
     total = 0.0
     for k in range(width(room)):
-        residual = rows.weight[k] * (rows.y[k] - rows.values[0, k])
-        total += (residual / room[k]) ** 2 if room[k] > MIN_INFORMATION else np.inf
+        total += (residual[k] / room[k]) ** 2 if room[k] > MIN_INFORMATION else np.inf
     return total
 
 
-@kernel(**INNER)
+@inner
 def _left_out_folds(rows: RowVectors, solver: Solver, p: int) -> float:
     """With a fold's basis rows Q and residual r, its errors are r + Qs, where (I - Q'Q)s = Q'r."""
     gram, step, total = solver.gram, solver.step, 0.0

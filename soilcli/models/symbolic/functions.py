@@ -11,25 +11,23 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 
-from soilcli.expression.compiled import CODES, kernel
-from soilcli.expression.interval_rules import Range
+from soilcli.expression.compiled import CODES
+from soilcli.expression.interval_rules import UNDEFINED, Range
 from soilcli.expression.operators import OPERATORS, Operator
+from soilcli.models.symbolic.compiling import inner, row_loop
 from soilcli.models.symbolic.settings import FUNCTIONS
-from soilcli.models.symbolic.tree import EXP, INNER, LEAN, LOG, POW, TANH
+from soilcli.models.symbolic.tree import EXP, LOG, POW, TANH
 from soilcli.models.symbolic.vector_ops import width
 
-_inlined: Any = partial(numba.njit, inline="always")
-_FUSED = INNER | {"fastmath": {"contract"}}
 _LOG_2 = math.log(2)
 _EXP_SERIES = np.array([1 / math.factorial(n) for n in range(11, -1, -1)])
 _ATANH_SERIES = 1 / np.arange(17.0, 0.0, -2.0)
 _ROOT_HALF_BITS = np.float64(0.5**0.5).view(np.int64)
 
 
-@kernel(**_FUSED)
+@row_loop
 def _exponentiate(result: np.ndarray, scale: float) -> None:
     """Replace each x by exp(scale*x), as a whole power of 2 times a series for the rest."""
     for k in range(width(result)):
@@ -44,7 +42,7 @@ def _exponentiate(result: np.ndarray, scale: float) -> None:
         result[k] = 0.0 if x < -708 else np.inf if x > 709 else value
 
 
-@kernel(**_FUSED)
+@row_loop
 def logarithms(argument: np.ndarray, result: np.ndarray, if_negative: float) -> None:
     """Set log(abs(x)), plus `if_negative` where x < 0, by a series for x's binary fraction."""
     for k in range(width(result)):
@@ -60,53 +58,72 @@ def logarithms(argument: np.ndarray, result: np.ndarray, if_negative: float) -> 
         result[k] = value + (if_negative if argument[k] < 0 else 0.0)
 
 
-def _value_case(operator: Operator) -> Callable[..., None]:
-    compute = _inlined(operator.compute)
+def _value_case(operator: Operator, others: Any) -> Any:
+    code, compute = CODES[operator.name], inner(operator.compute)
 
-    def case(argument: np.ndarray, _: float, result: np.ndarray, __: None) -> None:
-        for k in range(width(result)):
-            result[k] = compute(argument[k])
-
-    return case
-
-
-def _chain_case(operator: Operator) -> Callable[..., None]:
-    rule = _inlined(operator.chain_rule)
-
-    def case(argument: np.ndarray, exponent: float, value: np.ndarray, slope: np.ndarray) -> None:
-        for k in range(width(slope)):
-            slope[k] = rule(slope[k], argument[k], exponent, value[k])
+    @row_loop
+    def case(kind: int, argument: np.ndarray, result: np.ndarray) -> None:
+        if kind == code:
+            for k in range(width(result)):
+                result[k] = compute(argument[k])
+        else:
+            others(kind, argument, result)
 
     return case
 
 
-def _switch(make_case: Callable[[Operator], Any], names: Sequence[str]) -> Any:
-    """Return a chain of `if kind == ...`, with a case for each operator, that ends in an error."""
-    code, case = CODES[names[0]], _inlined(make_case(OPERATORS[names[0]]))
-    others: Any = _switch(make_case, names[1:]) if names[1:] else None
+def _chain_case(operator: Operator, others: Any) -> Any:
+    code, rule = CODES[operator.name], inner(operator.chain_rule)
 
-    def last(kind: int, a: Any, b: Any, c: Any, d: Any) -> Any:
+    @row_loop
+    def case(
+        kind: int, exponent: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
+    ) -> None:
+        if kind == code:
+            for k in range(width(slope)):
+                slope[k] = rule(slope[k], argument[k], exponent, value[k])
+        else:
+            others(kind, exponent, argument, value, slope)
+
+    return case
+
+
+def _range_case(operator: Operator, others: Any) -> Any:
+    code, is_power = CODES[operator.name], operator.arity == 2
+    value: Any = operator.interval
+    slope: Any = operator.slope_interval
+
+    def case(kind: int, exponent: float, low: float, high: float, of_slope: bool) -> Range:
         if kind != code:
-            raise NotImplementedError("The symbolic model does not have this operator.")
-        return case(a, b, c, d)
+            return others(kind, exponent, low, high, of_slope)
+        if of_slope:
+            return slope(low, high, exponent)
+        return value(low, high, exponent, exponent) if is_power else value(low, high)
 
-    def link(kind: int, a: Any, b: Any, c: Any, d: Any) -> Any:
-        return case(a, b, c, d) if kind == code else others(kind, a, b, c, d)
-
-    return _inlined(link if others else last)
+    return inner(case, no_rewrites=False)  # The rewrites drop the branch that does not apply.
 
 
-def _slope_case(operator: Operator) -> Callable[..., Range]:
-    rule: Any = operator.slope_interval
-    return lambda low, high, exponent, _: rule(low, high, exponent)
+@partial(inner, no_rewrites=False)
+def _unknown(kind: int, *_: Any) -> Range:
+    if kind >= 0:  # It always is, but numba needs a result to find the type of.
+        raise NotImplementedError("The symbolic model does not have this operator.")
+    return UNDEFINED
+
+
+def _switch(make_case: Callable[[Operator, Any], Any], names: Sequence[str]) -> Any:
+    """Return a chain of kernels: each handles one operator, and passes the others on."""
+    return make_case(OPERATORS[names[0]], _switch(make_case, names[1:])) if names else _unknown
 
 
 _WITHOUT_SERIES = [name for name in FUNCTIONS if name not in ("exp", "log", "pow", "tanh")]
 _values = _switch(_value_case, _WITHOUT_SERIES)
-_chain_rules, _slopes = _switch(_chain_case, FUNCTIONS), _switch(_slope_case, FUNCTIONS)
+apply_chain_rule = _switch(_chain_case, FUNCTIONS)
+"""Multiply `slope` by the function's derivative."""
+function_range = _switch(_range_case, FUNCTIONS)
+"""Return the range of the function, or of its derivative, for an argument from low to high."""
 
 
-@kernel(**LEAN)
+@row_loop
 def apply_function(kind: int, exponent: float, argument: np.ndarray, result: np.ndarray) -> None:
     """Fill `result`, which is another vector than `argument`."""
     n = width(result)
@@ -126,17 +143,4 @@ def apply_function(kind: int, exponent: float, argument: np.ndarray, result: np.
             x = argument[k]  # Near 0 the difference would cancel, and tanh(x) is x.
             result[k] = x if abs(x) < 1e-5 else 1 - 2 / (result[k] + 1)
     else:
-        _values(kind, argument, exponent, result, None)
-
-
-@kernel(**INNER)
-def apply_chain_rule(
-    kind: int, exponent: float, argument: np.ndarray, value: np.ndarray, slope: np.ndarray
-) -> None:
-    """Multiply `slope` by the function's derivative."""
-    _chain_rules(kind, argument, exponent, value, slope)
-
-
-@kernel(**INNER)
-def slope_range(kind: int, exponent: float, low: float, high: float) -> Range:
-    return _slopes(kind, low, high, exponent, exponent)
+        _values(kind, argument, result)

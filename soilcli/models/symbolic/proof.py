@@ -6,14 +6,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from soilcli.expression import interval_rules as rules
-from soilcli.expression.compiled import apply_interval, kernel
 from soilcli.expression.interval_rules import Range
+from soilcli.models.symbolic.compiling import entry, inner
 from soilcli.models.symbolic.curves import Curves, count_uses, has_sound_curves
-from soilcli.models.symbolic.functions import slope_range
+from soilcli.models.symbolic.functions import function_range
 from soilcli.models.symbolic.tree import (
     EXP,
-    INNER,
-    LEAN,
     LOG,
     NONE,
     PLAIN,
@@ -36,6 +34,7 @@ A linear sum is smallest in a corner of the box. Any other could make a spike or
 MAX_PIECES = 256
 MAX_CUTS = 16
 """A sign is proven piece by piece, within these limits on all pieces and on one piece's cuts."""
+_OF_VALUE, _OF_SLOPE = np.False_, np.True_
 
 
 class Constraints(NamedTuple):
@@ -87,7 +86,7 @@ class Constraints(NamedTuple):
         return self._replace(curves=self.curves._replace(rows=self.curves.rows[:, :n_rows].copy()))
 
 
-@kernel(**LEAN)
+@entry
 def is_safe(tree: Tree, constraints: Constraints, exempt: bool) -> bool:
     """Return whether a tree obeys the constraints: without the default rules if it is exempt."""
     for i in range(tree[0].length):
@@ -111,14 +110,14 @@ def is_safe(tree: Tree, constraints: Constraints, exempt: bool) -> bool:
     return True
 
 
-@kernel(**INNER)
+@inner
 def relative_range(tree: Tree, box: np.ndarray, constraints: Constraints) -> float:
     """Return how many target ranges a tree may span over a box: at least 1, or else NaN."""
     low, high = _enclose(tree, box, constraints.ranges)
     return 1.0 if high - low < constraints.span else (high - low) / constraints.span
 
 
-@kernel(**INNER)
+@inner
 def _has_inputs(tree: Tree, required: np.ndarray) -> bool:
     for k in range(len(required)):
         found = False
@@ -133,7 +132,7 @@ def _has_inputs(tree: Tree, required: np.ndarray) -> bool:
     return True
 
 
-@kernel(**INNER)
+@inner
 def _is_gentle(tree: Tree, ranges: np.ndarray) -> bool:
     """Return whether each function of a sum has a bounded steepness, over the box enclosed last."""
     for i in range(1, tree[0].length):
@@ -154,7 +153,7 @@ def _is_gentle(tree: Tree, ranges: np.ndarray) -> bool:
     return True
 
 
-@kernel(**INNER)
+@inner
 def _enclose(tree: Tree, box: np.ndarray, ranges: np.ndarray) -> Range:
     """Return the tree's range over the box, or NaNs, and leave each node's in `ranges`."""
     for i in range(tree[0].length - 1, -1, -1):
@@ -172,14 +171,14 @@ def _enclose(tree: Tree, box: np.ndarray, ranges: np.ndarray) -> Range:
                 low, high = rules.mul(low, high, a, b)
         ranges[i, 2], ranges[i, 3] = low, high
         if node.kind != TERM and node.kind != PLAIN:
-            low, high = apply_interval(node.kind, low, high, node.value, node.value)
+            low, high = function_range(node.kind, node.value, low, high, _OF_VALUE)
         if not np.isfinite(high - low):
             return np.nan, np.nan
         ranges[i, 0], ranges[i, 1] = low, high
     return ranges[0, 0], ranges[0, 1]
 
 
-@kernel(**INNER)
+@inner
 def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
     """Return the range of the derivative by a feature, over the box that was enclosed last."""
     for i in range(tree[0].length - 1, -1, -1):
@@ -197,7 +196,7 @@ def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
                 a, b = rules.mul(a, b, c, d)
             low, high = low + e, high + f
         if node.kind != TERM and node.kind != PLAIN:
-            c, d = slope_range(node.kind, node.value, ranges[i, 2], ranges[i, 3])
+            c, d = function_range(node.kind, node.value, ranges[i, 2], ranges[i, 3], _OF_SLOPE)
             low, high = rules.mul(low, high, c, d)
         if not np.isfinite(high - low):
             return np.nan, np.nan
@@ -205,7 +204,7 @@ def _enclose_slope(tree: Tree, feature: int, ranges: np.ndarray) -> Range:
     return ranges[0, 4], ranges[0, 5]
 
 
-@kernel(**INNER)
+@inner
 def _holds(tree: Tree, constraints: Constraints, feature: int) -> bool:
     """Prove the sign of the slope by a feature or, for NONE, of the value."""
     pieces, top = constraints.pieces, 0
@@ -231,7 +230,7 @@ def _holds(tree: Tree, constraints: Constraints, feature: int) -> bool:
     return False
 
 
-@kernel(**INNER)
+@inner
 def _cut(tree: Tree, whole: np.ndarray, piece: np.ndarray, half: np.ndarray) -> bool:
     """Halve a piece along the widest feature that occurs twice: only those loosen the bounds."""
     chosen, widest = NONE, 0.0

@@ -9,23 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
 from soilcli.expression.graph import constant, variable
 from soilcli.expression.parse import parse
-from soilcli.models.symbolic.evaluation import RowVectors
-from soilcli.models.symbolic.fitting import Solver, fit, left_out_error, make_solver
+from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
 from soilcli.models.symbolic.proof import is_safe
 from soilcli.models.symbolic.reading import to_tree
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import (
     DIV,
-    LEAN,
     NONE,
     ROOT,
     Tree,
     arrange,
     blank,
-    copy,
     graft,
     printed_size,
     resized,
@@ -158,12 +154,16 @@ class _Grower:
         """Return the form with the best of these parts in this place, if it is better and safe."""
         task, rows, solver, base = self._task, self._rows, self._solver, form.tree.copy()
         base["parent"][base["label"] == place + 1] = NONE
-        arrange(base, blank(len(base)))
+        spare = blank(len(base))
+        arrange(base, spare)
         loss = left_out_error(form.tree, rows, solver)
-        trees, losses = blank(len(parts) + 1, task.capacity), np.empty(len(parts))
-        donors = resized([part.tree for part in parts], CAPACITY)
-        _extend(base, donors, form.family == "product", rows, solver, loss, trees, losses)
-        sizes = np.array([printed_size(tree) for tree in trees[:-1]])
+        trees, losses = np.tile(base, (len(parts), 1)), np.full(len(parts), np.inf)
+        for k, (tree, part) in enumerate(zip(trees, parts, strict=True)):
+            _attach(tree, part.tree, form.family == "product")
+            arrange(tree, spare)
+            if fit(tree, rows, solver, 1.5 * loss, 10, 1e-3) < loss:
+                losses[k] = left_out_error(tree, rows, solver)
+        sizes = np.array([printed_size(tree) for tree in trees])
         prices = [self._feature_prices[list(part.features)].sum() for part in parts]
         is_new = place == len(form.parts)
         losses *= np.exp(
@@ -179,31 +179,12 @@ class _Grower:
         return None
 
 
-@kernel(**LEAN)
-def _extend(
-    base: Tree,
-    parts: Tree,
-    multiply: bool,
-    rows: RowVectors,
-    solver: Solver,
-    threshold: float,
-    trees: Tree,
-    losses: np.ndarray,
-) -> None:
-    """Fit the base with each part. Set its left-out error, or inf if it is hopeless.
-
-    `trees` has a spare one at its end.
-    """
-    for k in range(len(parts)):
-        tree, part = trees[k], parts[k]
-        copy(base, tree)
-        if not multiply:
-            graft(tree, ROOT, part, np.int64(1))
-        elif part[0].stop > 2:
-            graft(tree, np.int64(1), part, ROOT)
-        else:
-            for factor in range(part[1].first, part[1].stop):
-                graft(tree, np.int64(1), part, factor)
-        arrange(tree, trees[-1])
-        error = fit(tree, rows, solver, 1.5 * threshold, np.int64(10), 1e-3)
-        losses[k] = left_out_error(tree, rows, solver) if error < threshold else np.inf
+def _attach(tree: Tree, part: Tree, multiply: bool) -> None:
+    """Add a part to a tree as a term, or multiply its first term by it."""
+    if not multiply:
+        graft(tree, ROOT, part, 1)
+    elif part["stop"][0] > 2:
+        graft(tree, 1, part, ROOT)
+    else:
+        for factor in range(part["first"][1], part["stop"][1]):
+            graft(tree, 1, part, factor)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
-from soilcli.models.symbolic.tree import INNER, NONE, ROOT, TERM, Tree, blank
+from soilcli.models.symbolic.compiling import inner
+from soilcli.models.symbolic.tree import NONE, ROOT, TERM, Tree, blank
 
 
 class Template(NamedTuple):
@@ -21,7 +21,7 @@ def free_template(n_features: int) -> Template:
     return Template(blank(1), np.ones((1, n_features), np.bool_))
 
 
-@kernel(**INNER)
+@inner
 def part_of(tree: Tree, i: int) -> int:
     """Return the label of a node, or of the nearest node above it that has one."""
     while i != ROOT and not tree[i].label:
@@ -29,7 +29,7 @@ def part_of(tree: Tree, i: int) -> int:
     return tree[i].label
 
 
-@kernel(**INNER)
+@inner
 def conforms(tree: Tree, template: Template) -> bool:
     """Return whether an arranged tree has the whole skeleton, and the rest inside its parts."""
     skeleton, n_labelled = template.skeleton, 1

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from soilcli.expression.compiled import kernel
+from soilcli.models.symbolic.compiling import entry, inner
 from soilcli.models.symbolic.tree import (
     DIV,
     EXP,
-    INNER,
-    LEAN,
     LOG,
     NONE,
     PLAIN,
@@ -22,7 +20,7 @@ from soilcli.models.symbolic.tree import (
 )
 
 
-@kernel(**LEAN)
+@entry
 def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
     """Arrange and simplify. `allowed` says by operator code which functions may appear."""
     changed = True
@@ -43,7 +41,7 @@ def tidy(tree: Tree, spare: Tree, allowed: np.ndarray) -> None:
                 break
 
 
-@kernel(**INNER)
+@inner
 def _lift(tree: Tree, factor: int) -> None:
     """Take a power or an exponential out of a denominator, by changing its exponent's sign."""
     node = tree[factor]
@@ -53,14 +51,14 @@ def _lift(tree: Tree, factor: int) -> None:
             tree[term].value *= -1
 
 
-@kernel(**INNER)
+@inner
 def _name_power(tree: Tree, i: int, allowed: np.ndarray) -> bool:
     """Write a power whose exponent has become round as a quotient, a square or a root."""
     is_power = tree[i].kind == POW and tree[i].value != 0
     return is_power and _set_power(tree, i, tree[i].value, allowed) and tree[i].kind != POW
 
 
-@kernel(**INNER)
+@inner
 def _merge_offsets(tree: Tree, factor: int) -> bool:
     """Leave at most one constant in a sum, and none in an exponent."""
     offset = offset_of(tree, factor)
@@ -78,7 +76,7 @@ def _merge_offsets(tree: Tree, factor: int) -> bool:
     return False
 
 
-@kernel(**INNER)
+@inner
 def _unwrap(tree: Tree, i: int) -> bool:
     """Remove a factor that is constant, or brackets that group nothing."""
     node = tree[i]
@@ -108,7 +106,7 @@ def _unwrap(tree: Tree, i: int) -> bool:
     return True
 
 
-@kernel(**INNER)
+@inner
 def _cancel_logarithm(tree: Tree, i: int) -> bool:
     """Write the `c*log(a)` in an exponent as the factor `a^c`."""
     for term in range(tree[i].first, tree[i].stop if tree[i].kind == EXP else 0):
@@ -121,7 +119,7 @@ def _cancel_logarithm(tree: Tree, i: int) -> bool:
     return False
 
 
-@kernel(**INNER)
+@inner
 def _merge_powers(tree: Tree, term: int, allowed: np.ndarray) -> bool:
     """Write two powers of one input as one."""
     for i in range(tree[term].first, tree[term].stop):
@@ -136,7 +134,7 @@ def _merge_powers(tree: Tree, term: int, allowed: np.ndarray) -> bool:
     return False
 
 
-@kernel(**INNER)
+@inner
 def _set_power(tree: Tree, i: int, power: float, allowed: np.ndarray) -> bool:
     """Write a signed power with the plainest operators allowed. Return whether there are any."""
     size = abs(power)

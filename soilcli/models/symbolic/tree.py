@@ -10,13 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from soilcli.expression.compiled import CODES, kernel
+from soilcli.expression.compiled import CODES
+from soilcli.models.symbolic.compiling import entry, inner
 from soilcli.models.symbolic.settings import FUNCTIONS
-
-LEAN = {"_nrt": False, "no_cfunc_wrapper": True}
-"""Options for a kernel that allocates nothing. It runs faster without reference counts."""
-INNER = LEAN | {"no_cpython_wrapper": True}
-"""For a kernel that only kernels call, which compiles faster. Python must never call one."""
 
 NODE = np.dtype(
     [
@@ -63,7 +59,7 @@ def resized(trees: Sequence[Tree], capacity: int) -> Tree:
     return result
 
 
-@kernel(**LEAN)
+@entry
 def append(tree: Tree, parent: int, kind: int, feature: int, value: float) -> int:
     i = tree[0].length
     tree[0].length += 1
@@ -74,13 +70,13 @@ def append(tree: Tree, parent: int, kind: int, feature: int, value: float) -> in
     return i
 
 
-@kernel(**INNER)
+@inner
 def copy(source: Tree, target: Tree) -> None:
     for i in range(source[0].length):
         target[i] = source[i]
 
 
-@kernel(**LEAN)
+@entry
 def graft(tree: Tree, parent: int, donor: Tree, top: int) -> None:
     """Append a copy of a node of an arranged donor, and of all below it, under `parent`."""
     i = tree[0].length
@@ -97,7 +93,7 @@ def graft(tree: Tree, parent: int, donor: Tree, top: int) -> None:
     tree[0].length = end
 
 
-@kernel(**LEAN)
+@entry
 def arrange(tree: Tree, spare: Tree) -> None:
     """Put the nodes in breadth-first order, without those that are cut off from node 0."""
     copy(tree, spare)
@@ -122,7 +118,7 @@ def arrange(tree: Tree, spare: Tree) -> None:
     _mark_constants(tree)
 
 
-@kernel(**INNER)
+@inner
 def _mark_constants(tree: Tree) -> None:
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
@@ -138,7 +134,7 @@ def _mark_constants(tree: Tree) -> None:
             node.varies |= tree[child].free or tree[child].varies
 
 
-@kernel(**LEAN)
+@entry
 def has_spare_weight(tree: Tree, i: int) -> bool:
     """Return whether one weight in a factor's sum can be 1, as constants outside make up for it."""
     node = tree[i]
@@ -151,7 +147,7 @@ def has_spare_weight(tree: Tree, i: int) -> bool:
     return node.kind in (PLAIN, ABS, SQUARE, SQRT, POW)
 
 
-@kernel(**LEAN)
+@entry
 def offset_of(tree: Tree, factor: int) -> int:
     """Return the term of a factor's sum that is only a constant, or NONE."""
     for term in range(tree[factor].first, tree[factor].stop):
@@ -160,7 +156,7 @@ def offset_of(tree: Tree, factor: int) -> int:
     return NONE
 
 
-@kernel(**LEAN)
+@entry
 def power_of(tree: Tree, i: int) -> float:
     """Return the signed power to which a factor raises its argument; NaN for other functions."""
     node = tree[i]
@@ -176,7 +172,7 @@ def power_of(tree: Tree, i: int) -> float:
     return -power if node.divides else power
 
 
-@kernel(**LEAN)
+@entry
 def printed_size(tree: Tree) -> int:
     size = -1
     for i in range(1, tree[0].length):
@@ -193,7 +189,7 @@ def printed_size(tree: Tree) -> int:
     return size
 
 
-@kernel(**INNER)
+@inner
 def nesting_cost(tree: Tree) -> int:
     """Return, in units of size, the penalty for functions that are hard to read.
 
@@ -210,7 +206,7 @@ def nesting_cost(tree: Tree) -> int:
     return total
 
 
-@kernel(**LEAN)
+@entry
 def shape_hash(tree: Tree, hashes: np.ndarray) -> int:
     """Return a hash that ignores constants and the order of terms and factors."""
     for i in range(tree[0].length - 1, -1, -1):

@@ -1,4 +1,5 @@
 import numpy as np
+from numba import njit
 from numpy.testing import assert_allclose
 
 from soilcli.expression.evaluate import evaluate
@@ -6,6 +7,11 @@ from soilcli.models.symbolic.evaluation import differentiate, evaluate_tree
 from soilcli.models.symbolic.settings import ARITHMETIC, FUNCTIONS
 from soilcli.models.symbolic.tree import ROOT
 from soilcli.models.symbolic.writing import to_expression
+
+
+@njit
+def differentiate_from_python(tree, rows, n_nodes):
+    return differentiate(tree, rows, n_nodes)
 
 
 def values_of(tree, problem, task):
@@ -29,7 +35,7 @@ def test_derivatives_match_central_differences(trees, problem, task):
     rows = task.rows()
     for tree in trees:
         evaluate_tree(tree, rows.values, ROOT)
-        n_columns = differentiate(tree, rows, tree["length"][0])
+        n_columns = differentiate_from_python(tree, rows, tree["length"][0])
         for column, node in zip(
             rows.columns[:, : len(task.y)], rows.nodes[:n_columns], strict=False
         ):

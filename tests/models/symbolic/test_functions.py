@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numba import njit
 from numpy.testing import assert_allclose
 
 from soilcli.expression.compiled import CODES
@@ -19,9 +20,14 @@ FUNCTIONS = {
 }
 
 
+@njit
+def apply_from_python(kind, exponent, x, result):
+    apply_function(kind, exponent, x, result)
+
+
 def applied(kind, x, exponent=0.0):
     result = np.empty_like(x)
-    apply_function(kind, exponent, x, result)
+    apply_from_python(kind, exponent, x, result)
     return result
 
 
