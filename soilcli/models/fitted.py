@@ -12,6 +12,7 @@ from soilcli.models.forecast import Forecast
 from soilcli.models.inputs import Input, Place, by_row_number
 from soilcli.models.interval import Interval, Signs, signs_of
 from soilcli.models.predictor import GROUP, Columns, Predictor, load, save
+from soilcli.models.threads import predict_in_threads
 from soilcli.tabular.gaps import as_text, is_missing
 
 
@@ -57,17 +58,15 @@ class FittedModel:
         given = self.read(columns, place)
         check = self.domain.judge(self.inputs, given)
         interval, rows = self.interval, self.for_predictor(given)
-        if interval and interval.uses_spread:
-            predicted, spread = self.predictor.predict_with_spread(rows)
-        else:
-            predicted, spread = self.predictor.predict(rows), None
+        predicted, spread = predict_in_threads(
+            self.predictor, rows, with_spread=bool(interval and interval.uses_spread)
+        )
         predicted = self._blanked(predicted, given)
         if interval is None:
             return Forecast(predicted, check, None, np.full(len(predicted), np.nan))
         signs = signs_of(predicted, check.distance, spread, given, interval.log)
-        return Forecast(
-            predicted, check, interval, self._margins(interval, signs, given, predicted)
-        )
+        margins = self._margins(interval, signs, given, predicted)
+        return Forecast(predicted, check, interval, margins)
 
     def read(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
         """Return the inputs with their gaps, and under `GROUP` the group if it is given."""

@@ -109,9 +109,9 @@ def coordinates(
 
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A small constant under the root rounds off the tip of the rough term's peak."""
-    squares = a @ (-2 * b.T)
-    squares += (a * a).sum(axis=1)[:, None] + 1e-6
-    squares += (b * b).sum(axis=1)
+    left = np.column_stack([a, (a * a).sum(axis=1) + 1e-6, np.ones(len(a))])
+    right = np.column_stack([-2 * b, np.ones(len(b)), (b * b).sum(axis=1)])
+    squares = left @ right.T
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
@@ -119,13 +119,17 @@ def covariance(kernel: Kernel, a: np.ndarray, b: np.ndarray, same_group: np.ndar
     """Return (len(a), len(b)), without the noise. `same_group` is a mask of that shape."""
     trend = a * kernel.slopes @ b.T
     rates = 3**0.5 * kernel.smooth_rates
-    far = distances(a * rates, b * rates)
-    smooth = (1 + far) * np.exp(-far)
-    total = kernel.rough * np.exp(-distances(a * kernel.rough_rates, b * kernel.rough_rates))
-    total += 1 + trend + kernel.smooth * smooth
+    smooth = distances(a * rates, b * rates)
+    decay = np.negative(smooth)  # In place from here on: a new array costs more than its sums.
+    smooth += 1
+    smooth *= np.exp(decay, out=decay)
+    total = distances(a * kernel.rough_rates, b * kernel.rough_rates)
+    np.exp(np.subtract(np.log(kernel.rough), total, out=total), out=total)
+    for term in (1, trend, np.multiply(smooth, kernel.smooth, out=decay)):
+        total += term
     if same_group.any():
-        own = kernel.group_offset + kernel.group_trend * trend + kernel.group_smooth * smooth
-        total += same_group * own
+        shared = kernel.group_offset + kernel.group_trend * trend + kernel.group_smooth * smooth
+        total += same_group * shared
     return total
 
 
@@ -143,6 +147,8 @@ def noise_of(kernel: Kernel, counts: np.ndarray) -> np.ndarray:
 
 def same_labels(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return (len(a), len(b)): whether two rows name one group. A blank names none."""
+    if (a == "").all():
+        return np.zeros((len(a), len(b)), dtype=bool)
     codes = np.unique(np.concatenate([a, b]).astype(str), return_inverse=True)[1]
     return (codes[: len(a), None] == codes[len(a) :]) & (a != "")[:, None]
 

@@ -27,7 +27,7 @@ from soilcli.models.gpr.forward import (
 )
 from soilcli.models.predictor import GROUP, Columns, Predictor
 
-_BATCH_ROWS = 500
+_BATCH_ROWS = 300
 _EXPORTED: tuple[Any, ...] = (
     *(Warp, Feature, Kernel, warped, unwarped, feature_values, filled, coordinates),
     *(forward.distances, covariance, same_labels, process_mean, unpacked),
@@ -85,9 +85,12 @@ class Process(Predictor):
             return unwarped(self._mean(self._points(columns), labels_of(columns)), self.target)
 
     def spread(self, columns: Columns) -> np.ndarray | None:
-        """Return half the width of the central 68 % of a new specimen's distribution."""
+        return self.predict_with_spread(columns)[1] if self.has_spread else None
+
+    def predict_with_spread(self, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
+        """The spread is half the width of the central 68 % of a new specimen's distribution."""
         if not self.has_spread:
-            return None
+            return self.predict(columns), None
         with np.errstate(all="ignore"):
             points, labels = self._points(columns), labels_of(columns)
             variance = own_variance(self.kernel, points) + noise_of(self.kernel, np.ones(1))
@@ -96,11 +99,13 @@ class Process(Predictor):
                 rows = slice(start, start + _BATCH_ROWS)
                 cross = self._covariance(points[rows], labels[rows])
                 mean[rows] = cross @ self.centres.weights
-                variance[rows] -= ((cross @ self._whitener.T) ** 2).sum(axis=1)
+                for part in self._whitener_parts:
+                    whitened = cross[:, : part.shape[1]] @ part.T
+                    variance[rows] -= np.einsum("ij,ij->i", whitened, whitened)
             doubt = filled(feature_values(columns, self.features), self.precision)[1]
             deviation = np.sqrt(np.maximum(variance, 0) + doubt @ self.gap_effects)
             high, low = (unwarped(mean + side * deviation, self.target) for side in (1, -1))
-            return (high - low) / 2
+            return unwarped(mean, self.target), (high - low) / 2
 
     def with_rows(self, columns: Columns, measured: np.ndarray) -> Self:
         """Return the process given these rows too. Its kernel and warps stay as they are."""
@@ -151,6 +156,13 @@ class Process(Predictor):
         matrix = self._covariance(points, labels)
         np.fill_diagonal(matrix, own_variance(self.kernel, points) + noise)
         return _lower_inverse(np.linalg.cholesky(matrix))
+
+    @cached_property
+    def _whitener_parts(self) -> list[np.ndarray]:
+        """Bands of its rows, without the zeros at their ends: a third less to multiply."""
+        step = -(-len(self._whitener) // 4)
+        ends = range(step, len(self._whitener) + step, step)
+        return [self._whitener[end - step : end, :end].copy() for end in ends]
 
     def to_data(self) -> Any:
         points, labels, noise, weights = self.centres
