@@ -52,5 +52,5 @@ def report(
     from soilcli.report.build import write_report
     from soilcli.runner.pool import WorkerPool
 
-    print_backups(write_report(run, WorkerPool(jobs).map, every_model))
+    print_backups(write_report(run, WorkerPool(jobs).running, every_model))
     print(folder / "report.html")

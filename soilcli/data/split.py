@@ -17,7 +17,7 @@ FEW_GROUPS = 16
 _MANY_ROWS = 2000  # Above this, so many folds would cost too much.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Partition:
     """One division of a data set's rows."""
 

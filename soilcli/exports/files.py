@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from soilcli.exports.c import to_c
-from soilcli.exports.excel import write_workbook
 from soilcli.exports.latex import to_latex
 from soilcli.exports.matlab import to_matlab
 from soilcli.exports.python import to_python
@@ -22,6 +21,8 @@ MAX_LEAVES = 5000
 
 def write_exports(model: FittedModel, folder: Path) -> None:
     """Write the model in every form that it has."""
+    from soilcli.exports.excel import write_workbook  # openpyxl is slow to import.
+
     folder.mkdir(parents=True, exist_ok=True)
     tree, equation = model.predictor.tree, model.predictor.equation
     floored = isinstance(model.predictor, NotNegative)

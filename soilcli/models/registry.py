@@ -43,6 +43,11 @@ class ModelType:
         return _imported(self.settings)
 
     @property
+    def module(self) -> str:
+        """The full name of the estimator's module."""
+        return f"soilcli.models.{self.estimator.partition(':')[0]}"
+
+    @property
     def estimator_class(self) -> Any:
         return _imported(self.estimator)
 

@@ -1,6 +1,7 @@
 """Write `figures/`, `tables/`, `report.html` and `calculator.html` from a run folder alone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from operator import call
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from soilcli.render.word import write_word
 from soilcli.report.backups import keeping_edits
 from soilcli.report.calculator import write_calculator
 from soilcli.report.equations import shown_equations
-from soilcli.report.figure_job import FigureJob
+from soilcli.report.figure_job import FAMILIES, FigureJob
 from soilcli.report.methods import methods_paragraph
 from soilcli.report.page import write_page
 from soilcli.report.tables.catalogue import all_tables
@@ -20,26 +21,34 @@ from soilcli.report.view import TargetView, data_sets
 _FILES = ("report.html", "calculator.html", "tables/*", "figures/*")
 
 
+@contextmanager
+def _in_this_process(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[list[Any]]:
+    yield list(map(function, items))
+
+
 def write_report(
-    run: Run, map_: Callable[..., Iterable[Any]] = map, every_model: bool = False
+    run: Run,
+    running: Callable[..., AbstractContextManager[list[Any]]] = _in_this_process,
+    every_model: bool = False,
 ) -> list[Path]:
     """Write the report, and return the copies that were kept of files that the user had edited.
 
-    `map_` may be a process pool's: the jobs are small and independent.
+    `running` may be a pool's, whose workers then draw the figures while the tables are written.
     `every_model` draws all models in each figure, as a study does.
     """
     targets = [TargetView(run, target) for target in run.record.targets]
-    tables = all_tables(run, targets)
-    methods = methods_paragraph(run, targets)
     drawn = every_model or run.config.get("figures", True)
     jobs = _figure_jobs(run, targets, every_model) if drawn else []
     with keeping_edits(run.path, _FILES) as backups:
-        write_tables(methods, tables, run.path / "tables")
-        figures = [figure for saved in map_(call, jobs) for figure in saved]
-        equations = [equation for results in targets for equation in shown_equations(results)]
+        with running(call, jobs) as by_job:
+            tables = all_tables(run, targets)
+            methods = methods_paragraph(run, targets)
+            write_tables(methods, tables, run.path / "tables")
+            equations = [equation for results in targets for equation in shown_equations(results)]
+            write_calculator(targets)
+        figures = [figure for saved in by_job for figure in saved]
         word_file = run.path / "tables" / "tables.docx"
         write_word(run.record.name, methods, equations, tables, figures, word_file)
-        write_calculator(targets)
         write_page(run, targets, equations, tables, figures, methods)
     return backups
 
@@ -52,6 +61,6 @@ def _figure_jobs(run: Run, targets: list[TargetView], every_model: bool) -> list
         *(
             FigureJob(family, unread, [r.target], every_model)
             for r in targets
-            for family in ("fit", "inputs", "model")
+            for family in FAMILIES
         ),
     ]

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from soilcli.analysis.conformal import WithheldRows, calibrate
 from soilcli.analysis.input_effects import input_effects
+from soilcli.data.split import Partition
 from soilcli.models.fitted import FittedModel
 from soilcli.models.interval import Interval, signs_of
 from soilcli.models.mixes import Mixes
 from soilcli.runner.trials import TrialFit
+
+_DISTANCES: WeakKeyDictionary[Partition, dict[int, np.ndarray]] = WeakKeyDictionary()
+"""All models with the same partition and number of folds share them."""
 
 
 class Calibration:
@@ -56,9 +60,15 @@ class Calibration:
         units = fit.plan.partition.groups[is_train]
         return WithheldRows(self.dataset.y[is_train], predicted, signs, units)
 
-    @cached_property
+    @property
     def _distances(self) -> np.ndarray:
         """From each row to the nearest mix that its fold's model was fitted to."""
+        by_count = _DISTANCES.setdefault(self.fit.plan.partition, {})
+        if len(self.folds) not in by_count:
+            by_count[len(self.folds)] = self._find_distances()
+        return by_count[len(self.folds)]
+
+    def _find_distances(self) -> np.ndarray:
         y = self.dataset.y[self.is_train]
         spans, distances = Mixes.spans_of(self.columns), np.zeros(len(y))
         for held in self.folds:

@@ -1,6 +1,6 @@
 """Compiling each engine once, before the workers would all do it side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,23 +9,15 @@ import numpy as np
 from soilcli.expression.kernel_cache import cache_folder
 from soilcli.locations import PACKAGE
 from soilcli.models.registry import MODEL_TYPES
-from soilcli.runner.cluster import Cluster
-from soilcli.runner.observer import Observer
-from soilcli.runner.plan import FitTask
-from soilcli.runner.pool import WorkerPool
 
 
-def compile_kernels(tasks: Sequence[FitTask], cluster: Cluster | None, observer: Observer) -> None:
-    engines = sorted({task.type for task in tasks if MODEL_TYPES[task.type].warm_up})
-    if not cluster:  # A cluster's cache cannot be seen from here.
-        engines = [engine for engine in engines if not _is_compiled(engine)]
-    if engines:
-        observer.stage(f"Compiling {', '.join(engines)} (only once; up to half a minute)", [])
-        # Always in workers: the compiler cannot be interrupted, and a worker can be killed.
-        list((cluster or WorkerPool(2)).as_completed(_compile, engines))
+def engines_to_compile(types: Iterable[str], on_cluster: bool) -> list[str]:
+    engines = sorted(name for name in types if MODEL_TYPES[name].warm_up)
+    # A cluster's cache cannot be seen from here.
+    return [engine for engine in engines if on_cluster or not _is_compiled(engine)]
 
 
-def _compile(engine: str) -> None:
+def compile_engine(engine: str) -> None:
     # A fault in an engine is left for its tasks to report, and an unwritable cache only costs time.
     with suppress(Exception):
         X = np.random.default_rng(0).uniform(1, 2, (40, 3))

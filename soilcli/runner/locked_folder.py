@@ -80,7 +80,7 @@ class LockedRunFolder:
             file.write(f"{now()} {text}\n")
 
     def fail(self, target: str, model: str, task: str, trace: str) -> None:
-        """RunRecord a failure, with no path of this machine in its traceback."""
+        """Record a failure, with no path of this machine in its traceback."""
         trace = _PATHS.sub(r'File "\1"', trace).strip()
         self.log(f"FAILED {task}\n{trace}")
         error = trace.splitlines()[-1].removeprefix("soilcli.errors.SettingError: ")

@@ -2,23 +2,29 @@
 
 import time
 import traceback
-from collections.abc import Generator, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 from soilcli.folder.run import Run
+from soilcli.models.registry import MODEL_TYPES
+from soilcli.report.figure_job import FAMILIES, FIGURES_MODULE
 from soilcli.results.finding import Finding
 from soilcli.results.values import TargetResults
 from soilcli.runner.auditing import audit_experiment
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.experiment import Experiment, TargetSetup
-from soilcli.runner.explain import ExplainTask, explain
+from soilcli.runner.explain import explain, explain_tasks, joined
 from soilcli.runner.fit import attempt
-from soilcli.runner.kernels import compile_kernels
+from soilcli.runner.kernels import compile_engine, engines_to_compile
 from soilcli.runner.locked_folder import LockedRunFolder
 from soilcli.runner.observer import Observer
 from soilcli.runner.plan import FitTask
-from soilcli.runner.pool import WorkerPool
+from soilcli.runner.pool import WorkerPool, import_ahead
 from soilcli.runner.rounds import TargetFits, fit_rounds, side_by_side
 from soilcli.runner.select import select
 from soilcli.runner.write import write_audit, write_results
@@ -42,16 +48,20 @@ class Pipeline:
 
     def run(self, jobs: Sequence[Job]) -> None:
         """Do what each job lacks. Their fits share one queue, and one's failure stops no other."""
-        findings = {job: self._audit(job) for job in jobs}
+        types = {m.type for j in jobs for s in j.experiment.targets for m in s.models.values()}
+        n_fits = 0 if self.cluster else sum(job.folder.record.tasks for job in jobs)
+        with self.pool.importing((MODEL_TYPES[name].module for name in types), n_fits):
+            findings = {job: self._audit(job) for job in jobs}
+            import_ahead(["scipy.optimize"])
         with _timed("fit", jobs):
             fits = self._fit_in_rounds(jobs)
         for job in jobs:
             with _recording_failure(job, "results"):
                 with _timed("explain", [job]):
-                    selected = [select(job.experiment, f, findings[job]) for f in fits.pop(job)]
-                    write_results(job.folder, self._explain(job.folder, selected))
+                    selected = self._select(job, fits.pop(job), findings[job])
+                    explained = self._explain(job.folder, selected)
                 with _timed("report", [job]):
-                    self._write_report(job)
+                    self._write(job, explained)
             job.folder.finish()
 
     def _audit(self, job: Job) -> list[Finding]:
@@ -87,60 +97,91 @@ class Pipeline:
         missing.sort(key=lambda pair: -pair[1].seconds)
         if not missing:
             return
-        queue = [task for _, task in missing]
         if self.cluster and not self.cluster.threads:
             self.observer.notice("The scheduler has no workers yet. The run waits for one.")
-        compile_kernels(queue, self.cluster, self.observer)
-        self.observer.stage("Fitting", [task.seconds for task in queue])
-        with closing((self.cluster or self.pool).as_completed(attempt, queue)) as results:
-            for position, result in results:
-                folder, task = missing[position]
-                if isinstance(result, str):
-                    folder.fail(task.id.target, task.id.model, str(task.id), result)
-                else:
-                    folder.store.put(task.id, result)
-                self.observer.advance(task.seconds)
+        engines = engines_to_compile({task.type for _, task in missing}, bool(self.cluster))
+        if engines:
+            self.observer.stage(f"Compiling {', '.join(engines)} (only once)", [])
+            # The other models are fitted meanwhile, if there is a worker for them.
+            meanwhile = [pair for pair in missing if pair[1].type not in engines]
+            if not self.cluster and self.pool.jobs == 1:
+                meanwhile = []
+            # Always in workers: the compiler cannot be interrupted, and a worker can be killed.
+            workers = self.cluster or WorkerPool(max(2, self.pool.jobs))
+            _fit_and_store(workers, meanwhile, Observer(), engines)
+            missing = [pair for pair in missing if pair[1].type in engines or not meanwhile]
+        self.observer.stage("Fitting", [task.seconds for _, task in missing])
+        _fit_and_store(self.cluster or self.pool, missing, self.observer)
+
+    def _select(
+        self, job: Job, fits: list[TargetFits], findings: list[Finding]
+    ) -> list[TargetResults]:
+        n_models = sum(len(each.setup.models) for each in fits)
+        with self.pool.importing([explain.__module__, "soilcli.exports.excel"], n_models):
+            return [select(job.experiment, each, findings) for each in fits]
 
     def _explain(
         self, folder: LockedRunFolder, targets: list[TargetResults]
     ) -> list[TargetResults]:
         self.observer.stage("Explaining and exporting", [])
         run = Run(folder.path, folder.record)
-        tasks = {
-            (results.target, model.name): ExplainTask.of(
-                model, results, run.model_path(results.target, model.name)
-            )
+        tasks = [
+            ((results.target, model.name), task)
             for results in targets
             # The recommended model has the most to explain, so it starts first.
             for model in sorted(results.models, key=lambda m: results.ranking.index(m.name))
-        }
-        found = {}
-        for (target, name), result in zip(
-            tasks, self.pool.map(explain, tasks.values()), strict=True
-        ):
-            if isinstance(result, str):
-                folder.fail(target, name, f"{target}, {name}, exports and sensitivity", result)
+            for task in explain_tasks(model, results, run.model_path(results.target, model.name))
+        ]
+        with self.pool.running(explain, (task for _, task in tasks)) as outcomes:
+            import_ahead(["soilcli.report.build"])
+        parts = defaultdict(list)
+        for ((target, name), _), outcome in zip(tasks, outcomes, strict=True):
+            if isinstance(outcome, str):
+                folder.fail(target, name, f"{target}, {name}, exports and sensitivity", outcome)
             else:
-                found[target, name] = result
+                parts[target, name].append(outcome)
         return [
             replace(
                 results,
                 models=[
-                    replace(m, explanation=found.get((results.target, m.name), m.explanation))
+                    replace(m, explanation=joined(parts[results.target, m.name]))
                     for m in results.models
                 ],
             )
             for results in targets
         ]
 
-    def _write_report(self, job: Job) -> None:
+    def _write(self, job: Job, targets: list[TargetResults]) -> None:
         from soilcli.report.build import write_report
 
         self.observer.stage("Writing the report", [])
-        # Draw in fresh workers: reusing the fitting workers takes 50 % more memory.
         drawn = job.experiment.spec.config.figures
+        # Draw in fresh workers: the fitting workers would take the run past 1 GB.
         pool = WorkerPool(self.pool.jobs, "drawing") if drawn else self.pool
-        write_report(Run(job.folder.path, job.folder.final_record()), pool.map)
+        with pool.importing([FIGURES_MODULE], len(FAMILIES) * len(targets) * drawn):
+            write_results(job.folder, targets)
+        write_report(Run(job.folder.path, job.folder.final_record()), pool.running)
+
+
+def _fit_and_store(
+    workers: WorkerPool | Cluster,
+    fits: list[_Queued],
+    observer: Observer,
+    engines: Sequence[str] = (),
+) -> None:
+    """Store each result as soon as it exists. Engines to compile go first in the queue."""
+    queue: list[Callable[[], Any]] = [partial(compile_engine, name) for name in engines]
+    queue += [partial(attempt, task) for _, task in fits]
+    with closing(workers.as_completed(call, queue)) as results:
+        for position, result in results:
+            if position < len(engines):
+                continue
+            folder, task = fits[position - len(engines)]
+            if isinstance(result, str):
+                folder.fail(task.id.target, task.id.model, str(task.id), result)
+            else:
+                folder.store.put(task.id, result)
+            observer.advance(task.seconds)
 
 
 @contextmanager
@@ -154,7 +195,7 @@ def _timed(stage: str, jobs: Sequence[Job]) -> Iterator[None]:
 
 @contextmanager
 def _recording_failure(job: Job, step: str) -> Iterator[None]:
-    """RunRecord a fault in one job's step and go on. A fault of the disk stops every job."""
+    """Record a fault in one job's step and go on. A fault of the disk stops every job."""
     try:
         yield
     except OSError:

@@ -8,7 +8,8 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from importlib import import_module
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
@@ -41,6 +42,30 @@ class WorkerPool:
         A worker's death ends all that are running, so the oldest is then tried alone. If its
         worker dies again, its result is the text `LOST`.
         """
+        with closing(self._events(function, items)) as events:
+            yield from filter(None, events)
+
+    @contextmanager
+    def running(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[list[R]]:
+        """Work on the items while the block runs. After it, the yielded list has their results."""
+        results: list[R] = []
+        with closing(self._events(function, items)) as events:
+            next(events, None)
+            yield results
+            done: dict[int, Any] = dict(filter(None, events))
+        if any(result is LOST for result in done.values()):
+            raise RuntimeError(LOST)
+        results += [done[position] for position in range(len(done))]
+
+    def importing(self, modules: Iterable[str], n_tasks: int) -> AbstractContextManager[Any]:
+        """While the block runs, start the workers that these tasks need, with their imports."""
+        n_workers = min(self.jobs, n_tasks) if self.jobs > 1 else 0
+        return self.running(import_ahead, [sorted(modules)] * n_workers)
+
+    def _events(
+        self, function: Callable[[T], R], items: Iterable[T]
+    ) -> Generator[tuple[int, R | str] | None]:
+        """Yield None whenever items have been handed to the workers, and each result."""
         pending = dict(enumerate(items))
         while pending:
             try:
@@ -53,16 +78,10 @@ class WorkerPool:
                     del pending[oldest]
                     yield oldest, LOST
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        done: dict[int, Any] = dict(self.as_completed(function, items))
-        if any(result is LOST for result in done.values()):
-            raise RuntimeError(LOST)
-        return [done[position] for position in range(len(done))]
-
     def _take(
         self, function: Callable[[T], R], pending: dict[int, T], positions: list[int]
-    ) -> Generator[tuple[int, R]]:
-        """Yield the results at these positions, removing each from `pending`."""
+    ) -> Generator[tuple[int, R] | None]:
+        """Yield the events of the items at these positions, removing each from `pending`."""
         with parallel_config(
             "loky",
             inner_max_num_threads=1,
@@ -75,12 +94,13 @@ class WorkerPool:
                 return_as="generator_unordered",
                 batch_size=1,
                 pre_dispatch="4*n_jobs",
-                max_nbytes="200K",
+                max_nbytes=None,  # To remove a shared array that is in use, joblib waits a second.
             )
         results = None
         try:
             with _signals_held() if self.jobs > 1 else nullcontext():
                 results = parallel(delayed(_numbered)(function, i, pending[i]) for i in positions)
+            yield None
             for position, result in results:
                 del pending[position]
                 yield position, result
@@ -119,6 +139,13 @@ def _signals_held() -> Iterator[None]:
 
 def _numbered(function: Callable[[T], R], position: int, item: T) -> tuple[int, R]:
     return position, function(item)
+
+
+def import_ahead(modules: list[str]) -> None:
+    """Import now, while there is time to spare, what a later step needs."""
+    for name in modules:
+        with suppress(Exception):  # That step will report its fault.
+            import_module(name)
 
 
 def _serve(parent: int, purpose: str) -> None:

@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from contextlib import contextmanager
 
 import openpyxl
 from docx import Document
@@ -17,10 +18,11 @@ def read(path):
 def test_a_moved_folder_gives_the_same_files_from_small_jobs(run, bare_run):
     sizes = []
 
+    @contextmanager
     def as_a_pool_would(function, jobs):
         sent = [pickle.dumps((function, job)) for job in jobs]
         sizes.extend(map(len, sent))
-        return [call(job) for call, job in map(pickle.loads, sent)]
+        yield [call(job) for call, job in map(pickle.loads, sent)]
 
     bare_run.config["figures"] = True
     write_report(bare_run, as_a_pool_would)

@@ -1,4 +1,6 @@
 import os
+import time
+from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
@@ -19,4 +21,15 @@ def test_workers_keep_to_one_thread(monkeypatch):
         return {numba.get_num_threads(), *(pool["num_threads"] for pool in threadpool_info())}
 
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "4")
-    assert WorkerPool(2).map(threads, range(2)) == [{1}, {1}]
+    with WorkerPool(2).running(threads, range(2)) as results:
+        pass
+    assert results == [{1}, {1}]
+
+
+def test_workers_work_while_the_block_runs(tmp_path):
+    paths = [tmp_path / name for name in "ab"]
+    with WorkerPool(2).running(Path.touch, paths):
+        deadline = time.monotonic() + 60
+        while not all(map(Path.exists, paths)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert all(map(Path.exists, paths))

@@ -15,7 +15,8 @@ from soilcli.report.view import TargetView
 
 _OF_A_TARGET = {
     "fit": (draw_fit, draw_taylor),
-    "inputs": (draw_effects, draw_shap),
+    "effects": (draw_effects,),
+    "shap": (draw_shap,),
     "model": (draw_sweeps, draw_convergence, draw_front, draw_trees, draw_importance, draw_curves),
 }
 

@@ -8,7 +8,7 @@ from soilcli.report.figures.catalogue import draw
 
 
 def drawn(run):
-    figures = draw("inputs", run, ["UCS"], every_model=False)
+    figures = [*draw("effects", run, ["UCS"], False), *draw("shap", run, ["UCS"], False)]
     return {figure.stem.removesuffix("-UCS"): figure for figure in figures}
 
 
