@@ -7,11 +7,16 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-N_TRIALS = 25
 
-
-def tuned_xgboost(X: np.ndarray, y: np.ndarray, groups: np.ndarray, new: np.ndarray):
-    """Search with Optuna on three grouped folds, as most papers in this field do."""
+def tuned_xgboost(
+    X: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    new: np.ndarray,
+    n_trials: int = 25,
+    n_folds: int = 3,
+):
+    """Search with Optuna on grouped folds, as most papers in this field do."""
     import optuna
     from xgboost import XGBRegressor
 
@@ -25,11 +30,11 @@ def tuned_xgboost(X: np.ndarray, y: np.ndarray, groups: np.ndarray, new: np.ndar
             min_child_weight=trial.suggest_int("min_child_weight", 1, 10),
             n_jobs=1,
         )
-        return float(np.mean((_out_of_fold(model, X, y, groups, 3) - y) ** 2))
+        return float(np.mean((_out_of_fold(model, X, y, groups, n_folds) - y) ** 2))
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
-    study.optimize(error, n_trials=N_TRIALS)
+    study.optimize(error, n_trials=n_trials)
     predicted = XGBRegressor(**study.best_params, n_jobs=1).fit(X, y).predict(new)
     return pd.DataFrame({"predicted": predicted})
 

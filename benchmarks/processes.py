@@ -40,6 +40,7 @@ class Usage:
     megabytes: dict[str, list[float]]
     """Samples of the resident memory of all its processes together, by the stage it printed."""
     output: str
+    status: int
 
     @property
     def peak(self) -> float:
@@ -50,7 +51,8 @@ class Usage:
         return self.output.splitlines()[-1]
 
 
-def watch(*command: object, status: int = 0, env: dict[str, str] | None = None) -> Usage:
+def watch(*command: object, status: int | None = 0, env: dict[str, str] | None = None) -> Usage:
+    """Run a command, which must end with this status unless it is None."""
     start = time.perf_counter()
     process = psutil.Popen(
         list(map(str, command)),
@@ -76,9 +78,9 @@ def watch(*command: object, status: int = 0, env: dict[str, str] | None = None) 
             stage = line.split()[0].rstrip(":")
     process.wait()
     done.set()
-    if process.returncode != status:
+    if status not in (None, process.returncode):
         sys.exit(f"{command} ended with {process.returncode}:\n{''.join(lines)}")
-    return Usage(time.perf_counter() - start, megabytes, "".join(lines))
+    return Usage(time.perf_counter() - start, megabytes, "".join(lines), process.returncode)
 
 
 def typical(*command: object, status: int = 0) -> Usage:

@@ -1,118 +1,80 @@
-"""How time and memory grow with rows and inputs: each estimator, then whole runs by stage."""
+"""How the time and memory of each estimator's fit grow with rows and inputs."""
 
 import argparse
 import sys
-import tempfile
 import time
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
 from threadpoolctl import threadpool_limits
 
-import soilcli
 from benchmarks.markdown import print_header, print_row
-from benchmarks.processes import SOILCLI, made_up, save_experiment, watch
+from benchmarks.processes import made_up, watch
 from soilcli.models.registry import MODEL_TYPES
 
-SHAPES = [(rows, inputs) for inputs in (3, 50) for rows in (100, 1000, 10_000, 100_000)]
+ROWS_BY_INPUTS = {3: (30, 1000, 10_000, 100_000), 50: (1000, 10_000, 100_000), 500: (30, 1000)}
 
 # Smaller than the defaults where those would take minutes on the largest table.
-MODELS = {
-    "linear": {},
-    "cart": {},
+SETTINGS = {
     "gbr": {"n_estimators": 10},
     "forest": {"n_estimators": 3},
+    "extra_trees": {"n_estimators": 3},
+    "xgboost": {"n_estimators": 30},
+    "lightgbm": {"n_estimators": 30},
+    "catboost": {"iterations": 30},
+    "ann": {"max_iter": 10},
     "ensemble": {"members": ["linear"]},
     "formula": {"expression": "a + b*x0*log(1 + c*x1)", "constants": ["a", "b", "c"]},
     "gplearn": {"population_size": 200, "generations": 3},
     "gp": {"generations": 10},
     "mep": {"generations": 20},
-    "symbolic": {},
 }
-FIT = "from benchmarks.scaling import print_fit; print_fit({!r}, {}, {})"
-API = "import sys, soilcli; soilcli.run(sys.argv[1], out=sys.argv[2])"
-STAGES = {"audit": "Checking", "fit": "Fitting", "explain": "Explaining", "report": "Writing"}
+MAX_ROWS = {"svr": 10_000}
+FITS = "from benchmarks.scaling import print_fits; print_fits({!r}, {})"
+_LONG_SECONDS = 2  # A longer fit is timed only once.
 
 
-def print_fit(name: str, n_rows: int, n_inputs: int) -> None:
-    """Print the median seconds of three fits on one thread, once a small one has loaded all."""
+def print_fits(name: str, n_inputs: int) -> None:
+    """For each number of rows, print the processor seconds of a fit and the peak MB so far."""
+    import resource
 
-    def seconds(rows: int, seed: int, **settings: object) -> float:
-        table = made_up(rows, n_inputs)
+    def seconds(n_rows: int, seed: int, **settings: object) -> float:
+        table = made_up(n_rows, n_inputs)
         X, y = table.drop(columns="y"), table["y"]
-        estimator = MODEL_TYPES[name].estimator_class(**MODELS[name] | settings, random_state=seed)
+        settings = SETTINGS.get(name, {}) | settings
+        estimator = MODEL_TYPES[name].estimator_class(**settings, random_state=seed)
         with threadpool_limits(1):
-            start = time.perf_counter()
+            start = time.process_time()
             estimator.fit(X, y)
-            return time.perf_counter() - start
+            return time.process_time() - start
 
-    seconds(40, 0, **MODEL_TYPES[name].warm_up or {})
-    print(median(seconds(n_rows, seed) for seed in range(3)))
-
-
-def steepest(figures: list[float]) -> str:
-    """Return the most that a figure of `SHAPES` grows for ten times the rows."""
-    steps = pairwise(zip(SHAPES, figures, strict=True))
-    return f"{max(b / a for (small, a), (large, b) in steps if small[1] == large[1]):.1f}x"
-
-
-def time_estimators() -> None:
-    print("Seconds of `fit` (peak MB of the process)")
-    print_header("Model", *(f"{rows:,} × {inputs}" for rows, inputs in SHAPES), "Steepest")
-    for name in MODELS:
-        usages = [watch(sys.executable, "-c", FIT.format(name, *shape)) for shape in SHAPES]
-        times, peaks = [float(u.last_line) for u in usages], [u.peak for u in usages]
-        cells = (f"{time:.2g} ({peak:.0f})" for time, peak in zip(times, peaks, strict=True))
-        print_row(f"`{name}`", *cells, f"{steepest(times)} ({steepest(peaks)})")
+    seconds(30, 0, **MODEL_TYPES[name].warm_up or {})
+    for n_rows in ROWS_BY_INPUTS[n_inputs]:
+        if n_rows <= MAX_ROWS.get(name, n_rows):
+            times = [seconds(n_rows, 0)]
+            times += [seconds(n_rows, seed) for seed in (1, 2) if times[0] < _LONG_SECONDS]
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+            print("fit", n_rows, median(times), peak)
 
 
-def time_runs(folder: Path) -> None:
-    """Run every model with `validation: none`: only an ensemble's member is fitted on folds."""
-    models = {
-        name: {"fit" if k == "constants" else k: v for k, v in own.items()}
-        for name, own in MODELS.items()
-    }
-    print("\nSeconds (peak MB of all processes)")
-    print_header("Table", *STAGES, "`run`", "`soilcli.run`", "`audit`", "`predict`")
-    for n_rows, n_inputs in SHAPES:
-        config = save_experiment(
-            folder, made_up(n_rows, n_inputs), models=models, validation="none"
-        )
-        run = watch(SOILCLI, "run", config, "--out", folder)
-        seconds = soilcli.load_run(run.last_line).record.seconds
-        stages = [
-            f"{seconds[s]:.1f} ({max(run.megabytes.get(word, [0])):.0f})"
-            for s, word in STAGES.items()
-        ]
-        others = [
-            watch(sys.executable, "-c", API, config, folder),
-            watch(SOILCLI, "audit", config, "--out", folder),
-            watch(
-                SOILCLI,
-                "predict",
-                run.last_line,
-                folder / "table.csv",
-                "--model",
-                "gbr",
-                "--output",
-                folder / "p.csv",
-                "--force",
-            ),
-        ]
-        print_row(
-            f"{n_rows:,} × {n_inputs}",
-            *stages,
-            *(f"{u.seconds:.1f} ({u.peak:.0f})" for u in (run, *others)),
-        )
+def print_model(name: str) -> None:
+    cells, time_steps, memory_steps = [], [], []
+    for n_inputs, counts in ROWS_BY_INPUTS.items():
+        lines = watch(sys.executable, "-c", FITS.format(name, n_inputs)).output.splitlines()
+        fits = [list(map(float, line.split()[1:])) for line in lines if line.startswith("fit ")]
+        cells += [f"{seconds:.2g} ({peak:.0f})" for _, seconds, peak in fits]
+        cells += [""] * (len(counts) - len(fits))
+        for small, large in pairwise(fits):
+            if large[0] == 10 * small[0]:
+                time_steps.append(large[1] / small[1])
+                memory_steps.append(large[2] / small[2])
+    print_row(f"`{name}`", *cells, f"{max(time_steps):.1f}x ({max(memory_steps):.1f}x)")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["estimators", "runs"])
-    part = parser.parse_args().part
-    if part != "runs":
-        time_estimators()
-    if part != "estimators":
-        with tempfile.TemporaryDirectory() as scratch:
-            time_runs(Path(scratch))
+    parser.add_argument("models", nargs="*", default=list(MODEL_TYPES))
+    shapes = [f"{n:,} × {inputs}" for inputs, counts in ROWS_BY_INPUTS.items() for n in counts]
+    print_header("Model", *shapes, "Steepest")
+    for model in parser.parse_args().models:
+        print_model(model)
