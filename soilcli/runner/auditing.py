@@ -31,9 +31,8 @@ def _audit_target(setup: TargetSetup, observer: Observer) -> Iterator[Finding]:
     frame = dataset.frame(is_train)
     inputs = frame[list(dataset.columns)]
     numbers = {name: dataset.columns[name] for name in inputs if name not in dataset.levels}
-    yield from audit(
-        pd.DataFrame(dict(inputs) | numbers), frame[setup.target], lambda: observer.advance(1.0)
-    )
+    measured = pd.DataFrame(dict(inputs) | numbers, index=frame.index)
+    yield from audit(measured, frame[setup.target], lambda: observer.advance(1.0))
     yield from setup.left_out
     for name in dataset.levels:
         if pooled := dataset.pooled(name, is_train):
