@@ -25,6 +25,8 @@ _KEPT = {
     "fill": "filled from the training rows",
     "keep": "kept (for a model that needs the value, it is filled in from the training rows)",
 }
+_UNKNOWN_DOSE = ", because a dose is never guessed (if a blank means none, set data.blanks)"
+_MOST_NOTES = 3  # The gaps of more inputs than these are reported together.
 _PARTS = {"train": True, "training": True, "test": False, "testing": False}
 
 
@@ -125,12 +127,20 @@ def take(
     note([target], ~keep, f"without {target} left out")
     gaps = {name: is_missing(column) & keep for name, column in columns.items()}
     doses = _doses(table, columns, data)
-    for name, gap in gaps.items():
-        if data.missing == "drop" or name in doses:
-            advice = " (if a blank means none, set data.blanks)" if name in doses else ""
-            note([name], gap, f"without {name} left out{advice}")
-            keep &= ~gap
-        else:
+    for name in (name for name in gaps if data.missing == "drop" or name in doses):
+        advice = _UNKNOWN_DOSE if name in doses else ""
+        note([name], gaps[name], f"without {name} left out{advice}")
+        keep &= ~gaps[name]
+    kept = {name: gap & keep for name, gap in gaps.items() if (gap & keep).any()}
+    if len(kept) > _MOST_NOTES:
+        lacking = np.any(list(kept.values()), axis=0)
+        note(
+            list(kept),
+            lacking,
+            f"with a gap in one or more of {len(kept)} inputs {_KEPT[data.missing]}",
+        )
+    else:
+        for name, gap in kept.items():
             note([name], gap, f"without {name} {_KEPT[data.missing]}")
     groups = _text(table, split.group, table.group_labels(split.group)) if split.group else None
     if split.group and groups is not None:

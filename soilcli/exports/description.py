@@ -13,8 +13,9 @@ def description(model: FittedModel, identifiers: Mapping[str, str] | None = None
     lines = [f"Predicts {target}: the model {model.name!r}, fitted by soilcli.", ""]
     for column in model.inputs:
         tested = f"one of {column.levels}" if column.levels else f"{column.low} to {column.high}"
+        unused = "" if column.name in model.predictor.columns else " (not used)"
         prefix = f"{identifiers[column.name]}: " if identifiers else ""
-        lines.append(f"{prefix}{_with_unit(column.name, column.unit)}, {tested}")
+        lines.append(f"{prefix}{_with_unit(column.name, column.unit)}, {tested}{unused}")
     if interval := model.interval:
         reach = f"+- {interval.margin:.4g}"
         if interval.log:

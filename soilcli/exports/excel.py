@@ -31,6 +31,8 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
     for row, column in rows.items():
         put_row(sheet, row, [column.name, column.typical, column.unit, column.low, column.high])
         sheet[f"B{row}"].fill = _YELLOW
+        if column.name not in model.predictor.columns:
+            sheet[f"H{row}"] = "Not used for the prediction"
         for text, cell in _list_levels(book, column, row).items():
             levels[program.names[column.name], text] = cell
     terms = [*program.steps, ("result", program.result)]

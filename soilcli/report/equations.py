@@ -15,6 +15,7 @@ from soilcli.phrases import listed
 from soilcli.render.items import CopyForm, ShownEquation
 from soilcli.render.words import STAND_IN
 from soilcli.report.view import TargetView
+from soilcli.tabular.names import without_unit
 
 _MAX_TYPESET = 300
 
@@ -27,7 +28,7 @@ def legend_notes(legend: Iterable[Symbol]) -> list[str]:
     """Say what each short symbol stands for, and give the units of the names that stay."""
     meanings, by_unit = [], dict[str, list[str]]()
     for entry in dict.fromkeys(legend):
-        if entry.unit and entry.meaning == f"{entry.symbol} ({entry.unit})":
+        if entry.unit and without_unit(entry.meaning) == entry.symbol:
             by_unit.setdefault(entry.unit, []).append(entry.symbol)
         else:
             meanings.append(f"{entry.symbol} is {entry.meaning}")
@@ -40,7 +41,15 @@ def equation_notes(results: TargetView, model: str) -> list[str]:
     fitted = results.fitted(model)
     legend = legend_notes(paper_equation(fitted).legend)
     floor = ["A value below 0 is taken as 0."] * isinstance(fitted.predictor, NotNegative)
-    return legend + floor
+    return [_needs(fitted), *legend, *floor]
+
+
+def _needs(model: FittedModel) -> str:
+    names = [column.name for column in model.inputs]
+    needed = [name for name in names if name in model.predictor.columns]
+    unused = listed((name for name in names if name not in needed), most=8)
+    others = f" It does not use {unused}." if needed and unused else ""
+    return f"It needs {listed(needed) or 'no input'}.{others}"
 
 
 def _shown(results: TargetView, model: str) -> ShownEquation:

@@ -118,11 +118,11 @@ def _replicates(table: _AuditedTable) -> Iterator[_Found]:
     y = table.target.to_numpy(dtype=float)
     means = np.bincount(table.mixes, y) / counts
     scatter = np.sqrt(np.sum((y - means[table.mixes]) ** 2) / (n - len(counts)))
-    agreement = (
-        f"Replicates scatter by {scatter:.3g} (SD). No model can have a much lower RMSE."
-        if scatter > 1e-9 * np.abs(y).max()
-        else "Their results are equal too: check that they were not entered twice."
-    )
+    agreement = f"Replicates scatter by {scatter:.3g} (SD)."
+    if scatter <= 1e-9 * np.abs(y).max():
+        agreement = "Their results are equal too: check that they were not entered twice."
+    elif n - len(counts) >= max(_MIN_ROWS_FOR_R, n / 10):  # A few pairs say little of the rest.
+        agreement += " No model can have a much lower RMSE."
     yield (
         "replicates",
         [],
