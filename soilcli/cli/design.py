@@ -39,6 +39,7 @@ def design(
         Option(help="What must keep a limit: the interval's bound, or the prediction."),
     ] = None,
     known: options.Known = None,
+    renames: options.Map = None,
     file: request.RequestFile = None,
     chart: Annotated[
         Path | None, Option(metavar="PATH", help="A .png or .svg; by default in RUN/figures.")
@@ -68,6 +69,7 @@ def design(
         run,
         file,
         known,
+        request.name_map(run, renames),
         choose_for_design,
         at_least=at_least,
         at_most=at_most,

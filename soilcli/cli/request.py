@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from soilcli.design.basis import Basis
     from soilcli.design.opening import Chooser
     from soilcli.folder.run import Run
+    from soilcli.models.new_rows import NameMap
 
 AtLeast = Annotated[
     list[str] | None, Option(metavar="[TARGET=]VALUE", help="A value to reach; repeatable.")
@@ -44,17 +45,21 @@ _FORMS = {"fix": "INPUT=VALUE", "range": "INPUT=LOW:HIGH", "step": "INPUT=STEP"}
 
 
 def basis_from_options(
-    run: "Run", file: Path | None, known: Path | None, choose: "Chooser", **given: Any
+    run: "Run",
+    file: Path | None,
+    known: Path | None,
+    names: "NameMap",
+    choose: "Chooser",
+    **given: Any,
 ) -> "Basis":
     """Return the basis of the file's request, with the options added to it."""
     from soilcli.cli.new_rows import known_rows
     from soilcli.design.opening import by_target, open_basis
     from soilcli.design.request import Request, read_request
-    from soilcli.models.new_rows import NameMap
 
-    names = [name for t, about in run.record.targets.items() for name in (t, *about.inputs)]
+    columns = [name for t, about in run.record.targets.items() for name in (t, *about.inputs)]
     for key in ("at_least", "at_most", *_FORMS):
-        given[key] = _assignments(key, given[key] or [], names)
+        given[key] = _assignments(key, given[key] or [], columns)
     request, named = read_request(file) if file else (Request(), None)
     request = request.updated(given | {"minimise": given["minimise"] or None})
     for key, option in (("at_least", "--at-least"), ("at_most", "--at-most")):
@@ -63,8 +68,16 @@ def basis_from_options(
             raise InputError(f"{option} gives one target twice. Keep one value.")
     if not (tests := known or named):
         return open_basis(run, request, choose)
-    read = partial(known_rows, run, file=tests, given=ReadOptions(), names=NameMap())
+    read = partial(known_rows, run, file=tests, given=ReadOptions(), names=names)
     return open_basis(run, request, choose, read)
+
+
+def name_map(run: "Run", renames: list[str] | None) -> "NameMap":
+    """Return what --map says of the tables of --known and --candidates."""
+    from soilcli.models.new_rows import NameMap
+
+    fitted = (name for name, about in run.record.targets.items() if renames and about.recommended)
+    return NameMap.of(renames or [], [run.model(name) for name in fitted])
 
 
 def tables_read(file: Path | None, known: Path | None) -> list[Path | None]:

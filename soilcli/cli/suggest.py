@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from soilcli.design.basis import Basis
     from soilcli.design.next_tests import NextTests
     from soilcli.folder.run import Run
+    from soilcli.models.new_rows import NameMap
 
 
 def suggest(
@@ -37,6 +38,7 @@ def suggest(
     model: request.Model = None,
     point: request.Point = None,
     known: options.Known = None,
+    renames: options.Map = None,
     file: request.RequestFile = None,
     candidates: Annotated[
         Path | None, Option(metavar="TABLE", help="Choose among these mixes only.")
@@ -55,10 +57,12 @@ def suggest(
     output = output or _free_name()
     csv = CsvFile(output, force, [candidates, *request.tables_read(file, known)])
     run = load_run(folder)
+    names = request.name_map(run, renames)
     basis = request.basis_from_options(
         run,
         file,
         known,
+        names,
         choose_for_tests,
         at_least=at_least,
         at_most=at_most,
@@ -70,7 +74,7 @@ def suggest(
         model=model,
         point=point,
     )
-    result = _next_tests(run, basis, count, candidates)
+    result = _next_tests(run, basis, count, candidates, names)
     if run.stand_in:
         notice = "STAND-IN DATA: this model was fitted to generated rows."
         (err if as_json else out).print(notice, style="yellow")
@@ -96,15 +100,18 @@ def _free_name() -> Path:
     return Path(next(name for name in names if not os.path.lexists(name)))
 
 
-def _next_tests(run: "Run", basis: "Basis", count: int, candidates: Path | None) -> "NextTests":
+def _next_tests(
+    run: "Run", basis: "Basis", count: int, candidates: Path | None, names: "NameMap"
+) -> "NextTests":
     from soilcli.cli.new_rows import open_table, print_notes, read_rows
     from soilcli.design.next_tests import next_tests
-    from soilcli.models.new_rows import NameMap
 
     if candidates is None:
         return next_tests(basis, count)
-    table = open_table(run, basis.models[0], candidates, ReadOptions(), NameMap())
-    result = next_tests(basis, count, lambda m: read_rows(run, m, table, NameMap()), table.names)
+    table = open_table(run, basis.models[0], candidates, ReadOptions(), names)
+    names = names.among(table.names)
+    header = [*table.names, *names.columns]
+    result = next_tests(basis, count, lambda model: read_rows(run, model, table, names), header)
     print_notes([table])
     return result
 

@@ -72,7 +72,7 @@ def shortfall(space: Space, best: Columns) -> str:
             f"{'most' if requirement.sign > 0 else 'least'} "
             f"{amount(value, requirement.model.unit, 5)}, at {where}."
         )
-    values = listed(f"{r.target} = {amount(value, r.model.unit, 5)}" for r, value in missed)
+    values = listed(f"{r.quantity} = {amount(value, r.model.unit, 5)}" for r, value in missed)
     return (
         f"{goal} cannot be reached together within the tested range. The nearest mix has {where}, "
         f"and gives {values} on {_grounds(basis)}."
@@ -179,8 +179,8 @@ def _on_disagreement(basis: Basis, requirement: Requirement, outcome: Outcome) -
     if apart:
         own = amount(outcome.predicted[0], model.unit, 4)
         yield (
-            f"The good models disagree on {model.target} at this mix: {model.name} predicts {own}, "
-            f"but {listed(apart)}. Test the mix before you rely on it."
+            f"The good models disagree on {requirement.quantity} at this mix: {model.name} "
+            f"predicts {own}, but {listed(apart)}. Test the mix before you rely on it."
         )
 
 

@@ -10,6 +10,7 @@ from soilcli.design.request import Bound
 from soilcli.design.steps import worst_neighbours
 from soilcli.models.fitted import FittedModel
 from soilcli.models.predictor import Columns
+from soilcli.tabular.names import without_unit
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,16 @@ class Requirement:
         return self.model.target
 
     @property
+    def quantity(self) -> str:
+        """The target's name before a value with its unit: `UCS` for `UCS (kPa)`."""
+        return without_unit(self.target) if self.model.unit else self.target
+
+    @property
     def limit(self) -> str:
         return f"at {'least' if self.sign > 0 else 'most'} {self.value:.8g}"
 
     def __str__(self) -> str:
-        return f"{self.target} of {self.limit} {self.model.unit or ''}".rstrip()
+        return f"{self.quantity} of {self.limit} {self.model.unit or ''}".rstrip()
 
     def margin(self, values: np.ndarray) -> np.ndarray:
         """Return by how much the values keep the limit, as a share of it."""

@@ -16,7 +16,11 @@ _SYMBOL = (
     r"|percent|pct|wt\.? ?%|blows|cycles)(?:\^?[-−]?[123])?"
 )
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?: ?[/·.*] ?{_SYMBOL})*")
-_SUFFIX = re.compile(r"(?:\s*(%)|[_ ,/]+(pct|[km]pa|kgm3|gcm3|mm|um|days))$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    r"(?:[\s,]*(%)|[_ ,/.]+(pct|[km]pa|psi|kgm3|gcm3|mm|um|days)"
+    rf"|, ((?-i:(?![A-Z]$)){_UNIT.pattern}))$",  # A capital after a comma is a symbol: `Age, T`.
+    re.IGNORECASE,
+)
 _SPELLING = {
     "pct": "%", "kpa": "kPa", "mpa": "MPa", "kgm3": "kg/m³", "gcm3": "g/cm³", "um": "µm",
 }  # fmt: skip
@@ -48,12 +52,12 @@ def split_brackets(name: str) -> tuple[str, str | None]:
 
 
 def unit_in(name: str) -> str | None:
-    """Return the unit in `UCS (kPa)` or `ucs_kpa`, and None for `CBR (soaked)`."""
+    """Return the unit in `UCS (kPa)`, `ucs_kpa` or `Depth, m`, and None for `CBR (soaked)`."""
     bracketed = (split_brackets(name)[1] or "").partition(",")[0]
     if bracketed and (is_unit(bracketed) or is_unit(bracketed.split()[0])):
         return bracketed
     if match := _SUFFIX.search(name):
-        suffix = (match[1] or match[2]).lower()
+        suffix = match[3] or (match[1] or match[2]).lower()
         return _SPELLING.get(suffix, suffix)
     return None
 
@@ -64,6 +68,15 @@ def without_unit(name: str) -> str:
         return name
     stem, bracketed = split_brackets(name)
     return stem if bracketed else _SUFFIX.sub("", name) or name
+
+
+def without_bracketed_units(name: str) -> str:
+    """Take off a unit inside the name too, as in `UCS (kPa) mean`."""
+    return re.sub(r"[(\[][^()\[\]]*[)\]]", _unless_unit, name)
+
+
+def _unless_unit(bracketed: re.Match[str]) -> str:
+    return " " if unit_in(f"x {bracketed[0]}") else bracketed[0]
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
@@ -99,7 +112,8 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
             if spelling(name) == bare or spelling(split_brackets(name)[0]) == key
         ]:
             return found
-    return [at for at, name in enumerate(names) if _squeezed(without_unit(name)) == key]
+    found = [at for at, name in enumerate(names) if _squeezed(without_unit(name)) == key]
+    return found or [at for at, name in enumerate(names) if _stem(name) == key]
 
 
 def count_found(wanted: Sequence[str], cells: Collection[str]) -> int:

@@ -1,10 +1,13 @@
 import json
+import re
+from functools import partial
 
 import pandas as pd
 import pytest
 
 import soilcli
 from soilcli.cli.design import design
+from soilcli.cli.suggest import suggest
 from soilcli.errors import InputError
 
 
@@ -85,3 +88,29 @@ def test_a_smooth_model_that_is_about_as_good_stands_in_for_a_stepped_one(fitted
         assert found.basis.models[0].name == used
         assert any("about as accurate" in note for note in found.notes) == (used == "linear")
         assert (found.proposal.inputs["cement"] in set(lab["cement"])) == (used == "gbr")
+
+
+def test_short_names_and_mapped_names_hold_in_every_option(fitted, lab, tmp_path, capsys):
+    names = {"cement": "Cement (%)", "days": "Age, days", "water": "Water [%]", "UCS": "UCS (kPa)"}
+    table = lab.rename(columns=names)
+    run = fitted(table, data={"inputs": list(table)[:3], "targets": ["UCS (kPa)"]})
+    own, theirs = tmp_path / "own.csv", tmp_path / "theirs.csv"
+    table[:4].to_csv(own, index=False)
+    table[:4].rename(columns={"Cement (%)": "OPC"}).to_csv(theirs, index=False)
+    asked = {
+        "at_least": ["500"],
+        "minimise": ["9*Cement + water"],
+        "fix": ["age=28"],
+        "ranges": ["water=18:22"],
+        "step": ["cement=0.5"],
+    }
+    for ask in design, partial(suggest, output=tmp_path / "next.csv", force=True):
+        ask(run.path, **asked, known=own)
+        printed = capsys.readouterr().out
+        ask(run.path, **asked, known=theirs, renames=["OPC=Cement"])
+        assert capsys.readouterr().out == printed
+        assert "UCS of at least 500 kPa" in printed
+        assert not re.search(r"%[)\]] \(%|days \(days", printed)
+    mixes = pd.read_csv(tmp_path / "next.csv")
+    assert (mixes["Cement (%)"] % 0.5 == 0).all() and (mixes["Age, days"] == 28).all()
+    assert mixes["Water [%]"].between(18, 22).all()

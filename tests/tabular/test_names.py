@@ -7,6 +7,7 @@ from soilcli.errors import InputError
 from soilcli.render.words import with_unit
 from soilcli.spec.load import load_spec
 from soilcli.spec.models import spell_out
+from soilcli.tabular.names import find_name, unit_in
 
 HEADERS = {"cement": "Cement (%)", "days": "curing_days", "UCS": "UCS (kPa)"}
 
@@ -49,3 +50,17 @@ def test_a_formula_fits_the_column_that_its_name_finds(lab):
 )
 def test_a_unit_is_printed_once(name, unit, shown):
     assert with_unit(name, unit) == shown
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [
+        ("Cement (component 1)(kg in a m^3 mixture)", "kg in a m^3 mixture"),
+        ("Cement, kg/m3", "kg/m3"),
+        ("Cement.psi", "psi"),
+    ],
+)
+def test_a_name_finds_a_header_with_any_brackets_or_unit(header, unit):
+    assert find_name("cement", ["Cement type", header]) == header
+    assert unit_in(header) == unit
+    assert unit_in("Temperature, T") is None
