@@ -92,10 +92,22 @@ def _reasons(
         if reason := _uninformative(column) or _no_quantity(name, column, group, table):
             reasons[name] = reason
     for target in targets:
-        numeric = {n: c for n, c in columns.items() if n not in reasons and not _is_text(c)}
         measured = pd.Series(table.numbers(target)[rows], name=target)
-        reasons |= later_results(numeric, measured, table.names)
+        for part in _views(table, rows):
+            left = {
+                n: c[part] for n, c in columns.items() if n not in reasons and c[part].nunique() > 1
+            }
+            reasons |= later_results(left, measured[part], table.names)
     return reasons | _copies({n: c for n, c in columns.items() if n not in reasons})
+
+
+def _views(table: Table, rows: np.ndarray) -> list[slice | np.ndarray]:
+    """Return all specimens and, if they were stacked, one from each row of the file.
+
+    Stacking repeats a row's other results, which then look like the set levels of an input.
+    """
+    firsts = np.unique(table.lines[rows], return_index=True)[1]
+    return [slice(None), firsts] if table.options.side_by_side else [slice(None)]
 
 
 def _strays(table: Table, inputs: list[str]) -> list[str]:
@@ -165,7 +177,8 @@ def _no_quantity(name: str, column: pd.Series, group: pd.Series | None, table: T
     if _is_text(column):
         return _text_reason(name, column, group)
     strays = table.stray_words(name)
-    if len(strays) > max(2, FEW_STRAYS * len(column)):
+    # A dose is never left out for its words: as an input, it gets the error that names one.
+    if len(strays) > max(2, FEW_STRAYS * len(column)) and not vocabulary.names_a_dose(name):
         return f"mixes numbers with text such as {strays[0][:30]!r}: see `read_as`"
     return _number_reason(name, column.dropna(), table.unit(name))
 
@@ -192,7 +205,7 @@ def _number_reason(name: str, values: pd.Series, unit: str | None) -> str | None
         return "follows from the mix, and does not act on it"
     if "flag" in vocabulary.words(name) and values.isin([0, 1]).all():
         return "a note"
-    if unit:
+    if unit and not vocabulary.names_a_coordinate(name):
         return None
     is_whole, is_known = not (values % 1).any(), vocabulary.names_a_condition(name)
     is_age = vocabulary.words(name) in (["year"], ["month"]) and values.max() < 1000

@@ -17,16 +17,18 @@ _ROUNDING = 0.005  # What rounding leaves unexplained of an exact relation, as a
 def later_results(
     columns: Mapping[str, pd.Series], target: pd.Series, order: list[str]
 ) -> dict[str, str]:
-    """Return the reason for each of these numeric columns that follows from the test.
+    """Return the reason for each of these columns that follows from the test.
 
     `target` has its column's name, and `order` is that of the table's columns.
     """
     name_of_target = str(target.name)
+    texts = {name: column for name, column in columns.items() if column.dtype.kind != "f"}
+    reasons = {n: why for n, c in texts.items() if (why := _text_reason(n, c, target, order))}
+    columns = {name: column for name, column in columns.items() if name not in texts}
     first = min(at for at, n in enumerate(order) if n == target.name or _is_result(n, columns))
     factors = [columns[name] for name in order[:first] if name in columns]
     # In a designed experiment the inputs come first, and most take a few set levels.
     is_designed = 2 * sum(map(_has_set_levels, factors)) > len(factors)
-    reasons = {}
     for name, column in columns.items():
         is_later, is_known = order.index(name) > first, vocabulary.names_a_condition(name)
         mentions = vocabulary.mentions_a_result(name, name_of_target)
@@ -44,6 +46,26 @@ def later_results(
         elif is_measured and is_later and is_designed:
             reasons[name] = ANOTHER_RESULT
     return reasons
+
+
+def _text_reason(name: str, column: pd.Series, target: pd.Series, order: list[str]) -> str | None:
+    if vocabulary.names_a_failure(name):
+        return ANOTHER_RESULT
+    is_later = order.index(name) > order.index(str(target.name))
+    return (
+        f"is worked out from {target.name}" if is_later and _is_class_of(column, target) else None
+    )
+
+
+def _is_class_of(column: pd.Series, target: pd.Series) -> bool:
+    """Say whether the levels cut the target's range into bands, as `low` and `high` do.
+
+    A treatment may part the results too, but it then leaves a wide gap between its levels.
+    """
+    bands = target.groupby(column).agg(["min", "max"]).dropna().sort_values("min").to_numpy()
+    gaps, widths = bands[1:, 0] - bands[:-1, 1], bands[:, 1] - bands[:, 0]
+    is_cut = (gaps >= 0) & (gaps < np.maximum(widths[1:], widths[:-1]))
+    return len(bands) > 1 and column.count() >= 2 * _FEWEST_ROWS and bool(is_cut.all())
 
 
 def _is_result(name: str, columns: Mapping[str, pd.Series]) -> bool:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from soilcli.data.vocabulary import names_a_dose
 from soilcli.tabular.headings import REPLICATE_WORDS, STATISTIC_WORDS
-from soilcli.tabular.names import fold, unit_in, without_unit
+from soilcli.tabular.names import fold, unit_in, without_bracketed_units, without_unit
+from soilcli.tabular.notation import NONE_ADDED
 from soilcli.tabular.options import SideBySide
 from soilcli.tabular.table import Table
 
@@ -18,7 +20,9 @@ _AGE = re.compile(
     rf"{_NUMBER}[ -]?(d|days?|h|hrs?|hours?|weeks?|months?|years?)\b|\bday[ -]?(\d+)\b"
 )
 _LEVEL = re.compile(rf"{_NUMBER} ?(%|°c|[km]pa\b|cycles?\b|blows\b)")
-_IGNORED = re.compile(rf"\b(?:{REPLICATE_WORDS}|at|after|of|curing|cured|age|time|period|days?)\b")
+_IGNORED = re.compile(
+    rf"\b(?:{REPLICATE_WORDS}|i+|iv|vi?|at|after|of|curing|cured|age|time|period|days?)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,12 @@ def _headings(table: Table, target: str, is_only_target: bool) -> dict[str, _Hea
     headings = {name: _parse(stem.sub(" ", _spaced(name), count=1)) for name in headers}
     if not headers and is_only_target:  # Only a title names the test, above `7 days`, `28 days`.
         parsed = {name: _parse(_spaced(name)) for name in table.names}
-        headings = {n: h for n, h in parsed.items() if not h.words and (h.levels or h.numbers)}
+        headings = {name: heading for name, heading in parsed.items() if _is_level(name, heading)}
     headings = {n: h for n, h in headings.items() if not re.fullmatch(STATISTIC_WORDS, h.words)}
+    dosed = next((heading for heading in headings.values() if "%" in heading.levels), None)
+    for name, heading in headings.items():
+        if dosed and heading.words in (*NONE_ADDED, "natural"):
+            headings[name] = _Heading(heading.levels | {"%": 0}, heading.numbers, dosed.words)
     # A header that was merged across its replicates is written above the first of them only.
     for left, name in zip(table.names, table.names[1:], strict=False):
         if left in headings and name.startswith("unnamed ") and not table.is_text(name):
@@ -62,12 +70,19 @@ def _headings(table: Table, target: str, is_only_target: bool) -> dict[str, _Hea
     return headings if is_series and sum(name in headings for name in table.names) > 1 else {}
 
 
+def _is_level(name: str, heading: _Heading) -> bool:
+    """Say whether the header is only an age or a dose: `7 days`, `2% lime`, `28`, but not `S1`."""
+    if heading.levels:
+        return not heading.words or names_a_dose(heading.words)
+    return bool(heading.numbers) and not heading.words and not re.search(r"\b[^\W\d]\d", name)
+
+
 def _spaced(name: str) -> str:
     return re.sub(r"_|(?<!\d)\.|\.(?!\d)", " ", fold(name))
 
 
 def _parse(text: str) -> _Heading:
-    text = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda part: _unless_unit(part[0]), text)
+    text = without_bracketed_units(text)
     levels = {}
     if age := _AGE.search(text):
         levels[AGE] = float(age[3]) if age[3] else _number(age[1]) * _DAYS[age[2][0]]
@@ -77,10 +92,6 @@ def _parse(text: str) -> _Heading:
     text = without_unit(" ".join(["x", *_LEVEL.sub(" ", text).split()]))[1:]
     words = re.findall(r"[^\W\d_]{2,}", _IGNORED.sub(" ", re.sub(r"\d", " ", text)))
     return _Heading(levels, list(map(_number, re.findall(_NUMBER, text))), " ".join(words))
-
-
-def _unless_unit(bracketed: str) -> str:
-    return " " if unit_in(f"x {bracketed}") else bracketed
 
 
 def _number(text: str) -> float:

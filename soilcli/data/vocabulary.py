@@ -7,7 +7,7 @@ A role that takes a column out of the inputs needs the whole name: `Date` is a d
 import re
 from collections.abc import Set
 
-from soilcli.tabular.names import plain, unit_in, without_unit
+from soilcli.tabular.names import plain, unit_in, without_bracketed_units, without_unit
 
 
 def _set(text: str) -> frozenset[str]:
@@ -18,20 +18,33 @@ _FILLER = _set("of the in and name names s raw key")
 _NUMBERING = _set("id no nr num number code label index idx serial sn sl sr #")
 _SPECIMEN = _set(
     "sample specimen test mix mixture record row run trial replicate rep case item batch "
-    "experiment exp designation orig original data point"
+    "experiment exp designation orig original data point samp "
+    "probe versuch essai échantillon éprouvette muestra ensayo amostra ensaio"
 )
-_SOIL = _set("soil")
-_SITE = _set("site location locality borehole bh boring pit project field")
+_SOIL = _set("soil boden suelo solo")
+_SITE = _set(
+    "site location loca locality place borehole bore hole bh boring sounding pit quarry station "
+    "project field standort bohrung lieu chantier sondage sitio sondeo sondagem"
+)
 _STUDY = _set(
     "study studies source sources reference references ref refs author authors paper doi citation "
-    "publication literature article researcher researchers dataset database report url title"
+    "publication literature article researcher researchers dataset database report url title "
+    "investigator investigators thesis history autor autoren autores auteur auteurs quelle fuente "
+    "fonte référence referencia referência"
 )
-_WHO_WHERE_WHEN = _set(
-    "date year month timestamp operator technician by lab laboratory journal country region state "
-    "province district city continent origin latitude longitude lat lon easting northing"
+_COORDINATE = _set("latitude longitude lat lon easting northing")
+_WHO_WHERE_WHEN = _COORDINATE | _set(
+    "date year yr month timestamp operator technician tester engineer analyst by lab laboratory "
+    "institution university journal country region state province district county city town "
+    "continent origin datum jahr prüfer labor land année pays fecha año ano país"
 )
-_EVENT = _set("test tested testing cast casting sampled sampling published checked prepared first")
-_NOTE = _set("note notes remark remarks comment comments description")
+_EVENT = _set(
+    "test tested testing cast casting sampled sampling published checked prepared logged first"
+)
+_NOTE = _set(
+    "note notes remark remarks comment comments description observation observations "
+    "bemerkung remarque observaciones"
+)
 _COUNTED = _set("measurements replicates specimens samples tests readings repeats")
 _SPREAD = _set("sd std stdev deviation cov uncert uncertainty variance")
 _PREDICTION = _set(
@@ -40,12 +53,13 @@ _PREDICTION = _set(
 )
 _RESULT = _set(
     "ucs cbr strength qu su modulus stiffness slump flow cohesion friction tensile flexural sts "
-    "its rvalue swell swelling permeability conductivity failure peak toughness"
+    "its rvalue swell swelling permeability conductivity failure peak toughness gain improvement"
 )
 _KIND_OF_RESULT = _set(
     "unconfined compressive compression soaked unsoaked shear undrained split splitting indirect "
     "secant elastic elasticity young resilient hydraulic angle internal potential pressure strain "
-    "stress at residual mean average avg value day days d log remolded remoulded"
+    "stress at residual mean average avg value day days d log remolded remoulded "
+    "increase"
 )
 _FOOTPRINT = _set("gwp co cost price emission emissions embodied footprint")
 _ADDITIVE = _set(
@@ -70,7 +84,8 @@ _CONDITION = _set(
 
 def words(name: str) -> list[str]:
     """Return the lower-case words of `PondAsh (%)`, `pond_ash` or `UCS28`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])", " ", plain(without_unit(name)))
+    bare = plain(without_bracketed_units(without_unit(name)))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])", " ", bare)
     return re.findall(r"[^\W\d_]+|\d+|#", spaced.casefold())
 
 
@@ -82,7 +97,7 @@ def _is_whole(name: str, needed: Set[str], allowed: Set[str] = frozenset()) -> b
 
 def group_kind(name: str) -> str | None:
     """Return "soil", "site" or "study" for `Name of Soil`, `Site id` or `First author`."""
-    allowed = _NUMBERING | _WHO_WHERE_WHEN | _EVENT | _SOIL | {"data", "sample"}
+    allowed = _NUMBERING | _WHO_WHERE_WHEN | _EVENT | _SOIL | {"data", "sample", "case"}
     if _is_whole(name, _SOIL, _NUMBERING | {"sample"}):
         return "soil"
     if _is_whole(name, _SITE, allowed):
@@ -93,11 +108,15 @@ def group_kind(name: str) -> str | None:
 
 def names_a_specimen(name: str) -> bool:
     """`Sample` and `record_id` do; `cycle number` and `Liquidity index` do not."""
-    return words(name)[-1:] == ["id"] or _is_whole(name, _SPECIMEN | _NUMBERING)
+    return words(name)[-1:] == ["id"] or _is_whole(name, _SPECIMEN | _NUMBERING, {"ref"})
 
 
 def names_who_where_or_when(name: str) -> bool:
     return _is_whole(name, _WHO_WHERE_WHEN, _EVENT | _NUMBERING | _SOIL | _SITE | {"publication"})
+
+
+def names_a_coordinate(name: str) -> bool:
+    return _is_whole(name, _COORDINATE)
 
 
 def names_a_note(name: str) -> bool:
@@ -120,7 +139,14 @@ def names_a_prediction(name: str, target: str) -> bool:
 def names_a_result(name: str) -> bool:
     """`Soaked CBR` and `E50` do; `Silica modulus` does not."""
     is_after_test = {"after", "test"} <= set(words(name))
-    return is_after_test or words(name) == ["e", "50"] or _is_whole(name, _RESULT, _KIND_OF_RESULT)
+    symbol = {word for word in words(name)[-1:] if len(word) == 1}  # As in `Cohesion c`.
+    is_named = _is_whole(name, _RESULT, _KIND_OF_RESULT | symbol)
+    return is_after_test or words(name) == ["e", "50"] or is_named
+
+
+def names_a_failure(name: str) -> bool:
+    """`Failure mode` and `Pass/Fail` do."""
+    return _is_whole(name, {"failure", "fail"}, {"mode", "type", "pattern", "pass", "or"})
 
 
 def mentions_a_result(name: str, target: str) -> bool:

@@ -97,6 +97,11 @@ def is_quantity(text: str) -> bool:
     return is_number(_BOUND.sub("", text, count=1))
 
 
+def label_pattern(label: str) -> str:
+    """Return what the labels of one series share: `M#` for `M8` and `M9`."""
+    return re.sub(r"\d+|\b[A-Z]\b", "#", label)
+
+
 def decimal_shown(text: str) -> Decimal | None:
     """Return the only decimal mark that fits the cell: "," for `1,5`, and None for `1,500`."""
     point, comma = parse(text, ".") is not None, parse(text, ",") is not None

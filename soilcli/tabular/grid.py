@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress, zip_longest
 
@@ -65,6 +65,16 @@ class Grid:
         """Return a few rows as lists."""
         parts = (column[start:stop].tolist() for column in self.columns)
         return [list(row) for row in zip(*parts, strict=True)]
+
+    def take(self, rows: np.ndarray) -> "Grid":
+        """Return the rows at these positions, or under this mask."""
+        return replace(
+            self,
+            lines=self.lines[rows],
+            widths=self.widths[rows],
+            columns=[column[rows] for column in self.columns],
+            stored=[marks[rows] for marks in self.stored],
+        )
 
 
 def letters(column: int) -> str:

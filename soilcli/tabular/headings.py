@@ -22,28 +22,44 @@ def cleaned_rows(grid: Grid, start: int, stop: int) -> list[list[str]]:
 
 
 def is_unit_cell(cell: str) -> bool:
-    return is_unit(cell) or cell[:1] + cell[-1:] in ("()", "[]")
+    """A capital `D` is no day, but the fourth of the replicates A, B, C and D."""
+    return (is_unit(cell) and cell != "D") or cell[:1] + cell[-1:] in ("()", "[]")
 
 
-def read_headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int]:
-    """Return the names, the units by column, and the first row of data."""
+def read_headings(grid: Grid, header: int) -> tuple[list[str], dict[int, str], int, int]:
+    """Return the names, the units by column, the header's first row and that of the data."""
     first, *below = cleaned_rows(grid, header, header + HEAD_ROWS)
     rows, numeric = [*_rows_above(grid, header, first), first], numeric_columns(below)
     units: dict[int, str] = {}
-    start = header + 1
+    top, start = header + 1 - len(rows), header + 1
     for row in below[:3]:
         words = {at: row[at] for at in numeric if is_word(row[at])}
-        if _continues_header(rows, row, numeric):
+        if _numbers_the_columns(row, below[start - header :]):
+            found = {}
+        elif _continues_header(rows, row, numeric):
             found = {at: word for at, word in words.items() if is_unit_cell(word)}
             rows.append(["" if at in found else cell for at, cell in enumerate(row)])
-        elif not units and _is_units_row(row, list(words.values()), numeric):
+        elif _lacks_units(units) and _is_units_row(row, list(words.values()), numeric):
+            units = {}  # Those of the row before were symbols, such as LL and PI.
             found = {at: word for at, word in words.items() if word not in (r[at] for r in rows)}
         else:
             break
         bare = {at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", word) for at, word in found.items()}
         units |= {at: unit for at, unit in bare.items() if is_word(unit)}
         start += 1
-    return _joined(rows), units, start
+    return _joined(rows), units, top, start
+
+
+def _lacks_units(units: dict[int, str]) -> bool:
+    return 2 * sum(map(is_unit, units.values())) <= len(units)
+
+
+def _numbers_the_columns(row: list[str], below: list[list[str]]) -> bool:
+    """Say whether the row is 1, 2, 3, ... above a column in which such a number is out of place."""
+    cells = [cell.strip("()") for cell in row if cell]
+    if len(cells) < 4 or len(below) < 8 or cells != [str(n + 1) for n in range(len(cells))]:
+        return False
+    return any(all(len(cell) > 2 for cell in column) for column in zip(*below, strict=True))
 
 
 def _is_level(heading: str) -> bool:
@@ -98,6 +114,9 @@ def _joined(rows: list[list[str]]) -> list[str]:
         columns.append([*(columns[-1][:depth] if columns else cells[:depth]), *cells[depth:]])
     paths = [list(dict.fromkeys(filter(None, cells))) or [""] for cells in columns]
     repeated = {name for name, count in Counter(path[-1] for path in paths).items() if count > 1}
+    for replicates in (["I", "II", "III", "IV", "V", "VI"], "ABCDEF", "abcdef"):
+        if {*replicates[:2]} <= {path[-1] for path in paths}:
+            repeated.update(replicates)
     return [
         " ".join(path) if path[-1] in repeated or _is_level(path[-1]) else path[-1]
         for path in paths

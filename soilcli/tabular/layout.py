@@ -10,6 +10,7 @@ from soilcli.phrases import numbered_rows
 from soilcli.tabular.cells import is_number, is_word
 from soilcli.tabular.grid import Grid, letters
 from soilcli.tabular.headings import HEAD_ROWS, cleaned_rows, is_unit_cell, read_headings
+from soilcli.tabular.inner_rows import plain_rows
 from soilcli.tabular.names import count_found
 from soilcli.tabular.notes import end_of_data, passed_over
 from soilcli.tabular.numbers import DecimalHints, decimal_hints
@@ -31,12 +32,14 @@ class Layout:
     """For a column made by stacking others: the file's column and header of each row in turn."""
 
 
-def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layout:
-    """Return the layout, or say why the grid holds no table."""
+def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> tuple[Grid, Layout]:
+    """Return the grid without headings among its data, and the layout of its table."""
     if not len(grid):
         raise TableError(f"{grid.origin} is empty. It needs a header row and rows of data.")
     header = _header(grid, options.header_row, expect)
-    names, units, start = read_headings(grid, header)
+    names, units, top, start = read_headings(grid, header)
+    written = len(names)
+    grid, names, notes = plain_rows(grid, top, start, names)
     if options.last_row is None:
         stop = end_of_data(grid, start, sum(map(bool, names)))
     else:
@@ -52,19 +55,19 @@ def find_layout(grid: Grid, options: ReadOptions, expect: Sequence[str]) -> Layo
         check_last_rows(grid, body, hints)
     check_no_averages_inside(grid, body, hints)
     if grid.origin.sheet is None:
-        _check_widths(grid, header, body)
+        _check_widths(grid, header, body, written)
     named = {
         at: name or _unnamed(at)
         for at, name in enumerate(names)
         if name or (grid.columns[at][body] != "").any()
     }
-    notes = passed_over(grid, stop) if options.last_row is None else []
+    notes += passed_over(grid, stop) if options.last_row is None else []
     if len(hidden := np.intersect1d(grid.hidden_lines, grid.lines[body])):
         notes.append(
             f"{grid.origin}: hidden rows are read like any other ({numbered_rows(hidden)}). "
             "Delete them if they are not to be used."
         )
-    return Layout(int(grid.lines[header]), body, named, units, notes, hints)
+    return grid, Layout(int(grid.lines[header]), body, named, units, notes, hints)
 
 
 def _header(grid: Grid, header_row: int | None, expect: Sequence[str]) -> int:
@@ -100,7 +103,8 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
             for column, cell in enumerate(row)
             if (is_word(cell) or is_heading[at, column]) and (column in used or not data)
         }
-        found = count_found(expect, row) if words else 0
+        is_title = sum(map(bool, row)) == 1 and len(used) > 2
+        found = count_found(expect, row) if words and not is_title else 0
         if at and 2 * sum(is_unit_cell(word) for word in words) > len(words):
             return found, 0, 0, 0
         # A title such as `Test, UCS` can score as well as the header, so the lower row wins.
@@ -123,11 +127,11 @@ def _likely_header(grid: Grid, expect: Sequence[str]) -> int:
     return header
 
 
-def _check_widths(grid: Grid, header: int, body: slice) -> None:
+def _check_widths(grid: Grid, header: int, body: slice, n_columns: int) -> None:
     """Refuse a line of a text file whose cells may have slipped into other columns."""
     width, widths = grid.widths[header : body.start].max(), grid.widths[body]
     wrong = np.zeros(len(widths), bool)
-    for at, column in enumerate(grid.columns):
+    for at, column in enumerate(grid.columns[:n_columns]):
         if at >= width:
             wrong |= column[body] != ""
         elif at >= widths.min() and _has_numbers(column[body], widths > at):

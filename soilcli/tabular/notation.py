@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from soilcli.tabular.cells import is_number
-from soilcli.tabular.names import fold, without_unit
+from soilcli.tabular.names import fold, unit_in, without_unit
+
+NONE_ADDED = ("nil", "untreated", "control")
 
 _BLANKS = ["", "-", "–", "—"]
 _NON_PLASTIC = re.compile(r"n[./]? ?p\.?|non[- ]?plastic")
 _INDEX = re.compile(r"\b(?:p\.?i|ip|plastic(?:ity)?[ _]?index)\b")
 _LIMIT = re.compile(r"\b(?:p\.?l|l\.?l|wp|wl|(?:plastic|liquid)[ _]?limit)\b")
 _SPREAD = re.compile(r"(.+?) ?(?:±|\+/-) ?\d[\d.,]*(.*)")
+_RANGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:[-–~]|to) ?(\d+(?:\.\d+)?)")
 _BOUND = re.compile(r"([<>≤≥~≈])=? ?(.+)")
 
 
@@ -41,6 +44,12 @@ def reading_of(cell: str, header: str, read_as: Mapping[str, float]) -> Reading 
     for text, number in read_as.items():
         if fold(text).replace(" ", "") == fold(cell).replace(" ", ""):
             return Reading(repr(number), f"{number:g}", has_point=True)
+    if fold(cell) in NONE_ADDED:
+        return Reading("0", "0")
+    # Without a unit, `1-2` may be a specimen's label.
+    if (ends := _RANGE.fullmatch(cell)) and unit_in(header) and float(ends[1]) < float(ends[2]):
+        middle = f"{(float(ends[1]) + float(ends[2])) / 2:.12g}"
+        return Reading(middle, middle, has_point=True)
     if _NON_PLASTIC.fullmatch(fold(cell)):
         name = fold(without_unit(header))
         if _INDEX.search(name):

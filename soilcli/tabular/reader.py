@@ -39,4 +39,4 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS, expect: Sequence[st
             f"{path} cannot be read ({error.strerror or error}). "
             "Check its permissions, and close it in any program that locks it."
         ) from None
-    return Table(path, grid, find_layout(grid, options, expect), options, expect)
+    return Table(path, *find_layout(grid, options, expect), options, expect)

@@ -14,6 +14,7 @@ from soilcli.tabular.apostrophes import restore
 from soilcli.tabular.cells import UNCALCULATED
 from soilcli.tabular.codes import checks_codes, declared, likely_codes
 from soilcli.tabular.grid import TEXT, Grid, distinct, letters
+from soilcli.tabular.headings import HEAD_ROWS
 from soilcli.tabular.labels import read_labels
 from soilcli.tabular.layout import Layout
 from soilcli.tabular.names import count_found, is_unit, matches, same_unit, split_brackets, unit_in
@@ -235,6 +236,11 @@ class Table:
             return found[0]
         header = self._grid.origin.place(self._layout.header_line)
         if not found:
+            if count_found([name], self._text(self._positions[0])[:HEAD_ROWS].tolist()):
+                raise TableError(
+                    f"{header}: {name!r} is the name of a row, and not of a column. Give each "
+                    "specimen a row: in a spreadsheet, copy the table and paste it with Transpose."
+                )
             shown = [
                 f"{title} ({self._layout.units[at]})" if at in self._layout.units else title
                 for at, title in self._layout.names.items()
@@ -276,25 +282,25 @@ class Table:
         if at not in self._parsed:
             unit = self._layout.units.get(at) or unit_in(self._layout.names[at])
             parsed = parse_column(*self._cells(at), unit, self._layout.hints)
-            if (parsed.fault or self.options.read_as) and (noted := self._with_notation(at, unit)):
-                parsed = noted
+            if parsed.fault or self.options.read_as:
+                parsed = self._with_notation(at, unit, parsed)
             if self._blanks.get(at) == "zero" and not parsed.is_text:
                 parsed.values[is_blank(self._text(at))] = 0
             self._parsed[at] = parsed
         return self._parsed[at]
 
-    def _with_notation(self, at: int, unit: str | None) -> ParsedColumn | None:
+    def _with_notation(self, at: int, unit: str | None, plain: ParsedColumn) -> ParsedColumn:
         """Parse a column again with the readings of `NP`, `<0.5` and their like, if it has any."""
         column, stored = self._cells(at)
         positions, cells = distinct(column)
         found = {cell: reading for cell in cells if (reading := self._reading(cell, at))}
         if not found:
-            return None
+            return plain
         texts, _, factors, points = zip(*(found.get(c, Reading(c, "")) for c in cells), strict=True)
         column, stored = np.array(texts, TEXT)[positions], stored | np.array(points)[positions]
         parsed = parse_column(column, stored, unit, self._layout.hints)
-        if parsed.is_text:
-            return None
+        if parsed.is_text or (plain.is_text and parsed.fault):  # `Control` beside `Treated`.
+            return plain
         readings = (f"{cell!r} as {reading.words}" for cell, reading in found.items())
         self._notation[at] = f"read {listed(readings, most=3)}"
         return replace(parsed, values=parsed.values * np.array(factors)[positions])

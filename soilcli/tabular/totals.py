@@ -1,13 +1,12 @@
 """Refuse rows that may be totals or means of the rows above them, and not specimens."""
 
 import decimal
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from soilcli.errors import TableError
-from soilcli.tabular.cells import is_number, is_word
+from soilcli.tabular.cells import is_number, is_word, label_pattern
 from soilcli.tabular.grid import Grid, distinct
 from soilcli.tabular.names import fold
 from soilcli.tabular.notes import AVERAGE
@@ -79,13 +78,9 @@ def _rounding(value: float) -> float:
 
 def _has_specimen_label(grid: Grid, body: slice, row: int) -> bool:
     """Say whether the row has a label like those above it: `M9` under `M8`, or a soil's name."""
-
-    def shape(label: str) -> str:
-        return re.sub(r"\d+|\b[A-Z]\b", "#", label)
-
     return any(
         is_word(label := column[row])
-        and shape(label) in map(shape, set(column[body.start : row].tolist()))
+        and label_pattern(label) in map(label_pattern, set(column[body.start : row].tolist()))
         for column in grid.columns
     )
 

@@ -23,8 +23,8 @@ def stack(grid: Grid, layout: Layout, side_by_side: SideBySide) -> tuple[Grid, L
     length, width = count * len(specimens), len(layout.names)
     check_size(grid.origin, length, width, length * width)
 
-    rows = np.repeat(np.arange(layout.body.start, layout.body.stop), len(specimens))
-    columns, stored = [c[rows] for c in grid.columns], [marks[rows] for marks in grid.stored]
+    long = grid.take(np.repeat(np.arange(layout.body.start, layout.body.stop), len(specimens)))
+    columns, stored = long.columns, long.stored
     stacked = {at for found in sources.values() for at in found.values()}
     names = {at: name for at, name in layout.names.items() if at not in stacked}
     units, origins = dict(layout.units), {}
@@ -48,8 +48,7 @@ def stack(grid: Grid, layout: Layout, side_by_side: SideBySide) -> tuple[Grid, L
         stated = {layout.units.get(at) or unit_in(layout.names[at]) for at in found.values()}
         if len(stated - {None}) == 1 and not unit_in(name):
             units[added] = "".join(filter(None, stated))
-    grid = Grid(grid.origin, grid.lines[rows], grid.widths[rows], columns, stored)
-    return grid, replace(layout, body=slice(0, length), names=names, units=units, origins=origins)
+    return long, replace(layout, body=slice(0, length), names=names, units=units, origins=origins)
 
 
 def _specimens(

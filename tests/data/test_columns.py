@@ -178,3 +178,26 @@ def test_compiled_databases_get_their_roles(data_dir, file, target, group, input
     assert choice.group == group
     assert inputs in choice.inputs
     assert others in choice.left_out if others else not choice.left_out
+
+
+def test_words_for_the_result_are_no_inputs_but_a_treatment_is(choose):
+    after = {
+        "Failure mode": ["shear", "bulging"] * 30,
+        "Grade": np.where(NOISE[0] > 5, "high", "low"),
+        "Mould": ["steel", "plastic", "steel"] * 20,
+    }
+    choice = choose({"Band": np.where(NOISE[0] > 3, "Treated", "Control")}, after)
+    assert choice.inputs == ["Band", "lime", "age", "Mould"]
+    assert choice.table.is_text("Band")
+
+
+@pytest.mark.parametrize("name", ["Investigators", "Case history", "LOCA_ID", "Standort", "Suelo"])
+def test_other_words_for_the_source_give_the_group(choose, name):
+    record = {"Easting (m)": NOISE[1], "Logged by": ["JS", "AK"] * 30, "Cohesion c, kPa": NOISE[2]}
+    choice = choose({name: [f"X{row // 12}" for row in ROW]}, record)
+    assert (choice.group, choice.inputs) == (name, ["lime", "age"])
+
+
+def test_a_dose_with_many_words_is_not_left_out(choose):
+    choice = choose({"ash": ["some", "2", "4", "6"] * 15})
+    assert "ash" in choice.inputs

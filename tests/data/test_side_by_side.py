@@ -57,6 +57,21 @@ def read(tmp_path, header, suffix="xlsx", results=RESULTS):
         ([["cement", "UCS", _, _, _], [_, "7 d", _, "28 d", _], [_, 1, 2, 1, 2]], PAIRS),
         ([["cement", "UCS 1", "UCS 2", "UCS 3", "UCS 4"]], {}),
         ([["cement", "UCS", "UCS", "UCS", "UCS"]], {}),
+        ([["cement", "UCS (kPa)", _, _, _], [_, "I", "II", "III", "IV"]], {}),
+        ([["cement", "UCS (kPa)", _, _, _], [_, "A", "B", "C", "D"]], {}),
+        (
+            [["cement", "UCS untreated", "UCS 3% ash", "UCS 6% ash", "UCS 9% ash"]],
+            {"Ash (%)": [0, 3, 6, 9]},
+        ),
+        (
+            [
+                ["UCS"],
+                [],
+                ["cement", "2% lime", _, "4% lime", _],
+                [_, "7 d", "28 d", "7 d", "28 d"],
+            ],
+            {"Age (days)": [7, 28, 7, 28], "Lime (%)": [2, 2, 4, 4]},
+        ),
         ([["cement", *(f"UCS {d}% ash" for d in (0, 5, 10, 15))]], {"Ash (%)": [0, 5, 10, 15]}),
         (
             [["cement", "UCS soaked 7d", "UCS dry 7d", "UCS soaked 28d", "UCS dry 28d"]],
@@ -84,3 +99,16 @@ def test_a_message_names_the_cell_of_the_sheet(tmp_path):
     results[2, 1] = "broke"
     with pytest.raises(TableError, match=r"cell C4, column 'UCS 14d': 'broke'"):
         read(tmp_path, [["cement", "UCS 7d", "UCS 14d", "UCS 28d", "UCS 56d"]], results=results)
+
+
+@pytest.mark.parametrize("name", ["UCS (kPa) mean", "Gain (%)"])
+def test_a_result_of_the_whole_row_is_no_input_of_its_specimens(tmp_path, name):
+    header = [["cement", "UCS (kPa) 1", "UCS (kPa) 2", "UCS (kPa) 3", "UCS (kPa) 4", name]]
+    source = read(tmp_path, header, results=np.column_stack([RESULTS, RESULTS.mean(axis=1)]))
+    assert source.data.inputs == ["cement"]
+
+
+def test_a_table_with_a_column_for_each_specimen_is_refused(tmp_path):
+    (tmp_path / "lab.csv").write_text("Specimen,S1,S2,S3\nLime,2,4,6\nDays,7,7,7\nUCS,90,150,210")
+    with pytest.raises(TableError, match=r"'UCS' is the name of a row.*Transpose"):
+        init(tmp_path / "lab.csv", ["UCS"], tmp_path / "lab.yaml")
