@@ -27,7 +27,7 @@ from soilcli.models.gpr.forward import (
 )
 from soilcli.models.predictor import GROUP, Columns, Predictor
 
-_BATCH_ROWS = 300
+_BATCH_ROWS = 200
 _EXPORTED: tuple[Any, ...] = (
     *(Warp, Feature, Kernel, warped, unwarped, feature_values, filled, coordinates),
     *(forward.distances, covariance, same_labels, process_mean, unpacked),
@@ -70,7 +70,7 @@ class Process(Predictor):
     @property
     def seconds_per_row(self) -> float:
         n_centres, n_coordinates = self.centres.points.shape
-        return 2e-10 * n_centres * (n_coordinates + 110)
+        return 2e-10 * n_centres * (n_coordinates + 110) + 1.5e-8 * n_coordinates
 
     @property
     def uses_groups(self) -> bool:
@@ -94,13 +94,15 @@ class Process(Predictor):
         with np.errstate(all="ignore"):
             points, labels = self._points(columns), labels_of(columns)
             variance = own_variance(self.kernel, points) + noise_of(self.kernel, np.ones(1))
-            mean = np.empty(len(points))
+            mean, band = np.empty(len(points)), 1 + len(self._whitener) // 4
             for start in range(0, len(points), _BATCH_ROWS):
                 rows = slice(start, start + _BATCH_ROWS)
                 cross = self._covariance(points[rows], labels[rows])
                 mean[rows] = cross @ self.centres.weights
-                for part in self._whitener_parts:
-                    whitened = cross[:, : part.shape[1]] @ part.T
+                for first in range(0, len(self._whitener), band):
+                    # The rest of these rows of the whitener is zero.
+                    part = self._whitener[first : first + band, : first + band]
+                    whitened = cross[:, : first + band] @ part.T
                     variance[rows] -= np.einsum("ij,ij->i", whitened, whitened)
             doubt = filled(feature_values(columns, self.features), self.precision)[1]
             deviation = np.sqrt(np.maximum(variance, 0) + doubt @ self.gap_effects)
@@ -119,9 +121,7 @@ class Process(Predictor):
 
         noise = noise_of(kernel, counts)
         whitened = self._whitener @ self._covariance(points, labels).T
-        among = covariance(kernel, points, points, same_labels(labels, labels))
-        unexplained = among - whitened.T @ whitened + np.diag(noise)
-        unexplained.flat[:: len(y) + 1] += own_variance(kernel, points) - among.diagonal()
+        unexplained = own_covariance(kernel, points, labels, noise) - whitened.T @ whitened
         added = np.linalg.solve(unexplained, y - self._mean(points, labels))
         weights = np.r_[old.weights - self._whitener.T @ (whitened @ added), added]
         centres = np.r_[old.points, points], np.r_[old.labels, labels], np.r_[old.noise, noise]
@@ -153,16 +153,9 @@ class Process(Predictor):
     def _whitener(self) -> np.ndarray:
         """The inverse of the Cholesky factor of the centres' covariance. It is too big to store."""
         points, labels, noise, _ = self.centres
-        matrix = self._covariance(points, labels)
-        np.fill_diagonal(matrix, own_variance(self.kernel, points) + noise)
-        return _lower_inverse(np.linalg.cholesky(matrix))
-
-    @cached_property
-    def _whitener_parts(self) -> list[np.ndarray]:
-        """Bands of its rows, without the zeros at their ends: a third less to multiply."""
-        step = -(-len(self._whitener) // 4)
-        ends = range(step, len(self._whitener) + step, step)
-        return [self._whitener[end - step : end, :end].copy() for end in ends]
+        factor = np.linalg.cholesky(own_covariance(self.kernel, points, labels, noise))
+        _invert_lower(factor)
+        return factor
 
     def to_data(self) -> Any:
         points, labels, noise, weights = self.centres
@@ -224,14 +217,28 @@ def labels_of(columns: Columns) -> np.ndarray:
     return np.asarray(columns.get(GROUP, blank)).astype(str)
 
 
+def own_covariance(
+    kernel: Kernel, points: np.ndarray, labels: np.ndarray, noise: np.ndarray
+) -> np.ndarray:
+    """Return the covariance of rows among themselves, made in bands to take little memory."""
+    matrix = np.empty((len(points), len(points)))
+    for start in range(0, len(points), _BATCH_ROWS):
+        rows = slice(start, start + _BATCH_ROWS)
+        matrix[rows] = covariance(kernel, points[rows], points, same_labels(labels[rows], labels))
+    np.fill_diagonal(matrix, own_variance(kernel, points) + noise)
+    return matrix
+
+
 def _source(array: np.ndarray) -> str:
     return f"unpacked{(*packed(array),)!r}.reshape({array.shape})"
 
 
-def _lower_inverse(lower: np.ndarray) -> np.ndarray:
-    """Invert a triangular matrix by halves. NumPy has no routine that uses its zeros."""
+def _invert_lower(lower: np.ndarray) -> None:
+    """Invert a triangular matrix in place, by halves. NumPy has no routine that uses its zeros."""
     if (half := len(lower) // 2) < 32:
-        return np.linalg.inv(lower)
-    top, bottom = _lower_inverse(lower[:half, :half]), _lower_inverse(lower[half:, half:])
-    corner = -bottom @ lower[half:, :half] @ top
-    return np.block([[top, np.zeros(corner.T.shape)], [corner, bottom]])
+        lower[:] = np.tril(np.linalg.inv(lower))
+        return
+    top, corner, bottom = lower[:half, :half], lower[half:, :half], lower[half:, half:]
+    _invert_lower(top)
+    _invert_lower(bottom)
+    corner[:] = -(bottom @ corner @ top)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
+from scipy.linalg.blas import dsyrk
 
 from soilcli.models.gpr.forward import (
     JITTER,
@@ -13,15 +14,14 @@ from soilcli.models.gpr.forward import (
 )
 from soilcli.models.gpr.likelihood import inverted
 from soilcli.models.gpr.mixes import Specimens
+from soilcli.models.gpr.predictor import own_covariance
 
-_BATCH_ROWS = 1000
+_BATCH_ROWS = 250
 
 
 def exact_inverse(kernel: Kernel, points: np.ndarray, rows: Specimens) -> np.ndarray:
     """Return the inverse of the rows' covariance. Its product with their target is the weights."""
-    matrix = covariance(kernel, points, points, same_labels(rows.labels, rows.labels))
-    matrix.flat[:: len(points) + 1] += noise_of(kernel, rows.counts)
-    return inverted(matrix)[0]
+    return inverted(own_covariance(kernel, points, rows.labels, noise_of(kernel, rows.counts)))[0]
 
 
 def sparse_weights(
@@ -32,17 +32,17 @@ def sparse_weights(
     What the centres cannot express of a row counts as its noise. This is the approximation FITC,
     of Snelson and Ghahramani (2006).
     """
-    at, labels, identity = points[centres], rows.labels[centres], np.eye(len(centres))
-    among = covariance(kernel, at, at, same_labels(labels, labels))
-    factor = cholesky(among + JITTER * identity, lower=True)
+    at, labels = points[centres], rows.labels[centres]
+    among = own_covariance(kernel, at, labels, np.full(len(at), JITTER))
+    factor = cholesky(among.T, lower=True, overwrite_a=True)
     noise = noise_of(kernel, rows.counts) + own_variance(kernel, points)
-    precision, moments = identity, np.zeros(len(centres))
+    precision, moments = np.eye(len(centres), order="F"), np.zeros(len(centres))
     for start in range(0, len(points), _BATCH_ROWS):
         batch = slice(start, start + _BATCH_ROWS)
         cross = covariance(kernel, points[batch], at, same_labels(rows.labels[batch], labels))
         basis = solve_triangular(factor, cross.T, lower=True, overwrite_b=True, check_finite=False)
         trust = np.maximum(noise[batch] - (basis * basis).sum(axis=0), JITTER) ** -0.5
         basis *= trust
-        precision += basis @ basis.T
+        precision = dsyrk(1.0, basis, 1.0, precision, overwrite_c=True)  # Adds basis @ basis.T.
         moments += basis @ (trust * rows.y[batch])
-    return solve_triangular(factor.T, cho_solve(cho_factor(precision), moments))
+    return solve_triangular(factor.T, cho_solve(cho_factor(precision, overwrite_a=True), moments))
