@@ -8,11 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from soilcli.analysis.curves import predict_changed
 from soilcli.models.fitted import FittedModel
 from soilcli.models.interval import InputEffect
 from soilcli.tabular.gaps import is_missing
 
 _MIXES = 20
+_FEWEST_MIXES = 3
+_SECONDS = 1.0  # A slow model of many inputs gets fewer mixes, to take about so long.
 _VALUES = 13
 _ENOUGH_GAPS = 10  # With so many mixes that lack an input, their own errors calibrate the interval.
 
@@ -21,23 +24,30 @@ def input_effects(model: FittedModel, log: bool, has_spread: bool) -> Iterator[I
     """A predictor with a spread knows by itself that it is unsure there."""
     mixes, used = model.domain.mixes, set(model.predictor.columns)
     stepped = set() if has_spread else set(model.predictor.stepped_columns) & set(mixes.spans)
-    sample = mixes.take(np.unique(np.linspace(0, len(mixes) - 1, _MIXES).astype(int)))
-    rows = {name: np.repeat(column, _VALUES) for name, column in sample.columns.items()}
+    tried, unseen_gaps = {}, set()
     for column in model.inputs:
         name, gaps = column.name, is_missing(mixes.columns[column.name])
         allowed_for = column.gap == "none" or (column.gap == "kept" and has_spread)
         may_lack = name in used and column.fill is not None and not allowed_for
-        unseen_gap = may_lack and gaps.sum() < _ENOUGH_GAPS
-        if gaps.all() or not (unseen_gap or name in stepped):
-            continue
-        tested = np.sort(mixes.columns[name][~gaps])
-        values = tested[np.linspace(0, len(tested) - 1, _VALUES).round().astype(int)]
-        curves = model.predicted(rows | {name: np.tile(values, len(sample))}).reshape(-1, _VALUES)
+        if may_lack and gaps.sum() < _ENOUGH_GAPS:
+            unseen_gaps.add(name)
+        if not gaps.all() and (name in unseen_gaps or name in stepped):
+            tested = np.sort(mixes.columns[name][~gaps])
+            tried[name] = tested[np.linspace(0, len(tested) - 1, _VALUES).round().astype(int)]
+    if not tried:
+        return
+    affordable = _SECONDS / (len(tried) * _VALUES * model.predictor.seconds_per_row)
+    n_mixes = int(np.clip(affordable, _FEWEST_MIXES, _MIXES))
+    sample = mixes.take(np.unique(np.linspace(0, len(mixes) - 1, n_mixes).astype(int)))
+    changes = [{name: values.repeat(len(sample))} for name, values in tried.items()]
+    predicted = predict_changed(model, model.for_predictor(model.read(sample.columns)), changes)
+    for (name, values), curves in zip(tried.items(), predicted, strict=True):
+        curves = curves.reshape(_VALUES, -1).T
         with np.errstate(all="ignore"):
             curves = np.log(curves) if log else curves
         if not len(curves := curves[(np.abs(curves) < 1e100).all(axis=1)]):
             continue
-        if_missing = float(np.sqrt(curves.var(axis=1).mean())) if unseen_gap else 0.0
+        if_missing = float(np.sqrt(curves.var(axis=1).mean())) if name in unseen_gaps else 0.0
         starts, slopes = _slopes(values, curves) if name in stepped else ([], [])
         yield InputEffect(name, if_missing, starts, slopes)
 

@@ -22,10 +22,10 @@ QUICK_SECONDS = 0.5
 """What a default run spends on a table of up to 200 rows."""
 MAX_EXACT_INPUTS = 10
 MAX_INTERACTING = 6
+MIN_BACKGROUND = 4
 
 _MIN_MIXES = 40
 _MIN_INTERACTION_MIXES = 28
-_MIN_BACKGROUND = 4
 _USUAL_BACKGROUND = 12  # Fewer mixes are explained before the background shrinks below this.
 _MAX_ORDERS = 8
 _INTERACTION_SHARE = 0.2  # Of the work, where values are sampled.
@@ -241,7 +241,7 @@ def _sampled_values(mixes: _Mixes, n_paths: float, rng: np.random.Generator) -> 
     n_mixes, n_inputs = len(mixes), len(mixes.varying)
     # A background of k mixes makes k * n - k * k / 2 pairs.
     size = n_mixes - math.sqrt(max(0.0, n_mixes**2 - 2 * n_paths))
-    chosen, background = mixes.typical(max(_MIN_BACKGROUND, int(size))), np.zeros(n_mixes)
+    chosen, background = mixes.typical(max(MIN_BACKGROUND, int(size))), np.zeros(n_mixes)
     background[chosen] = mixes.weights[chosen] / mixes.weights[chosen].sum()
     n_orders = max(1, min(_MAX_ORDERS, 2 * int(n_paths / n_mixes**2)))
     values, steps = np.zeros((len(mixes), n_inputs)), np.arange(1, n_inputs)[:, None]

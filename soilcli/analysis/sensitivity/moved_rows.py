@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.curves import predict_cases, values_of
+from soilcli.analysis.curves import predict_changed, values_of
 from soilcli.analysis.sensitivity.importance import (
     MAX_ROWS,
     Importance,
@@ -20,15 +20,19 @@ from soilcli.analysis.statistics import collinear_clusters
 from soilcli.analysis.uncertainty import held_out_errors
 from soilcli.expression.evaluate import Box
 from soilcli.expression.poles import Pole
-from soilcli.models.fitted import Input
+from soilcli.models.fitted import FittedModel
+from soilcli.models.inputs import Input
 from soilcli.models.predictor import Columns
 
 _SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.
+_FEWEST_SHUFFLED_ROWS = 100
+_SHUFFLE_SECONDS = 3.0  # A slow model of many inputs gets fewer rows, to take about so long.
 _MAX_LEVELS = 20
 _MIN_TEST_ROWS = 5
 _SEEN_ROWS = "Scored on the training rows, so it includes any noise that the model has learned."
 
-_Moves = dict[tuple[str, ...], list[Columns]]  # Each group of inputs, and its new values.
+_Moves = dict[tuple[str, ...], Columns]
+"""Each group of inputs, and its new values: for all rows, one move after another."""
 
 
 def perturbation(subject: ModelAndRows) -> list[Importance]:
@@ -36,14 +40,14 @@ def perturbation(subject: ModelAndRows) -> list[Importance]:
     model, rows = subject.model, subject.sample(subject.all_rows)
     moves: _Moves = {(i.name,): _perturbed(i, rows[i.name]) for i in model.inputs}
     reach = {name: (low, 2 * high - low) for name, (low, high) in model.box.items()}
-    return _moved_errors(subject, rows, moves, reach, as_increase=False)
+    return _moved_errors(subject, model, rows, moves, reach, as_increase=False)
 
 
-def _perturbed(column: Input, values: np.ndarray) -> list[Columns]:
+def _perturbed(column: Input, values: np.ndarray) -> Columns:
     if column.low is None:
         levels = values_of(column, 0)[:_MAX_LEVELS]
-        return [{column.name: np.full(len(values), level, dtype=object)} for level in levels]
-    return [{column.name: 2 * values - column.low}, {column.name: np.full(len(values), column.low)}]
+        return {column.name: levels.repeat(len(values))}
+    return {column.name: np.append(2 * values - column.low, np.full(len(values), column.low))}
 
 
 @lru_cache(maxsize=1)  # `cluster_permutation` takes its single inputs from here.
@@ -62,24 +66,27 @@ def cluster_permutation(subject: ModelAndRows) -> list[Importance]:
 
 def _permuted(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:
     """Return the mean rise in RMSE on unseen rows: the test rows, or else each fold in turn."""
+    affordable = _SHUFFLE_SECONDS / (len(groups) * subject.model.predictor.seconds_per_row)
+    n_moved = int(np.clip(affordable, _FEWEST_SHUFFLED_ROWS, _SHUFFLED_ROWS))
     by_fold = [
         _rises(
-            replace(subject, model=replace(subject.model, predictor=fold.predictor)),
+            subject,
+            replace(subject.model, predictor=fold.predictor),
             subject.train[fold.held],
             groups,
-            1 + _SHUFFLED_ROWS // len(subject.folds),
+            1 + n_moved // len(subject.folds),
         )
         for fold in subject.folds
     ]
     if len(subject.test) >= _MIN_TEST_ROWS:
-        found = _rises(subject, subject.test, groups, _SHUFFLED_ROWS)
+        found = _rises(subject, subject.model, subject.test, groups, n_moved)
     elif by_fold:
         found = [
             _mean_of_folds(subject, *both)
             for both in zip(groups, zip(*by_fold, strict=True), strict=True)
         ]
     else:
-        found = _rises(subject, subject.train, groups, _SHUFFLED_ROWS)
+        found = _rises(subject, subject.model, subject.train, groups, n_moved)
         return [replace(each, note=f"{each.note} {_SEEN_ROWS}".strip()) for each in found]
     repeats = [[each.value for each in of_fold] for of_fold in by_fold]
     return with_errors(found, held_out_errors(repeats, len(repeats))) if repeats else found
@@ -102,7 +109,11 @@ def _mean_of_folds(
 
 
 def _rises(
-    subject: ModelAndRows, scored: pd.DataFrame, groups: list[list[str]], n_moved: int
+    subject: ModelAndRows,
+    model: FittedModel,
+    scored: pd.DataFrame,
+    groups: list[list[str]],
+    n_moved: int,
 ) -> list[Importance]:
     """Return the mean rise in these rows' RMSE when a group of inputs takes another row's values.
 
@@ -111,13 +122,12 @@ def _rises(
     """
     rows = subject.sample(scored, min(n_moved, MAX_ROWS))
     n, rng = len(rows[subject.model.target]), np.random.default_rng(subject.seed)
-    donors = {name: column.to_numpy() for name, column in subject.all_rows.items()}
     draws = [rng.permutation(len(subject.all_rows))[:n] for _ in range(min(30, n_moved // n))]
+    donors = subject.all_rows.take(np.concatenate(draws))
     moves: _Moves = {
-        tuple(group): [{name: donors[name][draw] for name in group} for draw in draws]
-        for group in groups
+        tuple(group): {name: donors[name].to_numpy() for name in group} for group in groups
     }
-    return _moved_errors(subject, rows, moves, subject.model.box, as_increase=True)
+    return _moved_errors(subject, model, rows, moves, model.box, as_increase=True)
 
 
 def _beside(pole: Pole) -> str:
@@ -125,20 +135,23 @@ def _beside(pole: Pole) -> str:
 
 
 def _moved_errors(
-    subject: ModelAndRows, rows: Columns, moves: _Moves, reach: Box, as_increase: bool
+    subject: ModelAndRows,
+    model: FittedModel,
+    rows: Columns,
+    moves: _Moves,
+    reach: Box,
+    as_increase: bool,
 ) -> list[Importance]:
     """Return the mean RMSE over each group's moves, unless a moved row lands on a pole."""
-    model = subject.model
     measured, read = rows[model.target], set(model.predictor.columns)
-    live = {group: cases for group, cases in moves.items() if read.intersection(group)}
-    cases = [{**rows, **case} for group_cases in live.values() for case in group_cases]
-    unmoved, *moved = predict_cases(model, [rows, *cases])
-    outcomes = iter(moved)
+    live = {group: change for group, change in moves.items() if read.intersection(group)}
+    unmoved, *moved = predict_changed(model, rows, [rows, *live.values()])
+    outcomes = dict(zip(live, moved, strict=True))
     poles = [pole for pole in model.predictor.poles(reach) if pole.certain]
-    baseline = _rmse(measured, [unmoved]) if as_increase else 0.0
+    baseline = _rmse(measured, unmoved) if as_increase else 0.0
     results = []
     for group in moves:
-        predicted = [next(outcomes) for _ in live.get(group, [])] or [unmoved]
+        predicted = outcomes.get(group, unmoved)
         value, note = _rmse(measured, predicted) - baseline, ""
         value = 0.0 if abs(value) <= subject.rounding_noise else value
         pole = next((pole for pole in poles if set(pole.columns) & set(group)), None)
@@ -152,6 +165,8 @@ def _moved_errors(
     return results
 
 
-def _rmse(measured: np.ndarray, predicted: Sequence[np.ndarray]) -> float:
+def _rmse(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """Return the mean RMSE of the moves."""
     with np.errstate(all="ignore"):
-        return float(np.sqrt(np.mean((np.array(predicted) - measured) ** 2, axis=1)).mean())
+        errors = predicted.reshape(-1, len(measured)) - measured
+        return float(np.sqrt(np.mean(errors**2, axis=1)).mean())

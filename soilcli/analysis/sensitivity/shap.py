@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows, pole_note, with_errors
-from soilcli.analysis.shapley import shapley
+from soilcli.analysis.shapley import MIN_BACKGROUND, shapley
 from soilcli.analysis.uncertainty import jackknife_errors
 
 _MAX_FOLDS = 5
 _FOLD_ROWS = 32
+_FEWEST_FOLD_ROWS = 8
+_FOLD_SECONDS = 0.5  # A slow model of many inputs gets fewer rows, to take about so long.
 _FOLD_SHARE = 0.07  # Each fold's model gets this share of the stored model's time.
 
 
@@ -30,7 +32,10 @@ def mean_absolute_values(subject: ModelAndRows) -> list[Importance]:
 def _errors(subject: ModelAndRows) -> np.ndarray:
     """Leaving out a fold changes both the model and the rows that the mean is taken over."""
     sizes, repeats = subject.shapley.values.abs(), []
-    rows = subject.sampled(subject.train.loc[sizes.index, sizes.columns], _FOLD_ROWS)
+    predictor = subject.model.predictor
+    row_seconds = MIN_BACKGROUND * max(1, len(predictor.columns)) * predictor.seconds_per_row
+    n_rows = int(np.clip(_FOLD_SECONDS / row_seconds, _FEWEST_FOLD_ROWS, _FOLD_ROWS))
+    rows = subject.sampled(subject.train.loc[sizes.index, sizes.columns], n_rows)
     for fold in subject.folds[:_MAX_FOLDS]:
         seconds = _FOLD_SHARE * subject.seconds
         of_fold = shapley(fold.predictor, rows, seconds, subject.seed, interactions=False)

@@ -17,6 +17,8 @@ _OF_ALL = {
     "extreme_outliers": "Extreme",
 }
 _U95 = "U95 is half the width of the mean's 95 % confidence interval."
+_MAX_CORRELATED = 50
+_CUT = f"Only the {_MAX_CORRELATED} leading inputs are shown. The run's correlations.csv has all."
 _SHAPE = (
     "Skewness and excess kurtosis are bias-corrected. Mild and Extreme count the outliers, which "
     "lie 1.5 to 3, and over 3, interquartile ranges beyond a quartile."
@@ -65,10 +67,11 @@ def correlations(groups: list[list[TargetView]]) -> Iterator[ShownTable]:
         key, title = "correlations", "Pearson's r between the numeric columns"
         if len(groups) > 1:
             key, title = f"{key}/{targets[0]}", f"{title}, for {listed(targets)}"
-        rows = [list(row) for row in matrix.round(12).itertuples()]
-        yield ShownTable(
-            title, ["Column", *matrix.columns], rows, key=key, section="data", folded=True
-        )
+        hidden = matrix.columns.difference(group[0].leading_inputs(_MAX_CORRELATED))
+        matrix = matrix.drop(index=hidden, columns=hidden)
+        header, rows = ["Column", *matrix.columns], list(map(list, matrix.round(12).itertuples()))
+        notes = [_CUT] * bool(len(hidden))
+        yield ShownTable(title, header, rows, notes=notes, key=key, section="data", folded=True)
 
 
 def audit(run: Run) -> ShownTable:
