@@ -27,7 +27,6 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.trees
 	$(BIN)/python -m benchmarks.libraries
 
 # Needs uv.
