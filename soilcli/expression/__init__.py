@@ -1,1 +1,1 @@
-"""The one form that every fitted model takes, and what can be done with it."""
+"""The type that holds an equation or a sum of trees, and what can be done with it."""

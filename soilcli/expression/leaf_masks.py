@@ -1,8 +1,8 @@
 """Many rows through many small trees, without walking them.
 
-The method is known as QuickScorer. A tree's leaves are the bits of a
-mask, from left to right. Each split that sends a row right clears the leaves on its left, and the
-row ends in the first leaf that remains. One table per feature holds those masks for all trees.
+The method is known as QuickScorer. A tree's leaves are the bits of a mask, from left to right.
+Each split that sends a row right clears the leaves on its left, and the row ends in the first leaf
+that remains. One table per feature holds those masks for all trees.
 """
 
 from collections.abc import Sequence

@@ -1,9 +1,10 @@
 """Regression trees as plain arrays: the sum of them is one node of an expression."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,9 @@ class Trees:
 
     def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
         columns = np.broadcast_arrays(*features)
-        if columns[0].size < _MANY_ROWS or not self._masks:
+        # Building the masks takes about as long as one walk of a few hundred rows.
+        is_worth_it = next(self._calls) > 0 or columns[0].size >= _MANY_ROWS
+        if not (is_worth_it and self._masks):
             return sum_of_leaves(columns, **self.routes)
         total = np.zeros(len(columns[0]))
         for masks in self._masks:
@@ -51,6 +54,10 @@ class Trees:
     def seconds_per_row(self) -> float:
         depth = np.log2(len(self.feature) / len(self.roots))
         return len(self.roots) * (6e-9 if self._masks else 1e-8 * float(depth))
+
+    @cached_property
+    def _calls(self) -> Iterator[int]:
+        return count()
 
     @cached_property
     def _masks(self) -> list[LeafMasks]:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -45,7 +46,9 @@ def test_batches_of_any_size_match_a_walk_row_by_row(trees, n_rows):
     X = np.random.default_rng(1).integers(11, size=(n_rows, 3)) / 10  # Many are on a threshold.
     X[X == 1] = np.nan
     step = -1 - n_rows * len(trees.roots) // 2000
-    assert_array_equal(trees.predict(list(X.T))[::step], [walk(trees, row) for row in X[::step]])
+    fresh, expected = replace(trees), [walk(trees, row) for row in X[::step]]
+    for _ in range(2):  # Few rows are walked the first time, and then go through the masks.
+        assert_array_equal(fresh.predict(list(X.T))[::step], expected)
 
 
 def test_the_range_holds_every_prediction(trees):
