@@ -1,6 +1,5 @@
 """Choosing among a model's trials. No row has a say in a choice that it then tests."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,24 +16,29 @@ class ChosenFit:
     trials: list[TrialResult]
 
 
-def choose_trial(fits: Iterable[TrialFit]) -> ChosenFit | None:
-    """Keep the fit of least error. Few are held at a time, since a sweep may have thousands."""
-    best: dict[int | None, tuple[float, TrialFit]] = {}  # By the fold that is left out.
-    trials = []
-    for fit in fits:
+class TrialChoice:
+    """Keeps the fits of least error. It holds no others, since a sweep may have thousands."""
+
+    def __init__(self) -> None:
+        self._best: dict[int | None, tuple[float, TrialFit]] = {}  # By the fold that is left out.
+        self._trials: list[TrialResult] = []
+
+    def add(self, fit: TrialFit) -> None:
         blind_to = fit.plan.model.trials[fit.trial - 1].blind_to
         tested_folds = range(len(fit.plan.partition.folds)) if blind_to is None else [blind_to]
         for fold in (None, *tested_folds):
             error = fit.mse(without=fold)
-            if fold not in best or error < best[fold][0]:
-                best[fold] = error, fit
-        trials.append(_trial_result(fit))
-    if not trials:
-        return None
-    fit = best[None][1]
-    if folds := fit.plan.partition.folds:
-        fit = _with_folds_of(fit, [best.get(fold, best[None])[1] for fold in range(len(folds))])
-    return ChosenFit(fit, [replace(t, chosen=t.number == fit.trial) for t in trials])
+            if fold not in self._best or error < self._best[fold][0]:
+                self._best[fold] = error, fit
+        self._trials.append(_trial_result(fit))
+
+    def chosen(self) -> ChosenFit | None:
+        if not (best := self._best):
+            return None
+        fit = best[None][1]
+        if folds := fit.plan.partition.folds:
+            fit = _with_folds_of(fit, [best.get(k, best[None])[1] for k in range(len(folds))])
+        return ChosenFit(fit, [replace(t, chosen=t.number == fit.trial) for t in self._trials])
 
 
 def _with_folds_of(fit: TrialFit, winners: list[TrialFit]) -> TrialFit:

@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from soilcli.data.split import all_rows
-from soilcli.runner.choose import ChosenFit, choose_trial
+from soilcli.runner.choose import ChosenFit, TrialChoice
 from soilcli.runner.experiment import TargetSetup
 from soilcli.runner.plan import FitTask, ModelPlan, plan_models
 from soilcli.runner.store import TaskStore
@@ -74,11 +74,19 @@ def _partition(plans: list[ModelPlan], store: TaskStore) -> Rounds[dict[str, Cho
 def _model(
     plan: ModelPlan, fit_of: Callable[[ModelPlan, int], TrialFit | None]
 ) -> Rounds[ChosenFit | None]:
+    choice = TrialChoice()
+
+    def finish(plan: ModelPlan, trial: int) -> TrialFit | None:
+        if fit := fit_of(plan, trial):
+            choice.add(fit)
+        return fit
+
+    yield list(plan.all_tasks())
+    for trial in plan.trial_numbers:
+        finish(plan, trial)
     if plan.model.tuning:
-        plan = yield from tune(plan, fit_of)
-    else:
-        yield list(plan.all_tasks())
-    return choose_trial(filter(None, (fit_of(plan, trial) for trial in plan.trial_numbers)))
+        yield from tune(plan, finish)
+    return choice.chosen()
 
 
 def _refit(

@@ -20,12 +20,12 @@ _RANDOM_TRIALS = 10
 
 
 def tune(
-    plan: ModelPlan, fit_of: Callable[[ModelPlan, int], TrialFit | None]
-) -> Generator[list[FitTask], None, ModelPlan]:
-    """Yield each round's tasks, and return the plan with all of its trials.
+    plan: ModelPlan, finish: Callable[[ModelPlan, int], TrialFit | None]
+) -> Generator[list[FitTask], None, None]:
+    """Yield the rounds after the first trial, which is the model as the config gives it.
 
-    The first trial is the model as the config gives it. Where the folds are also the test, each
-    fold has a search of its own that never sees that fold's errors, and they take turns.
+    `finish` is called once for each trial, when its tasks are done. Where the folds are also the
+    test, each fold has a search of its own that never sees that fold's errors, and they take turns.
     """
     tuning, start = plan.model.tuning, plan.model.trials[0]
     assert tuning and tuning.space
@@ -35,7 +35,6 @@ def tune(
     searches = [
         _ParzenSearch(tuning.space, plan.partition.seed + i) for i in range(len(blind_folds))
     ]
-    yield list(plan.tasks(1))
     asked = 1
     while asked < tuning.trials:
         proposals = []
@@ -51,10 +50,9 @@ def tune(
         plan = replace(plan, model=replace(plan.model, trials=[*plan.model.trials, *proposals]))
         yield [task for n in range(first, first + len(proposals)) for task in plan.tasks(n)]
         for number, trial in enumerate(proposals, first):
-            fit = fit_of(plan, number)
+            fit = finish(plan, number)
             for search, fold in zip(searches, blind_folds, strict=True):
                 search.tell(trial, fit.mse(without=fold) if fit else np.inf)
-    return plan
 
 
 class _ParzenSearch:
