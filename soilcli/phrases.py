@@ -26,3 +26,8 @@ def numbered_rows(rows: Iterable[int]) -> str:
             runs.append([row])
     noun = "row" if [len(run) for run in runs] == [1] else "rows"
     return f"{noun} {', '.join('-'.join(map(str, run)) for run in runs)}"
+
+
+def group_noun(column: str) -> str:
+    """Return what stands after `a new` or `each`: `site`, or `group (Name of Soil)`."""
+    return column if column.isalpha() else f"group ({column})"

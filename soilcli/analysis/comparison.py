@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from soilcli.analysis.metrics import score
+from soilcli.analysis.uncertainty import t_multiple
 
-CONFIDENCE = 0.95
 _ROUND_OFF = 1e-9  # Errors that agree to this share are those of one model.
 MIN_SOURCES = 5
 """The fewest groups of test rows that get a verdict, counted as groups of equal size."""
@@ -89,9 +89,10 @@ def beats_the_mean(
 
     A few test rows can be matched by luck. So a model that fails in cross-validation must win
     on the test rows by a significant margin. `out_of_fold` is NaN without cross-validation.
+    A model that is undefined on a test row has no R², and does not win.
     """
     y, tested = measured[~is_train], predicted[~is_train]
-    if _loses_to_the_mean(y, tested):
+    if not np.isfinite(tested).all() or _loses_to_the_mean(y, tested):
         return False
     if _loses_to_the_mean(measured[is_train], out_of_fold[is_train]):
         return paired_rows(y, tested, np.full(len(y), y.mean())).verdict == "better"
@@ -107,10 +108,10 @@ def _differences(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _t_test(mean: float, standard_error: float, n: int) -> Comparison:
-    from scipy.special import stdtr, stdtrit  # Slow to import, and most commands need none.
+    from scipy.special import stdtr  # Slow to import, and most commands need none.
 
     if n < 2 or not math.isfinite(standard_error):
         return Comparison(float(mean), math.nan, math.nan, math.nan, n)
-    margin = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * standard_error
+    margin = t_multiple(n - 1) * standard_error
     p_value = 2 * stdtr(n - 1, -abs(mean) / standard_error) if mean else 1.0
     return Comparison(float(mean), float(mean - margin), float(mean + margin), float(p_value), n)

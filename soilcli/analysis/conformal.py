@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from soilcli.analysis.uncertainty import t_multiple
 from soilcli.models.interval import Factor, Interval, Sign, Signs
 
 MIN_ROWS = 6
@@ -144,8 +145,6 @@ def _margins(
     Student's t supplies what a quantile cannot: a level that so few rows do not reach, and the
     doubt that is left when many rows come from few units.
     """
-    from scipy.special import stdtrit
-
     n, wanted = len(scores), np.array(interval.levels)
     order = np.argsort(np.abs(scores))
     sizes = np.abs(scores[order])
@@ -157,7 +156,7 @@ def _margins(
     stated = interval.levels.index(interval.level)
     margins *= sizes[np.searchsorted(shares, reached[stated] - 1e-12)] / (margins[stated] or 1.0)
     freedom = _degrees_of_freedom(scores, units)
-    return margins * stdtrit(freedom, (1 + wanted) / 2) / stdtrit(n - 1, (1 + reached) / 2)
+    return margins * t_multiple(freedom, wanted) / t_multiple(n - 1, reached)
 
 
 def _degrees_of_freedom(scores: np.ndarray, units: np.ndarray) -> float:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from soilcli.expression.poles import Pole
-from soilcli.models.fitted import FittedModel, Input
+from soilcli.models.fitted import FittedModel
+from soilcli.models.inputs import Input
 from soilcli.models.predictor import Columns
 from soilcli.tabular.gaps import is_text
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from soilcli.analysis.metrics import score
+from soilcli.analysis.metrics import interval_scores, score
 from soilcli.errors import TableError
 from soilcli.models.fitted import FittedModel
 from soilcli.models.new_rows import NewRows
@@ -26,7 +26,8 @@ class Evaluation:
         for model, rows in cases:
             predictions.append(found := _predictions(model, rows))
             # A row that lacks a needed input is no failure of the model.
-            found = found[~found["why_outside"].isin(f"{c.name} is missing" for c in model.inputs)]
+            lacking = model.lacks_input(model.read(rows.columns))
+            found = found[~lacking[found.index]]
             for name, part in (("all", found), ("in_range", found[found["in_range"]])):
                 metrics.append(_metrics(model, name, part))
         return cls(pd.DataFrame(metrics), pd.concat(predictions, ignore_index=True))
@@ -59,7 +60,6 @@ def _predictions(model: FittedModel, rows: NewRows) -> pd.DataFrame:
 
 def _metrics(model: FittedModel, name: str, rows: pd.DataFrame) -> dict[str, Any]:
     scores = score(rows["measured"], rows["predicted"])
-    bounded = rows["lower"].notna().any()
     return {
         "target": model.target,
         "model": model.name,
@@ -67,9 +67,6 @@ def _metrics(model: FittedModel, name: str, rows: pd.DataFrame) -> dict[str, Any
         "n": len(rows),
         **scores.values,
         "level": model.interval.level if model.interval else np.nan,
-        "coverage": rows["measured"].between(rows["lower"], rows["upper"]).mean()
-        if bounded
-        else np.nan,
-        "width": (rows["upper"] - rows["lower"]).mean(),
+        **interval_scores(rows),
         "note": scores.reasons.get("rmse", ""),
     }

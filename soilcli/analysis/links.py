@@ -47,9 +47,9 @@ class Move:
             for name, curve in self.curves.items():
                 before, after, tested = curve.at(mixes), curve.at(moved), self.tested[name]
                 # A mix stays as far from the curve as it was: by a factor, if it cannot be zero.
-                own = mixes[name]
-                own = own * after / before if tested.min() > 0 else own + after - before
-                moved[name] = own.clip(tested.min(), tested.max())
+                old = mixes[name]
+                new = old * after / before if tested.min() > 0 else old + after - before
+                moved[name] = new.clip(tested.min(), tested.max())
             for derived in reversed(self.derived):
                 moved[derived.name] = derived.after(mixes, moved)
         return moved

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import Enum
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 
@@ -144,6 +145,13 @@ def score(measured: ArrayLike, predicted: ArrayLike) -> Scores:
             else:
                 reasons[name] = "the errors are too large to be computed"
     return Scores(values, reasons)
+
+
+def interval_scores(rows: pd.DataFrame) -> dict[str, float]:
+    """Return `coverage` and `width`, from the columns `measured`, `lower` and `upper`."""
+    inside = rows["measured"].between(rows["lower"], rows["upper"])
+    coverage = inside.mean() if rows["lower"].notna().any() else math.nan
+    return {"coverage": coverage, "width": (rows["upper"] - rows["lower"]).mean()}
 
 
 def obf(rho_train: float, rho_test: float, n_train: int, n_test: int) -> float:

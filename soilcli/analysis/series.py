@@ -71,7 +71,7 @@ class MixSeries:
         mixes = model.domain.mixes.take(np.full(len(grid[name]), base))
         move, row = self.links.move(list(axes)), int(mixes.rows[0])
         moved = move.of(mixes.columns, grid)
-        if model.group and self.groups is not None and model.group not in moved:
+        if model.group and self.groups is not None:
             moved[model.group] = np.full(len(mixes), self.groups[row])
         values = dict(zip(("value", "other_value"), grid.values(), strict=False))
         points = pd.DataFrame(values | model.predict(moved))
@@ -83,5 +83,5 @@ def _ages(tested: pd.Series, series: np.ndarray) -> np.ndarray:
     shares = tested.value_counts(normalize=True)
     if shares.iloc[:_MAX_AGES].sum() < 0.5:
         return np.unique(tested.quantile([0.1, 0.5, 0.9], "nearest"))
-    own = tested.iloc[series].value_counts()
-    return np.sort(own.index.append(shares.index[shares >= _USUAL_AGE]).unique()[:_MAX_AGES])
+    in_series = tested.iloc[series].value_counts().index
+    return np.sort(in_series.append(shares.index[shares >= _USUAL_AGE]).unique()[:_MAX_AGES])

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from soilcli.analysis.uncertainty import t_multiple
+
 COLLINEAR_R = 0.9
 _PARTIAL_R = 0.99  # Reached by the members of an almost exact relation, such as PI = LL - PL.
 
 
 def describe(frame: pd.DataFrame) -> pd.DataFrame:
     """Return a row of statistics per numeric column. Skewness and kurtosis are bias-corrected."""
-    from scipy.special import stdtrit  # Slow to import, and most commands need none.
-
     numeric = frame.select_dtypes("number").astype(float)
     n, mean, sd = numeric.count(), numeric.mean(), numeric.std()
     varies = numeric.max() > numeric.min()
@@ -32,7 +32,7 @@ def describe(frame: pd.DataFrame) -> pd.DataFrame:
         "mean": mean,
         "median": numeric.median(),
         "sd": sd,
-        "u95": stdtrit(n - 1, 0.975) * sd / np.sqrt(n),
+        "u95": t_multiple(n - 1, 0.95) * sd / np.sqrt(n),
         "skewness": standard.skew(),
         "kurtosis": standard.kurt(),
         "q1": q1,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from soilcli.phrases import counted, listed
+from soilcli.phrases import counted, group_noun, listed
 
 Grade = Literal["fit to design with", "rough guide only", "not usable"]
 
@@ -70,80 +70,78 @@ def explained(measured: np.ndarray, predicted: np.ndarray) -> float:
     return r2 if np.isfinite(predicted).all() else -math.inf
 
 
-def judge(evidence: VerdictFacts) -> TargetVerdict:
-    unseen = f"a new {evidence.group}" if evidence.group else "a new mix"
-    if evidence.tested_on_replicates:
+def judge(facts: VerdictFacts) -> TargetVerdict:
+    unseen = f"a new {group_noun(facts.group)}" if facts.group else "a new mix"
+    if facts.tested_on_replicates:
         unseen = "a replicate of a tested mix"
-    if not evidence.beats_the_mean:
+    if not facts.beats_the_mean:
         reason = f"no model predicts {unseen} clearly better than the mean of the measurements."
-        return TargetVerdict("not usable", reason, _way_to_less_error(evidence))
-    share = (
-        f"{math.floor(100 * min(max(evidence.r2, 0), 0.999))} %" if evidence.r2 > 0 else "little"
-    )
+        return TargetVerdict("not usable", reason, _way_to_less_error(facts))
+    share = f"{math.floor(100 * min(facts.r2, 0.999))} %" if facts.r2 > 0 else "little"
     accuracy = f"on {unseen} the model explains {share} of the variation"
-    if not math.isnan(evidence.relative_error):
-        percent = max(1, math.ceil(100 * evidence.relative_error))
+    if math.isfinite(facts.relative_error):
+        percent = max(1, math.ceil(100 * facts.relative_error))
         accuracy += f", and its RMSE is within {percent} % of the typical value"
-    if evidence.suspect_rows:
-        accuracy += f" (not counting {_rows(evidence)})"
-    if obstacle := _obstacle(evidence):
+    if facts.suspect_rows:
+        accuracy += f" (not counting {_rows(facts)})"
+    if obstacle := _obstacle(facts):
         return TargetVerdict("rough guide only", f"{accuracy}, but {obstacle[0]}.", obstacle[1])
-    if not evidence.r2 >= DESIGN_R2 or evidence.relative_error > DESIGN_RELATIVE_ERROR:
-        return TargetVerdict("rough guide only", f"{accuracy}.", _way_to_less_error(evidence))
+    if not facts.r2 >= DESIGN_R2 or facts.relative_error > DESIGN_RELATIVE_ERROR:
+        return TargetVerdict("rough guide only", f"{accuracy}.", _way_to_less_error(facts))
     advice = (
         "Design on the bounds of its interval, stay among the tested mixes, and confirm by test."
     )
-    if evidence.suspect_rows:
-        advice = _way_to_less_error(evidence)
+    if facts.suspect_rows:
+        advice = _way_to_less_error(facts)
     return TargetVerdict("fit to design with", f"{accuracy}.", advice)
 
 
-def _obstacle(evidence: VerdictFacts) -> tuple[str, str] | None:
+def _obstacle(facts: VerdictFacts) -> tuple[str, str] | None:
     """Return what keeps even an accurate model from design, and the way past it."""
-    if evidence.stand_in:
+    if facts.stand_in:
         return "the data are generated, not measured", "Do not design with it: use measured data."
-    if evidence.computed_target:
+    if facts.computed_target:
         cause = "the target can be calculated from its inputs, so little is being predicted"
         return cause, "Leave out the input that the audit names, and run again."
-    if evidence.has_poles:
+    if facts.has_poles:
         cause = "it may be infinite or undefined inside the tested range"
         return cause, "Add a model without poles, such as gpr, and run again."
-    if evidence.tested_on_replicates:
+    if facts.tested_on_replicates:
         cause = "its error on a new mix can be much larger"
         return cause, "Remove `split` from the config, so that whole mixes are withheld."
-    if evidence.group and evidence.tested_groups < DESIGN_GROUPS:
-        cause = f"it was tested on only {counted(evidence.tested_groups, 'group')}"
-        return cause, _more_groups(evidence)
-    if evidence.tested_mixes < DESIGN_MIXES:
-        cause = f"it was tested on only {evidence.tested_mixes} different mixes"
-        if evidence.tested_mixes < evidence.n_mixes:
+    if facts.group and facts.tested_groups < DESIGN_GROUPS:
+        cause = f"it was tested on only {counted(facts.tested_groups, 'group')}"
+        return cause, _more_groups(facts)
+    if facts.tested_mixes < DESIGN_MIXES:
+        cause = f"it was tested on only {facts.tested_mixes} different mixes"
+        if facts.tested_mixes < facts.n_mixes:
             return cause, "Remove the config's way of splitting, so that every row is tested."
         return cause, "Test more mixes."
-    if not evidence.has_interval:
+    if not facts.has_interval:
         return "it has no prediction interval", "Run again without `validation: none`."
     return None
 
 
-def _way_to_less_error(evidence: VerdictFacts) -> str:
-    if evidence.suspect_rows:
+def _way_to_less_error(facts: VerdictFacts) -> str:
+    if facts.suspect_rows:
         return (
-            f"Check {_rows(evidence)} against the laboratory's records: "
+            f"Check {_rows(facts)} against the laboratory's records: "
             "every model has a very large error there."
         )
-    if evidence.group and evidence.known_group_r2 > max(evidence.r2, 0) + 0.1:
-        return _more_groups(evidence)
-    if evidence.n_mixes < _MIXES_PER_INPUT * evidence.n_inputs:
-        inputs = counted(evidence.n_inputs, "input")
-        return f"Test more mixes: {evidence.n_mixes} are few for {inputs}."
+    if facts.group and facts.known_group_r2 > max(facts.r2, 0) + 0.1:
+        return _more_groups(facts)
+    if facts.n_mixes < _MIXES_PER_INPUT * facts.n_inputs:
+        inputs = counted(facts.n_inputs, "input")
+        return f"Test more mixes: {facts.n_mixes} are few for {inputs}."
     return "Look for a missing input: something that differs between specimens is not in the table."
 
 
-def _more_groups(evidence: VerdictFacts) -> str:
+def _more_groups(facts: VerdictFacts) -> str:
     return (
-        f"Add rows from more soils or sources ({evidence.group}), or give a few tests of your "
+        f"Add rows from more soils or sources ({facts.group}), or give a few tests of your "
         "own soil with --known."
     )
 
 
-def _rows(evidence: VerdictFacts) -> str:
-    return f"row{'s' * (len(evidence.suspect_rows) > 1)} {listed(evidence.suspect_rows, 5)}"
+def _rows(facts: VerdictFacts) -> str:
+    return f"row{'s' * (len(facts.suspect_rows) > 1)} {listed(facts.suspect_rows, 5)}"

@@ -9,6 +9,7 @@ import pandas as pd
 from soilcli.data.dataset import Dataset
 from soilcli.errors import InputError
 from soilcli.models.folds import make_folds, mix_numbers
+from soilcli.phrases import group_noun
 from soilcli.spec.schema import Split
 
 MIN_TRAINING_ROWS = 4
@@ -90,7 +91,7 @@ def describe(name: str, split: Split) -> str:
     return {
         "random": "random rows",
         "grouped": "a new mix (grouped by equal inputs)",
-        "new_group": f"a new {split.group} (grouped by that column)",
+        "new_group": f"a new {group_noun(str(split.group))} (grouped by that column)",
         "column": f"the rows that the column {split.column} marks",
     }[name]
 

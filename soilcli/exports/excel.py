@@ -13,7 +13,8 @@ from soilcli.exports.excel_interval import write_interval
 from soilcli.exports.excel_range import number, write_range_test
 from soilcli.expression.excel import ExcelNotation
 from soilcli.expression.program import Program
-from soilcli.models.fitted import FittedModel, Input
+from soilcli.models.fitted import FittedModel
+from soilcli.models.inputs import Input
 
 _FIRST_INPUT_ROW = 10
 _YELLOW = PatternFill("solid", fgColor="FFF2CC")
@@ -35,13 +36,11 @@ def write_workbook(model: FittedModel, program: Program, path: Path) -> None:
             sheet[f"H{row}"] = "Not used for the prediction"
         for text, cell in _list_levels(book, column, row).items():
             levels[program.names[column.name], text] = cell
-    terms = [*program.steps, ("result", program.result)]
-    notation = ExcelNotation(cells, levels, terms)
-    for name, term in terms:
-        cells[name] = notation.add_step(name, notation.line(term))
+    notation = ExcelNotation(cells, levels)
+    result = notation.add_program(program)
     for step in notation.steps:
         steps.append(step)
-    _write_results(sheet, model, f"Steps!{cells['result']}", rows)
+    _write_results(sheet, model, f"Steps!{result}", rows)
     write_range_test(book, model, rows)
     write_interval(book, model, rows)
     if notation.exact_sums:

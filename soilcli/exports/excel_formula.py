@@ -35,13 +35,9 @@ def to_formula(equation: Expression, inputs: Sequence[Input]) -> str | None:
         for column in inputs
         for text in column.levels or []
     }
-    terms = [*program.steps, ("result", program.result)]
-    notation = _OneCell(cells, levels, terms)
     try:
-        for name, term in terms:
-            cells[name] = notation.add_step(name, notation.line(term))
+        formula = _OneCell(cells, levels).add_program(program)[1:-1]
     except OverflowError:
         return None
-    formula = cells["result"][1:-1]
     depth = max(accumulate((sign == "(") - (sign == ")") for sign in formula))
     return f"={formula}" if depth <= _MAX_LEVELS else None

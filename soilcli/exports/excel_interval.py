@@ -7,6 +7,7 @@ from soilcli.exports.excel_range import DISTANCE, number, way_to_level
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
 from soilcli.models.interval import Interval, normal_multiple
+from soilcli.phrases import group_noun
 
 _SIGNS = {
     "size": ("ABS(Model!B4)", "the size of the prediction"),
@@ -39,10 +40,14 @@ def write_interval(book: Workbook, model: FittedModel, rows: dict[int, Input]) -
     put_row(steps, 1, ["How the interval follows from the mix"], bold=True)
     margin = calibrated(interval, "")
     if interval.known:
-        known = calibrated(interval.known, f" for a {model.group} of the table")
-        put_row(sheet, 5, [None] * 3 + [f"For a new {model.group}: see the sheet Interval."])
-        put_row(steps, row := steps.max_row + 1, [f"Is the {model.group} one of the table?", False])
-        margin = step("Margin that applies", f"IF(B{row},{known},MAX({margin},{known}))")
+        group = group_noun(str(model.group))
+        known = calibrated(interval.known, f" for a {group} of the table")
+        put_row(sheet, 5, [None] * 3 + [f"For a new {group}: see the sheet Interval."])
+        applies = f"MAX({margin},{known})"
+        if not model.predictor.uses_groups:  # Else the sheet has only the equation of a new group.
+            put_row(steps, row := steps.max_row + 1, [f"Is the {group} one of the table?", False])
+            applies = f"IF(B{row},{known},{applies})"
+        margin = step("Margin that applies", applies)
     cells = {column.name: f"Model!B{row}" for row, column in rows.items()}
     unseen = []
     for effect in (effect for effect in interval.effects if effect.slopes):

@@ -11,6 +11,7 @@ from soilcli.expression.notation import POWER, Written
 from soilcli.expression.single_tree import SingleTree, Test
 from soilcli.expression.typeset import Piece, Typeset
 from soilcli.models.fitted import FittedModel
+from soilcli.models.not_negative import floor_notes
 from soilcli.tabular.names import holds_unit
 
 _LINE_WIDTH = 64  # Characters.
@@ -113,7 +114,7 @@ def _equations(model: FittedModel) -> list[str]:
         lines += [r"\begin{align*}", f"  {left} &= {rows}", r"\end{align*}"]
     if legend := [f"{escape(entry.symbol)} is {escape(entry.meaning)}" for entry in paper.legend]:
         lines.append(f"where {'; '.join(legend)}.")
-    return lines
+    return lines + floor_notes(model.predictor)
 
 
 def _rows(pieces: list[Piece], room: int) -> list[str]:

@@ -3,7 +3,8 @@
 import inspect
 
 from soilcli.exports.description import description
-from soilcli.models.fitted import FittedModel, Input
+from soilcli.models.fitted import FittedModel
+from soilcli.models.inputs import Input
 from soilcli.models.predictor import GROUP
 from soilcli.tabular.gaps import as_level
 
@@ -51,7 +52,9 @@ def to_python(model: FittedModel) -> str | None:
     if not all(column.levels for column in used):
         blocks.append(_NUMBERS)
     if any(column.levels for column in used):
-        blocks += [_TEXTS, inspect.getsource(as_level)]
+        blocks.append(_TEXTS)
+    if _TEXTS in blocks or model.predictor.uses_groups:
+        blocks.append(inspect.getsource(as_level))
     blocks = list(dict.fromkeys(block.strip() for block in blocks))
     imports = [block for block in blocks if block.startswith(("import ", "from "))]
     head = ['"""A fitted model. It needs only numpy."""', ""]
@@ -66,7 +69,9 @@ def _group_reading(model: FittedModel) -> list[str]:
         return []
     return [
         f"    if {model.group!r} in columns:  # Without it, each row is taken as a new one.",
-        f"        rows[{GROUP!r}] = np.atleast_1d(np.asarray(columns[{model.group!r}], dtype=str))",
+        f"        groups = {model.groups!r}",
+        f"        labels = np.atleast_1d(np.asarray(columns[{model.group!r}], dtype=object))",
+        f"        rows[{GROUP!r}] = np.array([as_level(label, groups) for label in labels])",
     ]
 
 

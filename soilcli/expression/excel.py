@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from soilcli.expression.graph import Expression, variable
 from soilcli.expression.notation import ATOM, Written, number_text, with_subtractions
-from soilcli.expression.program import Code
+from soilcli.expression.program import Code, Program
 
 
 class ExcelNotation(Code):
@@ -16,14 +16,18 @@ class ExcelNotation(Code):
     language, infinity, nan = "excel", "NA()", "NA()"
     signs: ClassVar = {op: sign.strip() for op, sign in Code.signs.items()}
 
-    def __init__(
-        self,
-        cells: dict[str, str],
-        levels: dict[tuple[str, str], str],
-        terms: Sequence[tuple[str, Expression]] = (),
-    ) -> None:
-        self.cells, self.levels, self.exact_sums = cells, levels, _compared_sums(terms)
+    def __init__(self, cells: dict[str, str], levels: dict[tuple[str, str], str]) -> None:
+        self.cells, self.levels = cells, levels
+        self.exact_sums: set[Expression] = set()
         self.steps: list[tuple[str, str]] = []
+
+    def add_program(self, program: Program) -> str:
+        """Add each step of a program, and return what `add_step` gives for its result."""
+        terms = [*program.steps, ("result", program.result)]
+        self.exact_sums = _compared_sums(terms)
+        for name, term in terms:
+            self.cells[name] = self.add_step(name, self.line(term))
+        return self.cells["result"]
 
     def add_step(self, name: str, formula: str) -> str:
         """Add a row for the sheet Steps, and return the cell of its formula."""

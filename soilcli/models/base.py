@@ -32,9 +32,14 @@ class Regressor(RegressorMixin, BaseEstimator):
     `equation_` and its number of nodes in `size_`.
     """
 
-    _settings: ClassVar[type[Settings]]
     _scale_free: ClassVar[bool] = False
     """Whether the fit is the same at any scale, so that scaling would only clutter the result."""
+
+    @property
+    def _settings(self) -> type[Settings]:
+        """The class of settings that the model inherits from."""
+        parents = (parent for parent in type(self).__mro__ if not issubclass(parent, Regressor))
+        return next(parent for parent in parents if issubclass(parent, Settings))
 
     @property
     def _takes_gaps(self) -> bool:
@@ -80,7 +85,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         if runs > 1:
             best = best_run(solutions, [_sort_key(run, data, runs) for run in solutions])
 
-        self.predictor_: Predictor = data.scale.of_model(best.model)
+        self.predictor_: Predictor = best.predictor(data)
         self.front_ = [data.scale.of_expression(point) for point in best.front]
         self.front_notes_ = best.front_notes
         self.history_ = [error * data.scale.span for error in best.history]
@@ -141,6 +146,6 @@ def _labels(groups: Any, rows: np.ndarray) -> np.ndarray:
 
 
 def _sort_key(run: Solution, data: TrainingData, runs: int) -> RunSortKey:
-    predictor = data.scale.of_model(run.model)
+    predictor = run.predictor(data)
     predicted = predictor.predict(data.columns)
     return run_sort_key(predictor, data.columns, data.measured, predicted, runs)

@@ -37,6 +37,13 @@ class FittedModel:
             i.name: (i.low, i.high) for i in self.inputs if i.low is not None and i.high is not None
         }
 
+    @property
+    def groups(self) -> list[str]:
+        """The groups of the training rows, as far as the model knows them by name."""
+        with_constants = (c.level for c in self.predictor.constants if self.predictor.uses_groups)
+        calibrated = self.interval.groups if self.interval else []
+        return list(dict.fromkeys([*calibrated, *filter(None, with_constants)]))
+
     def predict(self, columns: Columns, place: Place = by_row_number) -> dict[str, np.ndarray]:
         """Return `predicted`, `lower`, `upper` and `in_range` for each row.
 
@@ -47,8 +54,8 @@ class FittedModel:
 
     def predicted(self, columns: Columns) -> np.ndarray:
         """Return the predictions alone, which is quicker."""
-        given = self.read(columns)
-        return self._blanked(self.predictor.predict(self.for_predictor(given)), given)
+        rows = self.for_predictor(given := self.read(columns))
+        return np.where(self.lacks_input(given), np.nan, self.predictor.predict(rows))
 
     def judge(self, columns: Columns) -> RangeCheck:
         """Return whether each row is in range, why not, and its nearest tested mix."""
@@ -61,7 +68,7 @@ class FittedModel:
         predicted, spread = predict_in_threads(
             self.predictor, rows, with_spread=bool(interval and interval.uses_spread)
         )
-        predicted = self._blanked(predicted, given)
+        predicted = np.where(self.lacks_input(given), np.nan, predicted)
         if interval is None:
             return Forecast(predicted, check, None, np.full(len(predicted), np.nan))
         signs = signs_of(predicted, check.distance, spread, given, interval.log)
@@ -86,11 +93,13 @@ class FittedModel:
     ) -> np.ndarray:
         return interval.margins(signs, given, self.domain.mixes)
 
-    def _blanked(self, predicted: np.ndarray, given: Columns) -> np.ndarray:
+    def lacks_input(self, given: Columns) -> np.ndarray:
+        """Return whether each row, as `read` gives it, has a gap that nothing may fill."""
+        lacking = np.zeros(len(given[self.inputs[0].name]), dtype=bool)
         for column in self.inputs:
             if column.fill is None:
-                predicted[is_missing(given[column.name])] = np.nan
-        return predicted
+                lacking |= is_missing(given[column.name])
+        return lacking
 
     def at_point(self, point: int) -> "FittedModel":
         """Return the model that is this point of the front, counted from 1."""

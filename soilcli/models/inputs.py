@@ -17,6 +17,12 @@ def by_row_number(row: int, column: str) -> str:
     return f"row {row + 1}"
 
 
+def as_levels(labels: np.ndarray, levels: list[str]) -> np.ndarray:
+    """Return the level that each label stands for, or its own text if there is none."""
+    texts, codes = np.unique(as_text(np.asarray(labels)), return_inverse=True)
+    return np.array([as_level(text, levels) for text in texts], dtype=str)[codes]
+
+
 @dataclass(frozen=True)
 class Input:
     """An input column, as the training rows had it."""
@@ -46,8 +52,7 @@ class Input:
         if self.levels is None:
             values = np.asarray(columns[self.name], dtype=np.float64)
         else:
-            texts, codes = np.unique(as_text(np.asarray(columns[self.name])), return_inverse=True)
-            values = np.array([as_level(text, self.levels) for text in texts], dtype=str)[codes]
+            values = as_levels(columns[self.name], self.levels)
             unknown = np.flatnonzero(~np.isin(values, ["", *self.levels]))
             if unknown.size and not may_be_new:
                 row, text = int(unknown[0]), str(values[unknown[0]])

@@ -110,9 +110,7 @@ class AdjustedModel(FittedModel):
         given, soils = super().read(columns, place), np.unique(self.error.tests.columns[GROUP])
         labels = given.get(GROUP, np.full(len(given[self.inputs[0].name]), ""))
         if soils.tolist() == [_UNNAMED]:
-            labels = np.where(
-                np.isin(labels, self.interval.groups if self.interval else []), labels, ""
-            )
+            labels = np.where(np.isin(labels, self.groups), labels, "")
         return given | {
             GROUP: np.where(labels == "", soils[0] if len(soils) == 1 else _UNNAMED, labels)
         }

@@ -9,7 +9,7 @@ import pandas as pd
 
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.models.fitted import FittedModel
-from soilcli.models.inputs import Place, by_row_number
+from soilcli.models.inputs import Place, as_levels, by_row_number
 from soilcli.tabular.codes import declared
 from soilcli.tabular.gaps import as_text
 from soilcli.tabular.names import find_name, fold, matches
@@ -37,8 +37,7 @@ class NameMap:
         for model in models:
             levels[model.target] = []
             if model.group:
-                groups = model.interval.groups if model.interval else []
-                levels[model.group] = levels.get(model.group) or groups
+                levels[model.group] = levels.get(model.group) or model.groups
         found = cls()
         for pair in pairs:
             found._add(pair, levels)
@@ -108,10 +107,10 @@ class NewRows:
             return table.labels(names.theirs(name), [*known, *names.levels.get(name, ())])
 
         columns = _inputs(model, names, lambda name: table.numbers(names.theirs(name)), labels)
-        if model.group and model.group not in columns:
+        if model.group:
             theirs = names.theirs(model.group)
             if table.has(theirs) or model.group in names.columns:
-                groups = labels(model.group, model.interval.groups if model.interval else [])
+                groups = labels(model.group, model.groups)
                 columns[model.group] = names.with_our_levels(model.group, groups)
             elif all(map(table.has, theirs.split(" + "))):
                 columns[model.group] = as_text(table.group_labels(theirs))
@@ -147,7 +146,7 @@ class NewRows:
 
         columns = _inputs(model, names, numbers, column)
         if (group := model.group) and (group in names.columns or matches(group, headers)):
-            columns.setdefault(group, names.with_our_levels(group, column(group)))
+            columns[group] = as_levels(names.with_our_levels(group, column(group)), model.groups)
         return cls(columns, numbers(model.target) if measured else None)
 
 

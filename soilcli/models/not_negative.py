@@ -5,13 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from soilcli.expression.graph import Expression, apply
 from soilcli.models.predictor import Columns, Predictor, load, save
 from soilcli.models.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
 class NotNegative(Wrapper):
-    """Its `equation` is that of the inner predictor. Every export adds the floor to it."""
+    """Its `equation` is that of the inner predictor: see `floored` and `floor_notes`."""
 
     kind = "not_negative"
 
@@ -47,3 +48,13 @@ class NotNegative(Wrapper):
 def not_negative(predicted: np.ndarray) -> np.ndarray:
     """Minus infinity stays as it is: it marks a model that is undefined there."""
     return np.where((predicted < 0) & np.isfinite(predicted), 0.0, predicted)
+
+
+def floored(equation: Expression, predictor: Predictor) -> Expression:
+    """Return a predictor's equation as a program must compute it."""
+    return apply("max", equation, 0.0) if isinstance(predictor, NotNegative) else equation
+
+
+def floor_notes(predictor: Predictor) -> list[str]:
+    """Return what must be said beside a predictor's printed equation."""
+    return ["A value below 0 is taken as 0."] * isinstance(predictor, NotNegative)

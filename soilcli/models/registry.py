@@ -1,4 +1,4 @@
-"""Every type of model, with all that is said of it. Reading an entry imports none of its code."""
+"""Every type of model, with all that is said of it. Its code is imported only when it is used."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,8 +33,6 @@ class ModelType:
     """For a compiled engine, settings under which a fit does little but compile its kernels."""
     step: str = "Generation"
     """What one step of its fit is, for the axis of the convergence figure."""
-    takes_gaps: bool = False
-    """Whether it fits and predicts rows that lack inputs. An ensemble does if all members do."""
     libraries: tuple[str, ...] = ()
     """The packages that may supply its library. A run records the version of each installed one."""
 
@@ -50,6 +48,11 @@ class ModelType:
     @property
     def estimator_class(self) -> Any:
         return _imported(self.estimator)
+
+    @property
+    def takes_gaps(self) -> bool:
+        """Whether its estimator fits and predicts rows that lack inputs."""
+        return self.estimator_class().__sklearn_tags__().input_tags.allow_nan
 
 
 MODEL_TYPES = {
@@ -76,27 +79,23 @@ MODEL_TYPES = {
         "extremely randomised trees",
         "trees.settings:ExtraTreesSettings",
         "trees.estimators:ExtraTreesRegressor",
-        takes_gaps=True,
     ),
     "xgboost": ModelType(
         "gradient-boosted trees by XGBoost",
         "boosters.settings:XGBoostSettings",
         "boosters.xgboost:XGBoostRegressor",
-        takes_gaps=True,
         libraries=("xgboost-cpu", "xgboost"),
     ),
     "lightgbm": ModelType(
         "gradient-boosted trees by LightGBM",
         "boosters.settings:LightGBMSettings",
         "boosters.lightgbm:LightGBMRegressor",
-        takes_gaps=True,
         libraries=("lightgbm",),
     ),
     "catboost": ModelType(
         "gradient-boosted trees by CatBoost",
         "boosters.settings:CatBoostSettings",
         "boosters.catboost:CatBoostRegressor",
-        takes_gaps=True,
         libraries=("catboost",),
     ),
     "gpr": ModelType(
@@ -104,7 +103,6 @@ MODEL_TYPES = {
         "gpr.settings:GPRSettings",
         "gpr.estimator:GPRRegressor",
         predictor="gpr.predictor:Process",
-        takes_gaps=True,
     ),
     "svr": ModelType(
         "support vector regression",

@@ -1,5 +1,6 @@
 """What a model is given to fit, and what it gives back."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -16,6 +17,9 @@ MIN_LEVEL_ROWS = 3
 """A level of a text input with fewer training rows is pooled: it gets no indicator of its own."""
 DECADES = 100
 """The ratio of a target's 95th percentile to its 5th from which `transform: auto` means `log`."""
+
+ROUNDING = 16 * np.finfo(np.float64).eps
+"""An input that varies by less than this share of its size is constant."""
 
 _ORDINARY_SIZES = (1e-2, 1e4)  # `scale: auto` leaves a table alone if its columns peak in here.
 
@@ -67,6 +71,11 @@ class Solution:
     """For each equation of the front, what is notable about it, or ""."""
     importances: np.ndarray | None = None
     """Each feature's share of the impurity that trees removed."""
+    in_table_units: bool = False
+    """Whether the model predicts `TrainingData.measured` instead, so that nothing is undone."""
+
+    def predictor(self, data: TrainingData) -> Predictor:
+        return (TargetScale() if self.in_table_units else data.scale).of_model(self.model)
 
 
 def box_of(columns: Mapping[str, np.ndarray]) -> Box:
@@ -97,6 +106,18 @@ def scaled(expression: Expression, low: float, high: float) -> Expression:
 def span(low: float, high: float) -> float:
     """Return `high - low` without the stray last digits of the subtraction, and never 0."""
     return float(f"{high - low:.12g}") or 1.0
+
+
+def origin_and_unit(y: np.ndarray, spans: Range) -> tuple[float, float]:
+    """Return how to give a library's trees the target: from 0 in units of 1, if it is ordinary.
+
+    It is not if it lies far from zero, or if its span is outside `spans`. The unit is a power of
+    two, which changes no digit.
+    """
+    low, width = float(y.min()), float(np.ptp(y))
+    is_ordinary = width == 0 or spans[0] <= width <= spans[1]
+    unit = 1.0 if is_ordinary else 2.0 ** (math.frexp(width)[1] - 10)
+    return low if abs(low) > 1e3 * width else 0.0, unit
 
 
 def encode(

@@ -13,7 +13,7 @@ from soilcli.models.interval import normal_multiple
 from soilcli.render.words import quantity, with_unit
 from soilcli.report import findings
 from soilcli.report.html import rendered, write_html
-from soilcli.report.soils import own_properties
+from soilcli.report.soils import soil_properties
 from soilcli.report.view import TargetView
 from soilcli.tabular.gaps import fill_value, is_missing
 
@@ -30,6 +30,10 @@ class Calculator:
     functions: list[str] = field(default_factory=list)
     """The source of each model's function."""
     left_out: list[str] = field(default_factory=list)
+
+    @property
+    def limits(self) -> str:
+        return f"{MAX_MODEL_BYTES / 1e6:g} MB each and {MAX_PAGE_BYTES / 1e6:g} MB together"
 
     @property
     def script(self) -> str:
@@ -128,13 +132,13 @@ def _table(results: TargetView, model: FittedModel) -> dict[str, Any]:
     mixes, rows = model.domain.mixes, results.rows
     inputs = pd.DataFrame(mixes.columns, index=mixes.rows)  # Unlike `rows`, these keep their gaps.
     soils = [
-        (column.name, own_properties(inputs.drop(columns=column.name), inputs[column.name]))
+        (column.name, soil_properties(inputs.drop(columns=column.name), inputs[column.name]))
         for column in model.inputs
         if column.levels
     ]
-    if model.group is not None and model.group not in inputs and rows.groups is not None:
+    if model.group is not None and rows.groups is not None:
         labels = pd.Series(rows.groups, rows.frame.index)
-        soils.append((model.group, own_properties(inputs, labels[rows.is_train])))
+        soils.append((model.group, soil_properties(inputs, labels[rows.is_train])))
     return {"domain": domain_data(model), "start": _central_mix(model), "soils": soils}
 
 

@@ -83,9 +83,9 @@ def _mix_table(design: Design, mix: Mix) -> ShownTable:
         label = f"Measured {with_unit(model.target, model.unit)}"
         specimens = f"mean of {counted(tested.specimens, 'row')}" if tested.specimens > 1 else ""
         rows.append([label, "", plain(tested.measured[model.target], 4), specimens])
-    own = "Mix 1" if len(design.front) > 1 else "Proposed" if design.proposal else "Nearest"
+    heading = "Mix 1" if len(design.front) > 1 else "Proposed" if design.proposal else "Nearest"
     beside = f"Cheapest tested that passed ({row_name(tested.row)})" if tested else ""
-    table = ShownTable("The mix", ["Input", own, beside, "How it is set"], rows)
+    table = ShownTable("The mix", ["Input", heading, beside, "How it is set"], rows)
     table.notes += [f"{c.name} = {c.formula_text}." for c in basis.costs if not c.dose]
     table.notes += [f"{name} = {label}." for name, label in basis.group.items()]
     return table.without_empty_columns()

@@ -7,10 +7,9 @@ from soilcli.exports.excel_formula import input_cells, to_formula
 from soilcli.exports.latex import to_latex
 from soilcli.exports.mathml import to_mathml
 from soilcli.exports.symbols import Symbol, paper_equation
-from soilcli.expression.graph import apply
 from soilcli.expression.text import size
 from soilcli.models.fitted import FittedModel
-from soilcli.models.not_negative import NotNegative
+from soilcli.models.not_negative import floor_notes, floored
 from soilcli.phrases import listed
 from soilcli.render.items import CopyForm, ShownEquation
 from soilcli.render.words import STAND_IN
@@ -40,8 +39,7 @@ def legend_notes(legend: Iterable[Symbol]) -> list[str]:
 def equation_notes(results: TargetView, model: str) -> list[str]:
     fitted = results.fitted(model)
     legend = legend_notes(paper_equation(fitted).legend)
-    floor = ["A value below 0 is taken as 0."] * isinstance(fitted.predictor, NotNegative)
-    return [_needs(fitted), *legend, *floor]
+    return [_needs(fitted), *legend, *floor_notes(fitted.predictor)]
 
 
 def _needs(model: FittedModel) -> str:
@@ -73,9 +71,7 @@ def _forms(model: FittedModel) -> Iterator[CopyForm]:
     yield CopyForm("Text", paper.text, "It has every digit.")
     body = to_latex(model).partition("\\begin{document}\n")[2].rpartition("\\end{document}")[0]
     yield CopyForm("LaTeX", body, "It needs the package amsmath.")
-    if isinstance(model.predictor, NotNegative):
-        equation = apply("max", equation, 0.0)
-    if formula := to_formula(equation, model.inputs):
+    if formula := to_formula(floored(equation, model.predictor), model.inputs):
         cells = input_cells(model.inputs)
         read = [f"{name} in {cells[name]}" for name in cells if name in model.predictor.columns]
         note = f"Put {listed(read)}. " * bool(read) + "It is written for Excel in English."

@@ -132,11 +132,10 @@ def cautions(results: TargetView) -> Iterator[str]:
 
 def audit_lines(run: Run, targets: list[TargetView]) -> list[str]:
     """Return the findings on the data, and then one line on each target's equations with poles."""
-    lines = summarise(found for found in run.findings if found.check != "pole") or [_CLEAN]
+    on_the_data = (found for found in run.findings if found.check != "pole")
+    lines = summarise(on_the_data, "The table of the audit, below,") or [_CLEAN]
     if len(targets) == 1:
         lines = [line.removeprefix(f"{targets[0].target}: ") for line in lines]
-    if lines[-1].startswith("audit.csv has"):
-        lines[-1] = "The table of the audit, below, has the other findings."
     for results in targets:
         if models := [model for model in results.models if results.pole_messages(model)]:
             lines.append(
@@ -168,9 +167,10 @@ def _scores(results: TargetView, model: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _spread(results: TargetView, model: str) -> str:
-    split = next(iter(results.about.splits))
     for part, what in (("test", "split"), ("validation", "fold")):
-        rows = results.table("repeats", model=model, split=split, part=part)["rmse"].dropna()
+        rows = results.table("repeats", model=model, split=results.split, part=part)[
+            "rmse"
+        ].dropna()
         if len(rows) > 1 and (part == "test" or results.cross_validated):
             ends = (number(end, 2) for end in (rows.min(), rows.max()))
             return f"; from {' to '.join(ends)} over {counted(len(rows), what)}"

@@ -1,11 +1,11 @@
 """The methods paragraph of a manuscript, which states what ran, not what the config asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.registry import MODEL_TYPES
-from soilcli.phrases import counted, listed
+from soilcli.phrases import counted, group_noun, listed
 from soilcli.render.words import one_line, quantity, setting_text
 from soilcli.report.view import TargetView, data_sets
 from soilcli.tabular.gaps import is_missing
@@ -19,9 +19,10 @@ def methods_paragraph(run: Run, targets: list[TargetView]) -> str:
         *["The data are a generated stand-in, not measurements."] * run.stand_in,
         *(sentence for group in data_sets(targets) for sentence in _data(group)),
         *_preparation(run, targets),
-        *(_cross_validation if _tests_every_row(run) else _splits)(run, targets),
+        *(_cross_validation if targets[0].cross_validated else _splits)(run, targets),
+        *_other_splits(targets),
         _models(run, targets),
-        *_validation(run, targets),
+        *_validation(targets),
         *_outcome(targets),
         *_sensitivity(run),
         *_refit(run, targets),
@@ -71,66 +72,54 @@ def _preparation(run: Run, targets: list[TargetView]) -> Iterator[str]:
             yield f"A correlation filter (|r| above {limit}) dropped {listed(dropped)}."
 
 
-def _tests_every_row(run: Run) -> bool:
-    return run.config["split"]["method"] == "cross_validation"
+def _for_some(sentences: Iterable[tuple[str, TargetView]], n_targets: int) -> Iterator[str]:
+    """Yield each sentence once, with the names of its targets unless it holds for all."""
+    owners: dict[str, list[str]] = {}
+    for text, results in sentences:
+        owners.setdefault(text, []).append(results.target)
+    for text, names in owners.items():
+        yield text + f" ({listed(names)})" * (len(names) < n_targets) + "."
 
 
 def _cross_validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
-    split = run.config["split"]
-    kept = {
-        "grouped": ", keeping rows with equal inputs together",
-        "new_group": f", keeping each {split.get('group')} together",
-    }
-    sentences: dict[str, list[str]] = {}
+    split, sentences = run.config["split"], []
     for results in targets:
         folds = max(results.table("ranking")["folds"], default=0)
-        way = kept.get(next(iter(results.about.splits)), "")
-        text = f"Every row was tested by {f'{folds}-fold ' * (folds > 0)}cross-validation{way}"
-        sentences.setdefault(text, []).append(results.target)
-    for text, names in sentences.items():
-        yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
+        text = f"Every row was tested by {f'{folds}-fold ' * (folds > 0)}cross-validation"
+        sentences.append((text + _keeping(run, results.split, "together"), results))
+    yield from _for_some(sentences, len(targets))
     repeats = f" and {split['repeats']} times in all" * (split["repeats"] > 1)
     yield f"The folds were drawn with seed {split['seed']}{repeats}."
-    if others := _other_splits(targets):
-        yield f"The models were also scored on {listed(others)}."
 
 
 def _splits(run: Run, targets: list[TargetView]) -> Iterator[str]:
-    split = run.config["split"]
-    ways = {
-        "random": "were drawn at random",
-        "grouped": "were drawn at random, keeping rows with equal inputs on one side",
-        "new_group": f"were drawn at random, keeping each {split.get('group')} on one side",
-        "column": f"were those marked in the column {split.get('column')}",
-    }
-    owners: dict[str, list[str]] = {}
-    for results in targets:
-        owners.setdefault(next(iter(results.about.splits)), []).append(results.target)
-    for way, names in owners.items():
-        whose = f" of {listed(names)}" * (len(owners) > 1)
-        yield f"The test rows{whose} {ways[way]}" + (
-            f" (seed {split['seed']})." if way != "column" else "."
-        )
-    if "column" in owners:
-        return
+    split, ways = run.config["split"], dict.fromkeys(results.split for results in targets)
+    for way in ways:
+        whose = f" of {listed(r.target for r in targets if r.split == way)}" * (len(ways) > 1)
+        how = f"drawn at random{_keeping(run, way, 'on one side')} (seed {split['seed']})"
+        how = f"those marked in the column {split['column']}" if way == "column" else how
+        yield f"The test rows{whose} were {how}."
     # A split has fewer folds than asked if there are few groups, and no split is made twice.
-    sentences: dict[str, list[str]] = {}
+    sentences = []
     for results in targets:
-        tested = results.table("repeats", split=next(iter(results.about.splits)), part="test")
+        tested = results.table("repeats", split=results.split, part="test")
         if (folds := tested["fold"].nunique()) > 1:
-            text = f"Each of {folds} folds served in turn as the test rows"
-            sentences.setdefault(text, []).append(results.target)
+            sentences.append((f"Each of {folds} folds served in turn as the test rows", results))
         if (repeats := tested["repeat"].nunique()) > 1:
             text = f"The split was made {repeats} times, with the models fitted anew for each"
-            sentences.setdefault(text, []).append(results.target)
-    for text, names in sentences.items():
-        yield text + f" ({listed(names)})" * (len(names) < len(targets)) + "."
-    if others := _other_splits(targets):
-        yield f"The models were also scored on {listed(others)}."
+            sentences.append((text, results))
+    yield from _for_some(sentences, len(targets))
 
 
-def _other_splits(targets: list[TargetView]) -> list[str]:
-    return list(dict.fromkeys(r.tested_on(s) for r in targets for s in list(r.about.splits)[1:]))
+def _keeping(run: Run, way: str, where: str) -> str:
+    if way == "new_group":
+        return f", keeping each {group_noun(run.config['split']['group'])} {where}"
+    return f", keeping rows with equal inputs {where}" * (way == "grouped")
+
+
+def _other_splits(targets: list[TargetView]) -> Iterator[str]:
+    if others := [r.tested_on(split) for r in targets for split in list(r.about.splits)[1:]]:
+        yield f"The models were also scored on {listed(dict.fromkeys(others))}."
 
 
 def _models(run: Run, targets: list[TargetView]) -> str:
@@ -174,7 +163,8 @@ def _settings(model: str, targets: list[TargetView]) -> Iterator[str]:
             break
 
 
-def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
+def _validation(targets: list[TargetView]) -> Iterator[str]:
+    tests_every_row = targets[0].cross_validated
     schemes: dict[tuple[int, float | None], dict[str, list[str]]] = {}
     for results in targets:
         for model in results.models:
@@ -190,10 +180,10 @@ def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
         )
         names = "every model" if len(schemes) == 1 and len(models) > 2 else names
         if not folds:
-            unused = "No" if _tests_every_row(run) else "No cross-validation or"
+            unused = "No" if tests_every_row else "No cross-validation or"
             yield f"{unused} prediction interval was used for {names}."
             continue
-        if _tests_every_row(run):
+        if tests_every_row:
             given = f"{100 * level:g} % conformal prediction intervals" if level else "no interval"
             yield f"For {names}, the errors in the folds gave {given}."
             continue
@@ -204,7 +194,7 @@ def _validation(run: Run, targets: list[TargetView]) -> Iterator[str]:
             f"For {names}, {folds}-fold cross-validation within the training rows gave the "
             f"validation error{intervals}."
         )
-    if _tests_every_row(run):
+    if tests_every_row:
         yield (
             "Each fold was scored with the settings, weights and model that the other folds chose. "
             "The models for use were then fitted on all rows."

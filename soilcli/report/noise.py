@@ -14,8 +14,9 @@ def without_noise(name: str, table: pd.DataFrame, scale: float) -> pd.DataFrame:
         return table
     least, table = _TINY * scale, table.copy()
     limits: dict[str, float | pd.Series] = dict.fromkeys(_NEAR_ZERO, _TINY)
-    limits |= {column: least**2 for column in table if str(column).endswith("mse")}
-    limits |= {column: least for column in table if str(column).endswith("rmse")}
+    names = set(map(str, table["metric"] if name == "summary" else table))
+    limits |= {metric: least**2 for metric in names if metric.endswith("mse")}
+    limits |= {metric: least for metric in names if metric.endswith("rmse")}
     limits |= {"bias": least, "width": 100 * least}
     if name == "summary":
         of_metric = table["metric"].map(limits).astype(float)

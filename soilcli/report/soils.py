@@ -8,7 +8,7 @@ _MIN_SHARE = 0.8  # Of the soils with several mixes, so many must have one value
 _MAX_SOILS = 1000
 
 
-def own_properties(
+def soil_properties(
     mixes: pd.DataFrame, labels: pd.Series
 ) -> list[tuple[str, list[tuple[str, Any]]]]:
     """Return each soil with the values of the inputs that it decides. A gap is None.

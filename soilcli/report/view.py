@@ -27,6 +27,7 @@ class TargetView:
         self.target = target
         self.about = run.record.targets[target]
         self.unit = self.about.units.get(target)
+        self.split = next(iter(self.about.splits))  # The run's own way of splitting.
         self._every_model = every_model
         self._fitted: dict[str, FittedModel] = {}
         self._tables: dict[str, pd.DataFrame] = {}
@@ -36,10 +37,6 @@ class TargetView:
     def models(self) -> list[str]:
         """The models that were fitted, in the config's order."""
         return self.run.models(self.target)
-
-    @property
-    def failed(self) -> list[str]:
-        return [model for model in self.about.models if model not in self.models]
 
     @cached_property
     def rows(self) -> TargetRows:
@@ -60,7 +57,7 @@ class TargetView:
 
     def tested_on(self, split: str | None = None) -> str:
         """Return what a way of splitting withholds, such as `a new mix`. By default the run's."""
-        split = split or next(iter(self.about.splits))
+        split = split or self.split
         if split == "random" and self.cross_validated:  # Then no two rows have equal inputs.
             return "a new mix"
         return re.sub(r" \(grouped by [^(]*\)$", "", self.about.splits[split])
@@ -204,9 +201,8 @@ def data_sets(targets: list[TargetView]) -> list[list[TargetView]]:
     for results in targets:
         described = results.table("statistics").drop(columns="target")
         inputs = described[described["column"] != results.target]
-        groups.setdefault(repr((results.about.inputs, inputs.to_csv(index=False))), []).append(
-            results
-        )
+        key = repr((results.about.inputs, inputs.to_csv(index=False)))
+        groups.setdefault(key, []).append(results)
     return list(groups.values())
 
 

@@ -31,11 +31,11 @@ def audit_rows(findings: Iterable[Finding]) -> Content:
     | {"mild_outliers": int, "extreme_outliers": int}
 )
 def statistics(results: TargetResults) -> Content:
-    frame, is_train = results.rows.frame, results.rows.is_train
+    frame, is_train = results.rows.as_measured, results.rows.is_train
     parts = {"all": frame, "train": frame[is_train], "test": frame[results.rows.is_test]}
     return stacked(described.describe(rows).assign(part=part) for part, rows in parts.items())
 
 
 @result_table({"column": str, "other": str, "r": float})
 def correlations(results: TargetResults) -> Content:
-    return described.correlations(results.rows.frame)
+    return described.correlations(results.rows.as_measured)

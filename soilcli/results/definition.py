@@ -42,7 +42,10 @@ class ResultTable:
         return [name for name, column in self.columns.items() if column.type is str]
 
     def of_target(self, results: TargetResults) -> pd.DataFrame:
-        return self.completed(as_frame(self.build(results)).assign(target=results.target))
+        if self.name not in results.built_tables:
+            table = as_frame(self.build(results)).assign(target=results.target)
+            results.built_tables[self.name] = self.completed(table)
+        return results.built_tables[self.name]
 
     def completed(self, table: pd.DataFrame) -> pd.DataFrame:
         """Give a table every column, in order and of its type. One that it lacks is empty."""
@@ -53,11 +56,11 @@ class ResultTable:
         table = table.reindex(columns=names)
         types = {name: _DTYPES[column.type] for name, column in self.columns.items()}
         gapped = [name for name in types if types[name] == "int64" and table[name].hasnans]
-        return table.astype(types | dict.fromkeys(gapped, "float64"))
+        return _with_types(table, types | dict.fromkeys(gapped, "float64"))
 
     def as_written(self, table: pd.DataFrame) -> pd.DataFrame:
         """Keep whole numbers whole in a column with gaps."""
-        return table.astype({name: "Int64" for name, c in self.columns.items() if c.type is int})
+        return _with_types(table, {n: "Int64" for n, c in self.columns.items() if c.type is int})
 
 
 def result_table(
@@ -95,3 +98,9 @@ def as_frame(content: Content) -> pd.DataFrame:
 def stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     filled = [part for part in parts if len(part)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
+def _with_types(table: pd.DataFrame, types: Mapping[str, Any]) -> pd.DataFrame:
+    """Convert only the columns that need it: `astype` takes several times as long."""
+    present = table.dtypes.to_dict()
+    return table.assign(**{n: table[n].astype(t) for n, t in types.items() if present[n] != t})

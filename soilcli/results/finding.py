@@ -36,7 +36,7 @@ def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: order.get(finding.check, len(order)))
 
 
-def summarise(findings: Iterable[Finding]) -> list[str]:
+def summarise(findings: Iterable[Finding], whole_list: str = "audit.csv") -> list[str]:
     """Return each target's gravest messages. One that several targets share is given once."""
     by_target: dict[str, list[Finding]] = {}
     for finding in findings:
@@ -48,5 +48,5 @@ def summarise(findings: Iterable[Finding]) -> list[str]:
     lines = [f"{', '.join(names)}: {message}" for message, names in targets.items()]
     rest = [f for group in ranked for f in group if f.message not in targets]
     if checks := ", ".join(dict.fromkeys(f.check for f in rest)):
-        lines.append(f"audit.csv has the other findings ({checks}).")
+        lines.append(f"{whole_list} has the other findings ({checks}).")
     return lines

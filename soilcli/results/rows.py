@@ -1,6 +1,6 @@
 """The rows that a target's models saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +10,21 @@ import pandas as pd
 @dataclass(frozen=True)
 class TargetRows:
     frame: pd.DataFrame
-    """The inputs and then the target, indexed by row number."""
+    """The inputs, with any gaps filled, and then the target, indexed by row number."""
     is_train: np.ndarray
     """Each row's part in the first split."""
     groups: np.ndarray | None = None
     """Each row's `split.group`, if the config names one."""
+    gaps: dict[str, list[int]] = field(default_factory=dict)
+    """For each input that had gaps, the numbers of those rows."""
+
+    @property
+    def as_measured(self) -> pd.DataFrame:
+        """The frame with its gaps. What describes the table must not count a filled value."""
+        frame = self.frame.copy()
+        for name, rows in self.gaps.items():
+            frame.loc[rows, name] = np.nan
+        return frame
 
     @property
     def cross_validated(self) -> bool:
@@ -36,10 +46,11 @@ class TargetRows:
             "is_train": self.is_train.tolist(),
             "groups": None if self.groups is None else self.groups.tolist(),
             "columns": self.frame.to_dict("list"),
+            "gaps": self.gaps,
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         frame = pd.DataFrame(data["columns"], index=data["row"])
         groups = np.array(data["groups"]) if data.get("groups") else None
-        return cls(frame, np.array(data["is_train"]), groups)
+        return cls(frame, np.array(data["is_train"]), groups, data.get("gaps", {}))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from soilcli.analysis.metrics import METRICS, obf, score
+from soilcli.analysis.metrics import METRICS, interval_scores, obf, score
 from soilcli.results.definition import Content, Row, for_each_model, result_table
 from soilcli.results.values import ModelResult, TargetResults
 
@@ -21,9 +21,8 @@ def metrics(model: ModelResult, _: TargetResults) -> Content:
         rows = model.predictions[model.predictions["part"] == part]
         scores = score(rows["measured"].to_numpy(), rows["predicted"].to_numpy())
         row: dict[str, Any] = {"part": part, "n": len(rows), **scores.values}
-        if part == "test" and rows["lower"].notna().any():
-            row["coverage"] = rows["measured"].between(rows["lower"], rows["upper"]).mean()
-            row["width"] = (rows["upper"] - rows["lower"]).mean()
+        if part == "test":
+            row |= interval_scores(rows)
         undefined: dict[str, list[str]] = {}
         for metric, reason in scores.reasons.items():
             undefined.setdefault(reason, []).append(metric)

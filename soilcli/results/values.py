@@ -128,3 +128,5 @@ class TargetResults:
     """Their names, the recommended one first."""
     comparisons: list[ModelComparison] = field(default_factory=list)
     conclusion: Conclusion | None = None
+    built_tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
+    """Those that `ResultTable.of_target` has built, since some tables are made from others."""

@@ -25,11 +25,15 @@ from soilcli.runner.stored_model import (
 )
 from soilcli.runner.trials import TrialFit
 from soilcli.spec.models import setting_names
+from soilcli.tabular.gaps import is_missing
 
 
 def select(experiment: Experiment, fits: TargetFits, findings: list[Finding]) -> TargetResults:
     setup, first = fits.setup, fits.setup.partitions[0]
-    rows = TargetRows(setup.dataset.frame(first.is_train), first.is_train, setup.dataset.groups)
+    dataset = setup.dataset
+    gaps = {name: dataset.rows[is_missing(c)].tolist() for name, c in dataset.columns.items()}
+    gaps = {name: numbers for name, numbers in gaps.items() if numbers}
+    rows = TargetRows(dataset.frame(first.is_train), first.is_train, dataset.groups, gaps)
     findings = [finding for finding in findings if finding.target == setup.target]
     results = TargetResults(
         setup.target,

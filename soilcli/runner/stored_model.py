@@ -80,9 +80,9 @@ def front_out_of_fold(points: list[Predictor], fit: TrialFit) -> np.ndarray:
     predictions = np.full((len(points), len(fit.predicted)), np.nan)
     if not points:
         return predictions
-    columns, sizes = fit.plan.setup.dataset.filled(fit.plan.partition.is_train), _sizes(points)
+    dataset, is_train, sizes = fit.plan.setup.dataset, fit.plan.partition.is_train, _sizes(points)
     for held, result in zip(fit.plan.folds, fit.fold_results, strict=True):
-        rows = {name: column[held] for name, column in columns.items()}
+        rows = {name: column[held] for name, column in dataset.filled(is_train & ~held).items()}
         fold_points = [load(point) for point in result.front]
         nearest = np.searchsorted(_sizes(fold_points), sizes, side="right") - 1
         predictions[:, held] = [fold_points[max(i, 0)].predict(rows) for i in nearest]

@@ -97,6 +97,7 @@ class TrialFit:
         dataset, is_train = self.plan.setup.dataset, self.plan.partition.is_train
         if dataset.missing != "keep" or not any(member.takes_gaps for member in members):
             return members
+        is_train = is_train if fold is None else is_train & ~self.plan.folds[fold]
         fills = {name: fill_value(column[is_train]) for name, column in dataset.columns.items()}
         return [
             m if m.takes_gaps else Filled(m, {name: fills[name] for name in m.columns})
@@ -144,8 +145,8 @@ def blended(plan: ModelPlan, trial: int, fits: Mapping[str, TrialFit]) -> TrialF
     error = mean_squared_error(y[is_train], predicted[is_train])
     spread = np.full(len(y), np.nan)
     for held, weights in zip(plan.folds, found.fold_weights, strict=True):
-        said = [(m.out_of_fold[held], m.out_of_fold_spread[held]) for m in members.values()]
-        spread[held] = blended_spread(weights, said)
+        outputs = [(m.out_of_fold[held], m.out_of_fold_spread[held]) for m in members.values()]
+        spread[held] = blended_spread(weights, outputs)
     return TrialFit(
         plan, trial, predicted, found.out_of_fold, spread, [error], blend=found, members=members
     )

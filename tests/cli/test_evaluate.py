@@ -79,3 +79,12 @@ def test_a_result_in_another_unit_is_refused(lab, fitted, command, tmp_path):
     lab.rename(columns={"UCS": "qu (MPa)"}).to_csv(tmp_path / "other.csv", index=False)
     done = command("evaluate", run.path, "other.csv", "--map", "qu=UCS", status=2)
     assert "is in MPa" in done.stderr
+
+
+def test_a_row_without_a_dose_is_not_scored_whatever_else_is_wrong_with_it(lab, fitted):
+    run = fitted(lab, data={"inputs": ["water", "cement", "days"]})
+    rows = lab[:8].copy()
+    rows.loc[0, ["water", "cement"]] = 90, np.nan  # The water is out of range, and is named first.
+    expected = root_mean_squared_error(rows["UCS"][1:], run.predict(rows[1:])["predicted"])
+    scores = run.evaluate(rows).metrics.set_index("rows").loc["all"]
+    assert (scores["n"], scores["rmse"]) == (7, pytest.approx(expected))

@@ -6,7 +6,13 @@ from scipy.optimize import minimize
 from sklearn.utils.estimator_checks import check_estimator
 
 import soilcli
-from soilcli import BoostingRegressor, CartRegressor, EnsembleRegressor, InputError
+from soilcli import (
+    BoostingRegressor,
+    CartRegressor,
+    EnsembleRegressor,
+    FormulaRegressor,
+    InputError,
+)
 from soilcli.models.ensemble.settings import EnsembleSettings
 from soilcli.models.registry import MODEL_TYPES
 
@@ -68,3 +74,25 @@ def test_a_member_gains_no_weight_by_remembering_replicates():
 def test_an_unknown_member_is_named(lab):
     with pytest.raises(InputError, match="Did you mean 'linear'"):
         EnsembleRegressor(members=["liner"]).fit(lab[["days"]], lab["UCS"])
+
+
+@pytest.mark.parametrize("transform", ["none", "log"])
+@pytest.mark.parametrize("weighting", ["inverse_mse", "stacking"])
+def test_a_config_and_the_estimator_give_the_same_model(lab, fitted, weighting, transform):
+    law = {"expression": "a + b*cement*log(days)", "constants": ["a", "b"]}
+    models = {
+        "linear": {},
+        "svr": {},
+        "law": {"type": "formula", "expression": law["expression"], "fit": law["constants"]},
+        "blend": {"type": "ensemble", "members": ["linear", "svr", "law"], "weighting": weighting},
+    }
+    split = {"method": "cross_validation", "seed": 3}
+    run = fitted(lab, models=models, split=split, transform=transform)
+    members = ["linear", "svr", FormulaRegressor(**law)]
+    blend = EnsembleRegressor(
+        members=members, weighting=weighting, transform_target=transform, random_state=3
+    )
+    X = lab.drop(columns="UCS")
+    blend.fit(X, lab["UCS"])
+    assert (run.weights["weight"] > 0.01).sum() > 1
+    assert_allclose(blend.predict(X + 1), run.predict(X + 1, model="blend")["predicted"], rtol=1e-9)

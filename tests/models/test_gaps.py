@@ -21,7 +21,6 @@ Y = np.arange(6.0)
 
 
 class Recorder(Settings, Regressor):
-    _settings = Settings
     _takes_gaps = True
 
     def _solve(self, settings, data, rng):

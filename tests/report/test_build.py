@@ -41,10 +41,12 @@ def test_without_figures_the_page_and_tables_are_still_written(bare_run):
 
 def test_a_stand_in_is_named_first_on_the_page_and_in_every_table(bare_run):
     bare_run.record.provenance = "stand-in"
-    bare_run.record.notices = ["Fetch the measured table."]
+    bare_run.record.notices = ["STAND-IN DATA: fetch the measured table."]
     write_report(bare_run)
     page, tables = read(bare_run.path / "report.html"), bare_run.path / "tables"
-    assert page.index(STAND_IN) < page.index("Fetch the measured table.") < page.index("<h1>")
+    top = page[page.index("<body>") : page.index("<h1>")]
+    assert "STAND-IN DATA: fetch the measured table." in top
+    assert top.lower().count("stand-in") == 1
     for path in tables.iterdir():
         if path.suffix in (".csv", ".md", ".tex"):
             assert "stand-in" in read(path).lower(), path
@@ -81,7 +83,8 @@ def test_a_huge_model_is_left_out_of_the_calculator_with_a_word(bare_run, monkey
     monkeypatch.setattr(calculator, "MAX_MODEL_BYTES", boosted - 1)
     write_report(bare_run)
     page = read(bare_run.path / "report.html")
-    assert "Left out, to keep this page small" in page
-    assert "boost for UCS" in page
+    note = page.index("This calculator does not have")
+    assert note < page.index("boost for UCS", note) < page.index('id="inputs"')
+    assert "MB each and 4 MB together" in page
     assert '"label": "boost"' not in page
     assert '"label": "_tree"' in page

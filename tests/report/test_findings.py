@@ -2,10 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import soilcli
 from soilcli.report.findings import summary, verdict
-from soilcli.report.tables.scores import overview
+from soilcli.report.tables.scores import overview, spread
 from soilcli.report.view import TargetView
 
 
@@ -38,3 +39,41 @@ def test_the_headline_error_is_labelled_where_a_models_own_differs(lab, fitted):
     assert summary(results).scores[0][1] == "543.2"
     (table,) = overview(results)
     assert "The typical error to quote is 543.2" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("column", "grade"), [("water", "Not usable"), ("UCS", "Rough guide only")]
+)
+def test_a_test_row_without_a_relative_error_still_gets_a_verdict(lab, fitted, column, grade):
+    table = lab.assign(part=["train"] * 59 + ["test"])
+    table.loc[59, column] = 0  # The formula divides by the water, and the error by the strength.
+    law = {"type": "formula", "expression": "a*cement*log(days) + b/water", "fit": ["a", "b"]}
+    run = fitted(table, models={"law": law}, split={"column": "part"})
+    assert run.status == "complete"
+    assert verdict(TargetView(run, "UCS")).grade == grade
+
+
+def test_a_group_with_a_long_name_reads_as_a_group(lab, fitted):
+    table = lab.assign(**{"Name of Soil": np.repeat([*"ABCDEF"], 10)})
+    split = {"method": "cross_validation", "group": "Name of Soil"}
+    results = TargetView(fitted(table, data={"inputs": ["cement", "days"]}, split=split), "UCS")
+    assert results.tested_on() == "a new group (Name of Soil)"
+    assert verdict(results).reason.startswith("On a new group (Name of Soil) the model")
+
+
+def test_an_exact_fit_shows_no_rounding_noise_as_the_spread_of_its_error(lab, fitted):
+    run = fitted(lab.assign(UCS=lab["cement"] / 3 + lab["days"] / 7), split=None)
+    assert run.summary.query("metric == 'rmse' and part == 'validation'")["high"].item() > 0
+    (table,) = spread(TargetView(run, "UCS"))
+    assert table.printed[0][2:] == ["0"] * 4
+
+
+def test_the_printed_forms_of_an_equation_say_that_it_stops_at_zero(lab, fitted):
+    run = fitted(lab)
+    folder = run.model_path("UCS", "linear")
+    for path in (
+        folder / "equation.txt",
+        folder / "model.tex",
+        run.path / "tables/equations-UCS.md",
+    ):
+        assert "A value below 0 is taken as 0." in path.read_text(encoding="utf-8")

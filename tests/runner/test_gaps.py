@@ -68,3 +68,21 @@ def test_trees_that_saw_no_gap_take_the_median_for_one(lab, fitted):
         run.predict(lab.assign(water=w)) for w in (np.nan, lab["water"].median())
     )
     assert_allclose(with_gap["predicted"], at_median["predicted"])
+
+
+def test_a_withheld_row_does_not_fill_its_own_gap_for_the_front(gapped, fitted):
+    table = gapped.assign(UCS=900 - 20 * gapped["water"].fillna(25) + gapped["cement"])
+    models = {"symbolic": {"max_evaluations": 300, "max_size": 5}}
+    run = fitted(table, models=models, split={"method": "cross_validation", "group": "site"})
+    # Each fold chose its equation of five nodes, so the point and the model are tested alike.
+    tested = run.metrics.query("part == 'test'")["rmse"].item()
+    assert run.front.query("chosen")["test_rmse"].item() == pytest.approx(tested)
+
+
+def test_the_statistics_of_a_table_count_no_filled_value(gapped, fitted):
+    run, water = fitted(gapped), gapped["water"].dropna()
+    described = run.statistics.query("part == 'all' and column == 'water'")
+    assert_allclose(described[["n", "mean", "sd"]].iloc[0], [45, water.mean(), water.std()])
+    r = run.correlations.query("column == 'water' and other == 'UCS'")["r"].item()
+    assert r == pytest.approx(np.corrcoef(water, gapped["UCS"][water.index])[0, 1])
+    assert_allclose(run.rows().as_measured["water"], gapped["water"])

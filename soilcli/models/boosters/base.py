@@ -1,6 +1,5 @@
 """The estimator that the three boosting libraries share."""
 
-import math
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -11,7 +10,7 @@ from soilcli.expression.graph import constant
 from soilcli.models.base import Regressor
 from soilcli.models.boosters.settings import BoosterSettings
 from soilcli.models.settings import Settings
-from soilcli.models.training import Solution, TrainingData
+from soilcli.models.training import Solution, TrainingData, origin_and_unit
 from soilcli.models.trees.nodes import Nodes
 
 
@@ -46,7 +45,8 @@ class Booster(Regressor):
         if np.ptp(data.y) == 0 or not (varies | (gaps != gaps[0]).any(axis=0)).any():
             return Solution(constant(data.y.mean()), importances=np.zeros(n_features))
 
-        origin, unit = _target_scale(data.y)
+        # The libraries hold the target as float32, and XGBoost ignores a gain below 1e-6.
+        origin, unit = origin_and_unit(data.y, (0.25, 1e9))
         parameters = settings.parameters(beyond=Settings)
         if parameters.get("objective") in ("reg:squarederror", "regression"):
             parameters |= {
@@ -66,17 +66,6 @@ class Booster(Regressor):
             importances = gains / (gains.sum() or 1.0)
         expression = nodes.expression(data.features, unit, origin + unit * boosted.start)
         return Solution(expression, importances=importances)
-
-
-def _target_scale(y: np.ndarray) -> tuple[float, float]:
-    """Return an origin and a unit for the target: 0 and 1, unless it is unusual.
-
-    The libraries hold it as float32, and XGBoost makes no split that gains less than 1e-6.
-    A power of two changes no digit.
-    """
-    low, span = float(y.min()), float(np.ptp(y))
-    origin = low if abs(low) > 1e3 * span else 0.0
-    return origin, 1.0 if 0.25 <= span <= 1e9 else 2.0 ** (math.frexp(span)[1] - 10)
 
 
 def last_rounding_to(limits: np.ndarray) -> np.ndarray:

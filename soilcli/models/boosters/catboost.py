@@ -15,8 +15,6 @@ from soilcli.models.trees.nodes import Nodes
 class CatBoostRegressor(CatBoostSettings, Booster):
     """The trees that `catboost.CatBoostRegressor` grows with the same parameters."""
 
-    _settings = CatBoostSettings
-
     def _boost(self, parameters: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Boosted:
         import catboost
 

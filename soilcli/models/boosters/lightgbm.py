@@ -22,7 +22,6 @@ _ZERO = float(np.float32(1e-35))  # LightGBM reads a number up to this size as 0
 class LightGBMRegressor(LightGBMSettings, Booster):
     """The trees that `lightgbm.LGBMRegressor` grows with the same parameters."""
 
-    _settings = LightGBMSettings
     _unit_powers: ClassVar = {"min_split_gain": 2, "reg_alpha": 1}
 
     def _boost(self, parameters: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Boosted:

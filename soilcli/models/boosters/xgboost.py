@@ -15,7 +15,6 @@ from soilcli.models.trees.nodes import Nodes
 class XGBoostRegressor(XGBoostSettings, Booster):
     """The trees that `xgboost.XGBRegressor` grows with the same parameters."""
 
-    _settings = XGBoostSettings
     _unit_powers: ClassVar = {"gamma": 2, "reg_alpha": 1}
 
     def _boost(self, parameters: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Boosted:

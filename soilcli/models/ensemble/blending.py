@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soilcli.models.ensemble.predictor import Ensemble
 from soilcli.models.ensemble.settings import EnsembleSettings
-from soilcli.models.predictor import Predictor
 
 
 @dataclass(frozen=True)
@@ -16,9 +14,6 @@ class Blend:
     out_of_fold: np.ndarray
     """The ensemble's prediction of each fold, with weights from the other folds alone."""
     fold_weights: list[np.ndarray]
-
-    def predictor(self, members: Sequence[Predictor]) -> Ensemble:
-        return Ensemble.of(self.weights, members)
 
 
 def blend(

@@ -1,6 +1,7 @@
 """The ensemble as an estimator, which fits its members itself. A run blends the fits it has."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Annotated, Any
 
 import numpy as np
@@ -30,43 +31,56 @@ class BlendSettings(EnsembleSettings):
     def check(self) -> None:
         super().check()
         for member in self.members:
-            if not isinstance(member, Regressor) and member not in MODEL_TYPES:
+            if not _is_member(member):
                 cause = f"members: {member!r} is not a soilcli estimator or a model type."
                 raise SettingError(f"{cause} {suggest(member, MODEL_TYPES)}", "members")
 
 
 class EnsembleRegressor(BlendSettings, Regressor):
-    """A weighted sum of its members. Rows with equal inputs, or of one group, stay in one fold."""
+    """A weighted sum of its members. Rows with equal inputs, or of one group, stay in one fold.
 
-    _settings = BlendSettings
+    As in a config, `transform_target` applies to the members, and their predictions are blended in
+    the table's units. `random_state` draws the folds that `split.seed` draws.
+    """
+
     _scale_free = True
 
     @property
     def _takes_gaps(self) -> bool:
         members = self.members if isinstance(self.members, list | tuple) else ()
-        return all(map(_takes_gaps, members))
+        return all(_is_member(member) and _fresh(member)._takes_gaps for member in members)
 
     def _solve(
         self, settings: BlendSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
         seed = int(rng.integers(2**31 - 1))
-        members = [_seeded(member, seed) for member in settings.members]
-        groups = mix_numbers(pd.DataFrame(data.columns)) if data.groups is None else data.groups
+        members = [_fresh(member) for member in settings.members]
+        for member in members:
+            member.random_state = seed if member.random_state is None else member.random_state
+            member.transform_target = "log" if data.logged else member.transform_target
         fitted = [_fitted(member, data, np.ones(len(data.y), dtype=bool)) for member in members]
+        groups = mix_numbers(pd.DataFrame(data.columns)) if data.groups is None else data.groups
+        seed = int(settings.random_state) if isinstance(settings.random_state, Integral) else seed
         if len(folds := make_folds(groups, settings.folds, seed)) == 1:
-            return Solution(Ensemble.of([1 / len(fitted)] * len(fitted), fitted))
-        out_of_fold = [_out_of_fold(member, data, folds) for member in members]
-        return Solution(blend(settings, out_of_fold, data.y, folds).predictor(fitted))
+            ensemble = Ensemble.of([1 / len(fitted)] * len(fitted), fitted)
+        else:
+            out_of_fold = [_out_of_fold(member, data, folds) for member in members]
+            ensemble = Ensemble.of(
+                blend(settings, out_of_fold, data.measured, folds).weights, fitted
+            )
+        return Solution(ensemble, in_table_units=True)
 
 
-def _takes_gaps(member: Any) -> bool:
-    if isinstance(member, str):
-        return member in MODEL_TYPES and MODEL_TYPES[member].takes_gaps
-    return isinstance(member, Regressor) and member._takes_gaps
+def _is_member(member: Any) -> bool:
+    return isinstance(member, Regressor) or member in MODEL_TYPES
+
+
+def _fresh(member: Any) -> Any:
+    return MODEL_TYPES[member].estimator_class() if isinstance(member, str) else clone(member)
 
 
 def _fitted(member: Regressor, data: TrainingData, rows: np.ndarray) -> Predictor:
-    X, y = pd.DataFrame(data.columns)[rows], pd.Series(data.y[rows], name=data.target)
+    X, y = pd.DataFrame(data.columns)[rows], pd.Series(data.measured[rows], name=data.target)
     return member.fit(X, y, None if data.groups is None else data.groups[rows]).predictor_
 
 
@@ -76,9 +90,3 @@ def _out_of_fold(member: Regressor, data: TrainingData, folds: list[np.ndarray])
         rows = {name: column[held] for name, column in data.columns.items()}
         predicted[held] = _fitted(member, data, ~held).predict(rows)
     return predicted
-
-
-def _seeded(member: Any, seed: int) -> Any:
-    """Return a fresh estimator, with the ensemble's seed if it has none of its own."""
-    fresh = MODEL_TYPES[member].estimator_class() if isinstance(member, str) else clone(member)
-    return fresh.set_params(random_state=seed) if fresh.random_state is None else fresh

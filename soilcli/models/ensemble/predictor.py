@@ -74,11 +74,11 @@ class Ensemble(Predictor):
         return self.predict_with_spread(columns)[1]
 
     def predict_with_spread(self, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
-        said = [member.predict_with_spread(columns) for _, member in self.members]
-        predicted = self._sum(predicted for predicted, _ in said)
-        if all(spread is None for _, spread in said):
+        outputs = [member.predict_with_spread(columns) for _, member in self.members]
+        predicted = self._sum(predicted for predicted, _ in outputs)
+        if all(spread is None for _, spread in outputs):
             return predicted, None
-        return predicted, blended_spread([weight for weight, _ in self.members], said)
+        return predicted, blended_spread([weight for weight, _ in self.members], outputs)
 
     def with_rows(self, columns: Columns, measured: np.ndarray) -> Predictor | None:
         members = [(w, given) for w, m in self.members if (given := m.with_rows(columns, measured))]
@@ -125,15 +125,15 @@ def blended_spread(
     spreads = np.array([np.full_like(p, np.nan) if s is None else s for _, p, s in kept])
     shares /= shares.sum()
     with np.errstate(all="ignore"):
-        own = shares @ np.nan_to_num(spreads**2) / (shares @ ~np.isnan(spreads))
-        return np.sqrt(own + shares @ (predictions - shares @ predictions) ** 2)
+        variance = shares @ np.nan_to_num(spreads**2) / (shares @ ~np.isnan(spreads))
+        return np.sqrt(variance + shares @ (predictions - shares @ predictions) ** 2)
 
 
 _BLENDED_SPREAD = """(members) => (row) => {
-  const said = members.map(([weight, f, spread]) => [weight, f(row), spread && spread(row)]);
+  const outputs = members.map(([weight, f, spread]) => [weight, f(row), spread && spread(row)]);
   const mean = (rows, g) =>
     rows.reduce((sum, m) => sum + m[0] * g(m), 0) / rows.reduce((sum, m) => sum + m[0], 0);
-  const centre = mean(said, (m) => m[1]);
-  const own = mean(said.filter((m) => m[2] !== null), (m) => m[2] ** 2);
-  return Math.sqrt(own + mean(said, (m) => (m[1] - centre) ** 2));
+  const centre = mean(outputs, (m) => m[1]);
+  const variance = mean(outputs.filter((m) => m[2] !== null), (m) => m[2] ** 2);
+  return Math.sqrt(variance + mean(outputs, (m) => (m[1] - centre) ** 2));
 }"""

@@ -1,6 +1,6 @@
 """A given equation as a model: its scaling folded in and its constants fitted."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from soilcli.models.training import Solution, TrainingData, scaled, span
 class FormulaRegressor(FormulaSettings, Regressor):
     """Predicts with `expression`, after fitting the `constants` in it by least squares."""
 
-    _settings = FormulaSettings
     _scale_free = True  # Scaling is part of what the equation means, so it is done here.
 
     def __sklearn_tags__(self) -> Any:
@@ -28,13 +27,10 @@ class FormulaRegressor(FormulaSettings, Regressor):
         tags.regressor_tags.poor_score = True  # A given equation need not suit a given table.
         return tags
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit, and list the constants with their confidence intervals in `constants_`."""
-        super().fit(X, y, groups)
-        # A formula predicts the measured target, so there is no logarithm to undo.
-        self.predictor_ = self._formula
-        self.constants_ = self._formula.constants
-        return self
+    @property
+    def constants_(self) -> list[FittedConstant]:
+        """The fitted constants, with their confidence intervals."""
+        return self.predictor_.constants
 
     def _solve(
         self, settings: FormulaSettings, data: TrainingData, rng: np.random.Generator
@@ -45,8 +41,7 @@ class FormulaRegressor(FormulaSettings, Regressor):
         expression = _with_scaling(expression, settings, data)
         fitted = _fitted_constants(expression, settings, data, rng)
         group_by = (settings.group_by or GROUP) if settings.per_group else None
-        self._formula = FormulaPredictor(expression, tuple(fitted), group_by)
-        return Solution(self._formula)
+        return Solution(FormulaPredictor(expression, tuple(fitted), group_by), in_table_units=True)
 
 
 def _fitted_constants(

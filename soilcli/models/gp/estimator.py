@@ -18,8 +18,6 @@ from soilcli.models.training import Solution, TrainingData
 class GPRegressor(GPSettings, Regressor):
     """Evolves an equation as a tree, with the settings of GPdotNET. docs/gp.md explains each."""
 
-    _settings = GPSettings
-
     def _solve(
         self, settings: GPSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:

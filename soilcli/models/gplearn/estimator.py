@@ -20,8 +20,6 @@ _PROTECTED = {"div": "pdiv", "inv": "pinv", "log": "plog"}
 class GplearnRegressor(GplearnSettings, Regressor):
     """Evolves an equation with gplearn, on one thread. docs/gp.md explains each setting."""
 
-    _settings = GplearnSettings
-
     def _solve(
         self, settings: GplearnSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:

@@ -28,7 +28,6 @@ class GPRRegressor(GPRSettings, Regressor):
     Once fitted, `outliers_` holds the positions of the training rows that it left out.
     """
 
-    _settings = GPRSettings
     _scale_free = True
     _takes_gaps = True
 

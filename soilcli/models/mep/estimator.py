@@ -12,8 +12,6 @@ from soilcli.models.training import Solution, TrainingData
 class MEPRegressor(MEPSettings, Regressor):
     """Evolves an equation by multi expression programming. `MEPSettings` lists the parameters."""
 
-    _settings = MEPSettings
-
     def _solve(
         self, settings: MEPSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:

@@ -14,9 +14,7 @@ from soilcli.models.base import Regressor
 from soilcli.models.network.predictor import Layer, Network, StandardInput
 from soilcli.models.network.settings import MAX_SVR_ROWS, ANNSettings, SVRSettings
 from soilcli.models.settings import Settings
-from soilcli.models.training import Solution, TrainingData
-
-_ROUNDING = 16 * np.finfo(np.float64).eps
+from soilcli.models.training import ROUNDING, Solution, TrainingData
 
 
 class _StandardisedRegressor(Regressor):
@@ -28,7 +26,7 @@ class _StandardisedRegressor(Regressor):
 
     def _solve(self, settings: Settings, data: TrainingData, rng: np.random.Generator) -> Solution:
         means, deviations = data.X.mean(axis=0), data.X.std(axis=0)
-        varying = np.flatnonzero(np.ptp(data.X, axis=0) > _ROUNDING * np.abs(means))
+        varying = np.flatnonzero(np.ptp(data.X, axis=0) > ROUNDING * np.abs(means))
         y_mean, y_deviation = data.y.mean(), data.y.std()
         if not len(varying) or np.ptp(data.y) == 0:
             return Solution(constant(y_mean))
@@ -47,8 +45,6 @@ class _StandardisedRegressor(Regressor):
 
 class SVRRegressor(SVRSettings, _StandardisedRegressor):
     """Support vector regression by scikit-learn's `SVR`."""
-
-    _settings = SVRSettings
 
     def _layers(self, settings: SVRSettings, X: np.ndarray, y: np.ndarray) -> list[Layer]:
         if len(y) > MAX_SVR_ROWS:
@@ -75,8 +71,6 @@ class SVRRegressor(SVRSettings, _StandardisedRegressor):
 
 class ANNRegressor(ANNSettings, _StandardisedRegressor):
     """A neural network, trained by scikit-learn's `MLPRegressor`."""
-
-    _settings = ANNSettings
 
     def _layers(self, settings: ANNSettings, X: np.ndarray, y: np.ndarray) -> list[Layer]:
         parameters = settings.parameters(beyond=Settings)

@@ -1,1 +1,1 @@
-"""Regression trees: one tree, boosted trees and a random forest."""
+"""Regression trees: one tree, boosted trees and forests, all by scikit-learn."""

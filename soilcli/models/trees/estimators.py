@@ -1,7 +1,7 @@
 """scikit-learn's tree models as our estimators."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor as ExtraTrees
@@ -27,7 +27,6 @@ from soilcli.models.trees.settings import (
 class CartRegressor(CartSettings, Regressor):
     """One regression tree, grown by `DecisionTreeRegressor`."""
 
-    _settings = CartSettings
     _scale_free = True
 
     def _solve(
@@ -43,35 +42,38 @@ class CartRegressor(CartSettings, Regressor):
         )
 
 
-class ForestRegressor(ForestSettings, Regressor):
-    """The mean of the trees of a `RandomForestRegressor`."""
-
-    _settings = ForestSettings
+class _MeanOfTrees(Regressor):
     _scale_free = True
+    _forest: ClassVar[Any]
 
     def _solve(
         self, settings: ForestSettings, data: TrainingData, rng: np.random.Generator
     ) -> Solution:
-        return _mean_of_trees(RandomForestRegressor, settings, data, self._takes_gaps)
+        rows, parameters = _for_target_trees(settings, data)
+        forest = self._forest(**parameters).fit(rows.X, rows.y)
+        trees = [member.tree_ for member in forest.estimators_]
+        # The forest's own `feature_importances_` starts a job for every tree.
+        gains = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
+        expression = rows.expression(trees, 1 / len(trees), takes_gaps=self._takes_gaps)
+        return Solution(expression, importances=gains / (gains.sum() or 1.0))
 
 
-class ExtraTreesRegressor(ExtraTreesSettings, Regressor):
+class ForestRegressor(ForestSettings, _MeanOfTrees):
+    """The mean of the trees of a `RandomForestRegressor`."""
+
+    _forest = RandomForestRegressor
+
+
+class ExtraTreesRegressor(ExtraTreesSettings, _MeanOfTrees):
     """The mean of the trees of scikit-learn's `ExtraTreesRegressor`."""
 
-    _settings = ExtraTreesSettings
-    _scale_free = True
+    _forest = ExtraTrees
     _takes_gaps = True
-
-    def _solve(
-        self, settings: ExtraTreesSettings, data: TrainingData, rng: np.random.Generator
-    ) -> Solution:
-        return _mean_of_trees(ExtraTrees, settings, data, self._takes_gaps)
 
 
 class BoostingRegressor(BoostingSettings, Regressor):
     """The sum of the trees of a `GradientBoostingRegressor`."""
 
-    _settings = BoostingSettings
     _scale_free = True
 
     def _solve(
@@ -95,18 +97,6 @@ class BoostingRegressor(BoostingSettings, Regressor):
             history=(errors_by_stage(boosted, rows) * rows.unit).tolist(),
             importances=np.nan_to_num(boosted.feature_importances_),
         )
-
-
-def _mean_of_trees(
-    forest_class: Any, settings: ForestSettings, data: TrainingData, takes_gaps: bool
-) -> Solution:
-    rows, parameters = _for_target_trees(settings, data)
-    forest = forest_class(**parameters).fit(rows.X, rows.y)
-    trees = [member.tree_ for member in forest.estimators_]
-    # The forest's own `feature_importances_` starts a job for every tree.
-    gains = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
-    expression = rows.expression(trees, 1 / len(trees), takes_gaps=takes_gaps)
-    return Solution(expression, importances=gains / (gains.sum() or 1.0))
 
 
 def _parameters(settings: TreeSettings, error_unit: float) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Convert the training rows for scikit-learn's trees, and the fitted trees to an expression."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from soilcli.expression.graph import Expression
-from soilcli.models.training import TrainingData
+from soilcli.models.training import TrainingData, origin_and_unit
 from soilcli.models.trees.coding import Coding
 from soilcli.models.trees.nodes import Nodes
 
@@ -29,9 +28,8 @@ class EncodedRows:
         coding = Coding(data.X)
         # scikit-learn treats a variance under 2e-16 as zero, and loses digits far from zero.
         # An ordinary target is left as it is, because its last bits settle ties between splits.
-        low, span = float(data.y.min()), float(np.ptp(data.y))
-        origin = low if may_shift and abs(low) > 1e3 * span else 0.0
-        unit = 1.0 if span == 0 or span >= 0.01 else 2.0 ** (math.frexp(span)[1] - 10)
+        origin, unit = origin_and_unit(data.y, (0.01, np.inf))
+        origin = origin if may_shift else 0.0
         y = (data.y - origin) / unit
         return cls(coding.codes, y, origin, unit, coding, data.features)
 

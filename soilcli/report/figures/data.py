@@ -24,7 +24,7 @@ def draw_data(group: list[TargetView], writer: FigureWriter) -> None:
     """Draw the figures of some targets that share their rows and inputs."""
     first = group[0]
     inputs = first.leading_inputs(MAX_INPUTS)
-    frames = [results.rows.frame for results in group]
+    frames = [results.rows.as_measured for results in group]
     columns = {name: frames[0][name] for name in inputs}
     columns |= {r.target: frame[r.target] for r, frame in zip(group, frames, strict=True)}
     labels = {name: first.label(name) for name in inputs} | {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from soilcli.exports.symbols import PaperEquation, paper_equation
+from soilcli.models.not_negative import floor_notes
 from soilcli.render.table import ShownTable
 from soilcli.render.words import setting_text, squared, with_unit
 from soilcli.report.equations import legend_notes
@@ -80,11 +81,12 @@ def trials(results: TargetView) -> Iterator[ShownTable]:
 def equations(results: TargetView) -> Iterator[ShownTable]:
     table = results.table("equations")
     papers = [paper_equation(results.fitted(model)) for model in table["model"]]
+    floors = [f"{m}: {n}" for m in table["model"] for n in floor_notes(results.fitted(m).predictor)]
     yield ShownTable(
         f"Equations for {results.label(results.target)}",
         ["Model", "Size", "Equation"],
         cells(table.assign(equation=[_shortened(p.text) for p in papers]), _OF_AN_EQUATION),
-        notes=[_SIZE, *_legend(papers)],
+        notes=[_SIZE, *_legend(papers), *floors],
         key=f"equations/{results.target}",
         section="equations",
         folded=True,

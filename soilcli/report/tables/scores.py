@@ -1,4 +1,4 @@
-"""Tables of the models' errors: metrics, their spread, comparisons and the paper's figures."""
+"""Tables of the models' errors: metrics, their spread and comparisons."""
 
 import math
 from collections.abc import Iterator
@@ -61,8 +61,8 @@ def _overview_row(results: TargetView, model: str) -> dict[str, Any]:
 
 
 def _cost_of_choosing(results: TargetView) -> list[str]:
-    own = results.first("metrics", model=results.about.recommended, part="test").get("rmse")
-    if number(own) == number(overall := results.headline.get("rmse")):
+    alone = results.first("metrics", model=results.about.recommended, part="test").get("rmse")
+    if number(alone) == number(overall := results.headline.get("rmse")):
         return []
     return [
         f"Each row is one model alone. The typical error to quote is "
@@ -174,7 +174,7 @@ def external_validation(results: TargetView) -> Iterator[ShownTable]:
 def spread(results: TargetView) -> Iterator[ShownTable]:
     """Yield how the error of unseen rows varies over folds and over repeated splits."""
     summary = results.table("summary", metric="rmse")
-    main, rows = next(iter(results.about.splits)), []
+    rows = []
     with_folds = set(summary.loc[summary["part"] == "validation", "model"])
     for row in summary[summary["part"] != "train"].to_dict("records"):
         model, what, rmse = row["model"], results.tested_on(row["split"]), row["mean"]
@@ -187,7 +187,7 @@ def spread(results: TargetView) -> Iterator[ShownTable]:
             rmse = results.first("trials", model=model, chosen=True).get("validation_rmse")
         elif row["n"] > 1:
             what += f", in {counted(row['n'], 'split')}"
-        elif results.cross_validated and row["split"] == main and model in with_folds:
+        elif results.cross_validated and row["split"] == results.split and model in with_folds:
             continue  # The row of its folds has this error.
         band = [row[name] if row["n"] > 1 else None for name in ("sd", "low", "high")]
         rows.append([model, what, rmse, *band])

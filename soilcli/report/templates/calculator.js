@@ -36,7 +36,6 @@ function readNumber(name, typedText) {
 
 const shortest = (value) => (typeof value === "number" ? String(Number(value.toPrecision(12))) : value ?? "");
 const withUnit = (value) => `${rounded(value)} ${model.unit}`.trim();
-const groupIsInput = () => model.inputs.some(({ name }) => name === model.group);
 const testedMix = (at) => table.domain.inputs.map(({ name, tested }) => [name, tested[at]]);
 
 function make(tag, ...children) {
@@ -67,7 +66,7 @@ function showInputs() {
   table = tables[model.table];
   fields = model.inputs.map(fieldFor);
   element("inputs").replaceChildren(...fields.map((field) => field.parentNode));
-  const soils = groupIsInput() ? [] : [...soilsOf(model.group).keys()];
+  const soils = [...soilsOf(model.group).keys()];
   element("soil-name").textContent = model.group;
   offer(element("soil"), [new Option("A new one, not in the table", ""), ...soils.map((soil) => new Option(soil, soil))]);
   const inputs = [...model.inputs].sort((a, b) => (b.name === model.along) - (a.name === model.along));
@@ -134,7 +133,7 @@ function readField(input, text) {
 // The twin of `FittedModel.forecast`.
 function forecast(given) {
   const row = Object.assign(Object.create(null), given);
-  row[""] = groupIsInput() ? row[model.group] : element("soil").value;
+  row[""] = element("soil").value;
   const filled = Object.assign(Object.create(null), row);
   for (const { name, fill, gap } of model.inputs) {
     if (isGap(row[name]) && gap === "filled") filled[name] = fill;
@@ -195,8 +194,8 @@ function showCurve(row, found) {
   const index = model.inputs.findIndex(({ name }) => name === element("along").value);
   const { name, label, levels, low, high } = model.inputs[index];
   const { tested } = table.domain.inputs[index];
-  const own = isGap(row[name]) ? [] : [row[name]];
-  const values = levels ?? steps(Math.min(low, ...own), Math.max(high, ...own), own);
+  const given = isGap(row[name]) ? [] : [row[name]];
+  const values = levels ?? steps(Math.min(low, ...given), Math.max(high, ...given), given);
   const place = (value) => (levels ? levels.indexOf(value) : value);
   const curveOf = (others) => values.map((value) => ({ x: place(value), ...forecast({ ...row, ...others(value), [name]: value }) }));
   const inRange = (points) => points.filter(({ reason }) => !reason).length / points.length;
@@ -206,7 +205,7 @@ function showCurve(row, found) {
   element("others").textContent = "The other inputs stay as you gave them.";
   // First try to move only the inputs of a linear relation, and then all.
   const related = ({ name: other }) => table.domain.relations.some(({ input }) => input === other);
-  for (const mayMove of !levels && own.length && inRange(curve) < 0.5 ? [related, ({ span }) => span] : []) {
+  for (const mayMove of !levels && given.length && inRange(curve) < 0.5 ? [related, ({ span }) => span] : []) {
     const { names, anchors, valuesAt } = followers(row, index, ranked, mayMove);
     const followed = curveOf(valuesAt);
     if (inRange(followed) > inRange(curve) + 0.25) {
@@ -217,7 +216,7 @@ function showCurve(row, found) {
   const tests = near.map(({ at, distance }) => ({
     x: place(tested[at]), y: table.domain.measured[at], same: distance < 1e-9, title: `Row ${table.domain.rows[at]}`,
   }));
-  const yours = own.map((value) => ({ x: place(value), y: found.predicted }));
+  const yours = given.map((value) => ({ x: place(value), y: found.predicted }));
   drawChart(element("chart"), { curve, tests, yours, levels, xLabel: label, yLabel: model.targetLabel });
 }
 
@@ -240,9 +239,9 @@ function followers(row, index, ranked, mayMove) {
   const moving = inputs.filter((input) => input.name !== name && mayMove(input)
     && anchors.some((anchor) => valueOf(input, anchor) !== valueOf(input, anchors[0])));
   const moved = (input, value) => {
-    const [own, [least, most]] = [row[input.name], input.limits];
-    const wanted = own + between(input, value) - between(input, row[name]);
-    return Math.min(Math.max(wanted, Math.min(least, own)), Math.max(most, own));
+    const [current, [least, most]] = [row[input.name], input.limits];
+    const wanted = current + between(input, value) - between(input, row[name]);
+    return Math.min(Math.max(wanted, Math.min(least, current)), Math.max(most, current));
   };
   const valuesAt = (value) => Object.fromEntries(moving.map((input) => [input.name, moved(input, value)]));
   return { names: moving.map((input) => input.name), anchors, valuesAt };

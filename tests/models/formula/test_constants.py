@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from openpyxl import load_workbook
 from scipy import stats
 from scipy.optimize import curve_fit
 
@@ -145,3 +146,19 @@ def test_the_groups_of_the_split_are_the_default(fitted):
     overall = evaluate(parse(run.table("equations")["equation"][0]), table)
     assert_allclose(overall, constants["value"][0] * X.days**0.4)
     assert_allclose(exported(table[["days"]]), overall)
+
+
+def test_a_numbered_site_keeps_its_constants_where_pandas_made_floats_of_it(lab, fitted):
+    table = lab.assign(site=np.repeat(range(6), 10))
+    table["UCS"] += 100 * table["site"]
+    law = {"type": "formula", "expression": "a + b*cement*log(days)", "fit": ["a", "b"]}
+    split = {"method": "cross_validation", "group": "site"}
+    run = fitted(table, models={"law": law | {"per_group": ["a"]}}, split=split)
+    expected = run.predictions.query("part == 'train'")[["predicted", "upper"]]
+    floats, folder = table.astype({"site": float}), run.model_path("UCS", "law")
+    assert_allclose(run.predict(floats)[["predicted", "upper"]], expected)
+    assert_allclose(runpy.run_path(folder / "model.py")["predict"](floats), expected["predicted"])
+    # The workbook has the constants of a new site, so it must not offer a known site's interval.
+    labels = [cell.value for cell in load_workbook(folder / "model.xlsx")["Interval"]["A"]]
+    assert "Margin that applies" in labels
+    assert "Is the site one of the table?" not in labels
