@@ -55,7 +55,7 @@ def init(
     from soilcli.tabular.reader import read_table
 
     output = output or Path(f"{file.stem}.yaml")
-    files = OutputFiles([output], "--output", force, table=file)
+    files = OutputFiles([output], "--output", force, [file])
     meanings = _pairs("--blank", "COLUMN=zero, COLUMN=above or COLUMN=unknown", blank, _meaning)
     numbers = _pairs("--read-as", "TEXT=NUMBER", read_as, float)
     reading = ReadOptions(
@@ -146,13 +146,10 @@ def _report(targets: list[str], choice: "ColumnChoice", output: Path) -> None:
     roles = {"target": targets, "input": choice.inputs, "group": list(filter(None, [choice.group]))}
     for name, reason in choice.left_out.items():
         roles.setdefault(f"left out: {reason}", []).append(name)
-    rows = [
-        (role, listed(names, most=20 if ":" in role else None)) for role, names in roles.items()
-    ]
     out.print(f"Read {len(table):,} rows.")
     grid = rich.table.Table("Role", "Columns", box=None, pad_edge=False)
-    for role, columns in rows:
-        if columns:
-            grid.add_row(Text(role), Text(columns))
+    for role, names in roles.items():
+        if names:
+            grid.add_row(Text(role), Text(listed(names, most=20 if ":" in role else None)))
     out.print(grid)
     out.print(f"Wrote {output}. Check it, then: {to_paste('run', output)}")

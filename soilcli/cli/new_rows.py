@@ -44,12 +44,13 @@ def read_rows(
     columns = [*model.inputs, *[Input(model.target, model.unit)] * measured]
     as_theirs = replace(model, inputs=[replace(c, name=names.theirs(c.name)) for c in columns])
     for column in columns:
-        if not table.has(names.theirs(column.name)):
-            try:
-                table.find(names.theirs(column.name))
-            except TableError as error:
-                advice = f"If the table has it under another name, add --map THEIRS={column.name}."
-                raise TableError(f"{error} {advice}") from None
+        try:
+            table.find(names.theirs(column.name))
+        except TableError as error:
+            advice = f"If the table has it under another name, add --map THEIRS={column.name}."
+            if column.name not in (*model.predictor.columns, model.target):
+                advice += " The model does not use it, but the check of the tested range does."
+            raise TableError(f"{error} {advice}") from None
     if not _is_training_table(run, table.path, model.target):
         check_units(as_theirs, table)
     check_percentages(as_theirs, table)

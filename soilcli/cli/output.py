@@ -24,8 +24,8 @@ class OutputFiles:
     option: str
     """The option that names them, for messages."""
     force: bool
-    table: Path | None = None
-    """The table that the command reads. Not even --force replaces it."""
+    tables: Sequence[Path | None] = ()
+    """The tables that the command reads. Not even --force replaces them."""
 
     def __post_init__(self) -> None:
         self._check()
@@ -52,7 +52,7 @@ class OutputFiles:
         for path in filter(os.path.lexists, self.paths):
             if not path.is_file():
                 raise InputError(f"{path} exists, and is not an ordinary file. {advice}.")
-            if self.table and self.table.exists() and path.samefile(self.table):
+            if any(table and table.exists() and path.samefile(table) for table in self.tables):
                 raise InputError(f"{path} is the table itself. {advice}.")
             if not self.force:
                 raise InputError(f"{path} exists. {advice}, or --force to replace it.")
@@ -66,8 +66,7 @@ class CsvFile:
 
         if path.suffix.lower() in SUFFIXES:
             raise InputError(f"{path}: the result is a CSV file. Give --output a name in .csv.")
-        for table in tables:
-            self._files = OutputFiles([path], "--output", force, table)
+        self._files = OutputFiles([path], "--output", force, tables)
 
     def write(self, rows: "pd.DataFrame") -> None:
         from soilcli.tabular.writing import is_ascii, write_csv

@@ -22,8 +22,10 @@ FEW_STRAYS = 0.1  # The share of words up to which a column still holds numbers.
 
 _MARKS = {"train", "training", "test", "testing", "validation", "printed", "generated"}
 _DATE = re.compile(r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}(?:[ T][\d:.]+)?")
-_CITATION = re.compile(
-    r".*(?:\bet al\b|\b10\.\d{4,}/|[a-z],? \((?:19|20)\d\d[a-z]?\)).*", re.DOTALL
+_CITATION = re.compile(  # `Rao et al.`, a DOI, `Rao (2004) ...`, `Li and Wu, 2004` or `[12]`.
+    r".*(?:\bet al\b|\b10\.\d{4,}/|[a-z],? \((?:19|20)\d\d[a-z]?\)).*"
+    r"|\D*[a-z],? (?:19|20)\d\d[a-z]?|\[\d+\]",
+    re.DOTALL,
 )
 _GROUP_KINDS = ("soil", "site", "study")  # The best first.
 
@@ -165,7 +167,7 @@ def _uninformative(column: pd.Series) -> str | None:
 
 def _no_quantity(name: str, column: pd.Series, group: pd.Series | None, table: Table) -> str | None:
     """Return why the column describes the record, and not the specimen."""
-    if name.startswith("unnamed "):
+    if name.startswith(("unnamed ", "Unnamed: ")):
         return "has no header"
     if table.options.side_by_side and has_an_age(name):
         return "belongs to the specimens of one age"

@@ -20,6 +20,7 @@ _AGE = re.compile(
     rf"{_NUMBER}[ -]?(d|days?|h|hrs?|hours?|weeks?|months?|years?)\b|\bday[ -]?(\d+)\b"
 )
 _LEVEL = re.compile(rf"{_NUMBER} ?(%|°c|[km]pa\b|cycles?\b|blows\b)")
+_LABEL = re.compile(r"\b(?:soil|site|mix)[ -]?(?:[a-z]?\d+|[a-z]|i+|iv)\b")
 _IGNORED = re.compile(
     rf"\b(?:{REPLICATE_WORDS}|i+|iv|vi?|at|after|of|curing|cured|age|time|period|days?)\b"
 )
@@ -39,7 +40,7 @@ def find_side_by_side(table: Table, targets: Sequence[str]) -> SideBySide:
     found = {}
     for target in targets:
         if not table.has_one(target) and (headings := _headings(table, target, len(targets) == 1)):
-            units = {table.stated_unit(header) for header in headings} - {None, "days"}
+            units = {table.stated_unit(h) for h in headings if _with_dose(h) == h} - {None, "days"}
             if len(units) <= 1:
                 name = f"{target} ({units.pop()})" if units and not unit_in(target) else target
                 found[name] = _conditions(headings)
@@ -52,7 +53,7 @@ def _headings(table: Table, target: str, is_only_target: bool) -> dict[str, _Hea
     headers = [name for name in table.names if stem.search(_spaced(name))]
     headings = {name: _parse(stem.sub(" ", _spaced(name), count=1)) for name in headers}
     if not headers and is_only_target:  # Only a title names the test, above `7 days`, `28 days`.
-        parsed = {name: _parse(_spaced(name)) for name in table.names}
+        parsed = {name: _parse(_spaced(_with_dose(name))) for name in table.names}
         headings = {name: heading for name, heading in parsed.items() if _is_level(name, heading)}
     headings = {n: h for n, h in headings.items() if not re.fullmatch(STATISTIC_WORDS, h.words)}
     dosed = next((heading for heading in headings.values() if "%" in heading.levels), None)
@@ -66,8 +67,15 @@ def _headings(table: Table, target: str, is_only_target: bool) -> dict[str, _Hea
     headings = {name: headings[name] for name in table.names if name in headings}
     shapes = {(tuple(heading.levels), len(heading.numbers)) for heading in headings.values()}
     words = {heading.words for heading in headings.values()}
-    is_series = len(shapes) == 1 and (len(words) == 1 or shapes != {((), 0)})
+    are_labels = all(map(_LABEL.fullmatch, words))
+    is_series = len(shapes) == 1 and (len(words) == 1 or are_labels or shapes != {((), 0)})
     return headings if is_series and sum(name in headings for name in table.names) > 1 else {}
+
+
+def _with_dose(name: str) -> str:
+    """Write `Lime (%) 2`, which a heading above a row of doses gives, as `Lime 2%`."""
+    dose = re.fullmatch(rf"(.*)[(\[]%[)\]] {_NUMBER}", name)
+    return f"{dose[1]} {dose[2]}%" if dose and names_a_dose(dose[1]) else name
 
 
 def _is_level(name: str, heading: _Heading) -> bool:
@@ -90,7 +98,9 @@ def _parse(text: str) -> _Heading:
     for value, unit in _LEVEL.findall(text):
         levels[unit if unit not in levels else f"{unit} {len(levels)}"] = _number(value)
     text = without_unit(" ".join(["x", *_LEVEL.sub(" ", text).split()]))[1:]
-    words = re.findall(r"[^\W\d_]{2,}", _IGNORED.sub(" ", re.sub(r"\d", " ", text)))
+    # `Soil A` and `Soil 2` are labels, where a bare letter or number counts replicates.
+    labels, text = _LABEL.findall(text), _LABEL.sub(" ", text)
+    words = labels + re.findall(r"[^\W\d_]{2,}", _IGNORED.sub(" ", re.sub(r"\d", " ", text)))
     return _Heading(levels, list(map(_number, re.findall(_NUMBER, text))), " ".join(words))
 
 
@@ -113,7 +123,9 @@ def _conditions(headings: dict[str, _Heading]) -> dict[str, dict[str, str]]:
         if set(values) != set(range(1, len(set(values)) + 1)):
             is_age = not subject and AGE not in series and set(values) <= _USUAL_AGES
             series[AGE if is_age else subject or "Level"] = values
-    series["Condition"] = [heading.words for heading in headings.values()]
+    conditions = [heading.words for heading in headings.values()]
+    are_soils = all(_LABEL.fullmatch(words) and words.startswith("soil") for words in conditions)
+    series["Soil" if are_soils else "Condition"] = conditions
     varied = {name: values for name, values in series.items() if len(set(values)) > 1}
     return {
         header: {name: _spelt(values[at]) for name, values in varied.items()}

@@ -29,8 +29,8 @@ _SITE = _set(
 _STUDY = _set(
     "study studies source sources reference references ref refs author authors paper doi citation "
     "publication literature article researcher researchers dataset database report url title "
-    "investigator investigators thesis history autor autoren autores auteur auteurs quelle fuente "
-    "fonte référence referencia referência"
+    "investigator investigators research thesis history autor autoren autores auteur auteurs "
+    "quelle fuente fonte référence referencia referência"
 )
 _COORDINATE = _set("latitude longitude lat lon easting northing")
 _WHO_WHERE_WHEN = _COORDINATE | _set(
@@ -102,8 +102,8 @@ def group_kind(name: str) -> str | None:
         return "soil"
     if _is_whole(name, _SITE, allowed):
         return "site"
-    is_study = _is_whole(name, _STUDY, allowed) and not names_who_where_or_when(name)
-    return "study" if is_study else None
+    is_study = _is_whole(name, _STUDY, allowed | {"group", "team"})
+    return "study" if is_study and not names_who_where_or_when(name) else None
 
 
 def names_a_specimen(name: str) -> bool:

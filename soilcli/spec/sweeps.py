@@ -15,16 +15,21 @@ Layer = dict[str, tuple[Any, Key]]
 """Settings, each with the key at which it was written."""
 
 
-def trial_layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[str]]:
-    """Return the settings of each trial, and the names of those that the sweep varies."""
+def sweeps_of(spec: Spec, name: str, target: str) -> dict[Key, Sweep]:
+    """Return a model's section and then its section for the target, by their keys."""
     model = spec.config.models[name]
     sweeps: dict[Key, Sweep] = {("models", name): model}
     if target in model.per_target:
         sweeps["models", name, "per_target", target] = model.per_target[target]
+    return sweeps
+
+
+def trial_layers(spec: Spec, name: str, target: str) -> tuple[list[Layer], list[str]]:
+    """Return the settings of each trial, and the names of those that the sweep varies."""
     current: Layer = {}
     steps: list[Layer] = [{}]
     axes: dict[str, list[tuple[Any, Key]]] = {}
-    for key, sweep in sweeps.items():
+    for key, sweep in sweeps_of(spec, name, target).items():
         stated = _layer(sweep.settings, key)
         current |= stated
         steps = [{n: v for n, v in step.items() if n not in stated} for step in steps]

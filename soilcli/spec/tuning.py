@@ -4,9 +4,9 @@ from collections.abc import Container, Mapping
 
 from soilcli.errors import SettingError, suggest
 from soilcli.models.settings import Settings
-from soilcli.spec.document import Key
 from soilcli.spec.load import Spec
-from soilcli.spec.schema import Sweep, Tuning
+from soilcli.spec.schema import Tuning
+from soilcli.spec.sweeps import sweeps_of
 
 
 def checked_tuning(
@@ -18,10 +18,7 @@ def checked_tuning(
     stated: Container[str],
 ) -> Tuning | None:
     """Return a model's search for a target. The built-in space leaves `stated` settings alone."""
-    model = spec.config.models[name]
-    sweeps: dict[Key, Sweep] = {("models", name): model}
-    if target in model.per_target:
-        sweeps["models", name, "per_target", target] = model.per_target[target]
+    model, sweeps = spec.config.models[name], sweeps_of(spec, name, target)
     given = [((*key, "tune"), sweep.tune) for key, sweep in sweeps.items() if sweep.tune]
     if not given:
         return None

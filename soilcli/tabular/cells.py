@@ -31,7 +31,7 @@ def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-_BOUND = re.compile(r"[<>≤≥~≈]=? ?")
+BOUND = re.compile(r"([<>≤≥~≈])=? ?(.+)")
 
 
 class Number(NamedTuple):
@@ -41,7 +41,7 @@ class Number(NamedTuple):
     unit: str = ""
 
 
-def is_missing(text: str) -> bool:
+def marks_a_gap(text: str) -> bool:
     """Say whether the cell is empty or marks a missing value. `Na` is sodium."""
     return text != "Na" and (fold(text) in _MISSING or not text.strip(_DASHES))
 
@@ -84,7 +84,7 @@ def is_number(text: str) -> bool:
 
 def is_word(text: str) -> bool:
     """Say whether the cell is neither a number nor missing."""
-    return not is_missing(text) and not is_number(text)
+    return not marks_a_gap(text) and not is_number(text)
 
 
 def numeric_columns(rows: list[list[str]]) -> list[int]:
@@ -94,7 +94,7 @@ def numeric_columns(rows: list[list[str]]) -> list[int]:
 
 def is_quantity(text: str) -> bool:
     """Say whether the cell is a number or a bound such as `<0.1`: never a category's name."""
-    return is_number(_BOUND.sub("", text, count=1))
+    return is_number(bound[2] if (bound := BOUND.fullmatch(text)) else text)
 
 
 def label_pattern(label: str) -> str:

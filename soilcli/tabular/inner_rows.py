@@ -7,6 +7,7 @@ import numpy as np
 from soilcli.phrases import counted, numbered_rows
 from soilcli.tabular.cells import is_word, label_pattern
 from soilcli.tabular.grid import TEXT, Grid
+from soilcli.tabular.notation import rows_above
 
 _MOST_ROWS = 50_000  # A longer table was written by a program.
 _DITTOS = {'"', "”", "″", "〃", "''", ",,", "do", "do.", "-do-", "-Do-", "ditto", "Ditto", "ibid."}
@@ -87,7 +88,7 @@ def _without_dittos(grid: Grid, start: int) -> tuple[Grid, int]:
     for column, marks in zip(grid.columns, grid.stored, strict=True):
         is_ditto = np.array([cell in _DITTOS for cell in column.tolist()])
         is_ditto[: start + 1] = False
-        rows = np.maximum.accumulate(np.where(is_ditto, 0, np.arange(len(grid))))
+        rows = rows_above(is_ditto)
         columns.append(column[rows])
         stored.append(marks[rows])
         count += int(is_ditto.sum())

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from soilcli.tabular.apostrophes import restore
-from soilcli.tabular.cells import is_missing
+from soilcli.tabular.cells import marks_a_gap
 from soilcli.tabular.grid import distinct
 from soilcli.tabular.names import fold
 
@@ -15,7 +15,7 @@ from soilcli.tabular.names import fold
 def read_labels(column: np.ndarray, known: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     """Return the labels, with None for a gap, and `'a' as 'b'` for each spelling that changed."""
     codes, cells = distinct(column)
-    spelt = [None if is_missing(cell) else _label(cell) for cell in map(restore, cells)]
+    spelt = [None if marks_a_gap(cell) else _label(cell) for cell in map(restore, cells)]
     keys = [label and _key(label) for label in spelt]
     usual: dict[str | None, str | None] = {_key(label): label for label in known}
     for at in np.argsort(-np.bincount(codes), kind="stable"):

@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\]|（([^（）]*)）)", re.DOTALL)
+_ALL_BRACKETS = re.compile(r"(?<=.)(?:[(\[][^()\[\]]*[)\]])+$")
 _SYMBOL = (
     r"(?:%|‰|°[cf]?|[kmg]?pa|[km]?n|[kmμ]?g|[kcdmμn]?m|t|m?l|k?j|k?hz|cc|kgf|tsf|psi|psf|pcf|ksi"
     r"|lbf?|ft|in|bar|mol|ppm|s|sec|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|deg|degrees?"
@@ -113,7 +114,9 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
         ]:
             return found
     found = [at for at, name in enumerate(names) if _squeezed(without_unit(name)) == key]
-    return found or [at for at, name in enumerate(names) if _stem(name) == key]
+    return found or [
+        at for at, name in enumerate(names) if _ALL_BRACKETS.sub("", _squeezed(name)) == key
+    ]
 
 
 def count_found(wanted: Sequence[str], cells: Collection[str]) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilcli.tabular.cells import is_number
+from soilcli.tabular.cells import BOUND, is_number
 from soilcli.tabular.names import fold, unit_in, without_unit
 
 NONE_ADDED = ("nil", "untreated", "control")
@@ -17,7 +17,6 @@ _INDEX = re.compile(r"\b(?:p\.?i|ip|plastic(?:ity)?[ _]?index)\b")
 _LIMIT = re.compile(r"\b(?:p\.?l|l\.?l|wp|wl|(?:plastic|liquid)[ _]?limit)\b")
 _SPREAD = re.compile(r"(.+?) ?(?:±|\+/-) ?\d[\d.,]*(.*)")
 _RANGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:[-–~]|to) ?(\d+(?:\.\d+)?)")
-_BOUND = re.compile(r"([<>≤≥~≈])=? ?(.+)")
 
 
 class Reading(NamedTuple):
@@ -34,9 +33,9 @@ def is_blank(column: np.ndarray) -> np.ndarray:
     return np.any([column == blank for blank in _BLANKS], axis=0)
 
 
-def rows_above(column: np.ndarray) -> np.ndarray:
-    """Return, for each row, the nearest row at or above it that is not blank."""
-    return np.maximum.accumulate(np.where(is_blank(column), 0, np.arange(len(column))))
+def rows_above(is_skipped: np.ndarray) -> np.ndarray:
+    """Return, for each row, the nearest row at or above it that is not skipped."""
+    return np.maximum.accumulate(np.where(is_skipped, 0, np.arange(len(is_skipped))))
 
 
 def reading_of(cell: str, header: str, read_as: Mapping[str, float]) -> Reading | None:
@@ -58,7 +57,7 @@ def reading_of(cell: str, header: str, read_as: Mapping[str, float]) -> Reading 
     if (spread := _SPREAD.fullmatch(cell)) and is_number(spread[1]):
         text = spread[1] + spread[2] if is_number(spread[1] + spread[2]) else spread[1]
         return Reading(text, text)
-    if (bound := _BOUND.fullmatch(cell)) and is_number(bound[2]):
+    if (bound := BOUND.fullmatch(cell)) and is_number(bound[2]):
         # Half the detection limit is the usual stand-in for a value below it.
         if bound[1] in "<≤" and bound[2][0] not in "-−":
             return Reading(bound[2], f"half of {bound[2]}", 0.5)

@@ -2,7 +2,7 @@
 
 import re
 
-from soilcli.tabular.cells import is_missing, is_number, is_word, numeric_columns
+from soilcli.tabular.cells import is_number, is_word, marks_a_gap, numeric_columns
 from soilcli.tabular.grid import Grid
 from soilcli.tabular.names import fold
 
@@ -56,7 +56,7 @@ def _occurs(grid: Grid, above: slice, row: list[str]) -> bool:
 
 def _is_note(row: list[str], width: int, apart: bool, numeric: list[int]) -> bool:
     """Say whether a last row without numbers is a note, and no specimen that lacks its values."""
-    if all(map(is_missing, row)):
+    if all(map(marks_a_gap, row)):
         return False
     sparse = 2 * sum(map(bool, row)) <= width
     if not numeric:

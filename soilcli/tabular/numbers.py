@@ -16,9 +16,9 @@ from soilcli.tabular.cells import (
     UNCALCULATED,
     Number,
     decimal_shown,
-    is_missing,
     is_quantity,
     is_word,
+    marks_a_gap,
     parse,
 )
 from soilcli.tabular.grid import Grid, distinct
@@ -146,7 +146,7 @@ def _values(column: np.ndarray, decimal: Decimal) -> tuple[np.ndarray, np.ndarra
 
 @lru_cache(maxsize=2**14)
 def _read(cell: str, decimal: Decimal) -> Number | None:
-    return Number(np.nan) if is_missing(cell := restore(cell)) else parse(cell, decimal)
+    return Number(np.nan) if marks_a_gap(cell := restore(cell)) else parse(cell, decimal)
 
 
 def _plain(cells: list[str], decimal: Decimal) -> np.ndarray | None:

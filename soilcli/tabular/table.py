@@ -266,7 +266,7 @@ class Table:
         """
         column, stored = self._text(at), self._grid.stored[at][self._layout.body]
         if self._blanks.get(at) == "above":
-            rows = rows_above(column)
+            rows = rows_above(is_blank(column))
             column, stored = column[rows], stored[rows]
         elif self._blanks.get(at) == "zero":
             column = np.where(is_blank(column), zero, column)

@@ -201,3 +201,8 @@ def test_other_words_for_the_source_give_the_group(choose, name):
 def test_a_dose_with_many_words_is_not_left_out(choose):
     choice = choose({"ash": ["some", "2", "4", "6"] * 15})
     assert "ash" in choice.inputs
+
+
+@pytest.mark.parametrize("label", ["Li and Wu, {}", "Okoro {}a", "[{}]"])
+def test_citations_give_the_group_under_any_name(choose, label):
+    assert choose({"Taken from": [label.format(2000 + r // 10) for r in ROW]}).group == "Taken from"

@@ -57,6 +57,11 @@ def read(tmp_path, header, suffix="xlsx", results=RESULTS):
         ([["cement", "UCS", _, _, _], [_, "7 d", _, "28 d", _], [_, 1, 2, 1, 2]], PAIRS),
         ([["cement", "UCS 1", "UCS 2", "UCS 3", "UCS 4"]], {}),
         ([["cement", "UCS", "UCS", "UCS", "UCS"]], {}),
+        ([["cement", "Lime (%)"], [_, 0, 2, 4, 6]], {"Lime (%)": [0, 2, 4, 6]}),
+        (
+            [["cement", "Soil A", _, "Soil 2", _], [_, "UCS 7d", "UCS 28d", "UCS 7d", "UCS 28d"]],
+            {"Age (days)": [7, 28, 7, 28], "Soil": ["soil a", "soil a", "soil 2", "soil 2"]},
+        ),
         ([["cement", "UCS (kPa)", _, _, _], [_, "I", "II", "III", "IV"]], {}),
         ([["cement", "UCS (kPa)", _, _, _], [_, "A", "B", "C", "D"]], {}),
         (
@@ -82,6 +87,7 @@ def read(tmp_path, header, suffix="xlsx", results=RESULTS):
 def test_each_layout_gives_one_row_for_each_specimen(tmp_path, header, levels, suffix):
     source = read(tmp_path, header, suffix)
     assert source.data.inputs == ["cement", *levels]
+    assert source.table.unit("UCS") in (None, "kPa")
     assert source.table.numbers("UCS").tolist() == RESULTS.ravel().tolist()
     assert source.table.numbers("cement").tolist() == np.repeat(CEMENT, 4).tolist()
     for name, values in levels.items():

@@ -61,6 +61,6 @@ def test_a_unit_is_printed_once(name, unit, shown):
     ],
 )
 def test_a_name_finds_a_header_with_any_brackets_or_unit(header, unit):
-    assert find_name("cement", ["Cement type", header]) == header
+    assert find_name("cement", ["Cement type", "Cement (%)/water", header]) == header
     assert unit_in(header) == unit
     assert unit_in("Temperature, T") is None
