@@ -22,6 +22,8 @@ _SUFFIX = re.compile(
     rf"|, ((?-i:(?![A-Z]$)){_UNIT.pattern}))$",  # A capital after a comma is a symbol: `Age, T`.
     re.IGNORECASE,
 )
+# `UCS 28 days` is not in days.
+_LEVEL = re.compile(r"(?<![^\W_])\d+(?:[ _]days|%)$", re.IGNORECASE)
 _SPELLING = {
     "pct": "%", "kpa": "kPa", "mpa": "MPa", "kgm3": "kg/m³", "gcm3": "g/cm³", "um": "µm",
 }  # fmt: skip
@@ -57,7 +59,7 @@ def unit_in(name: str) -> str | None:
     bracketed = (split_brackets(name)[1] or "").partition(",")[0]
     if bracketed and (is_unit(bracketed) or is_unit(bracketed.split()[0])):
         return bracketed
-    if match := _SUFFIX.search(name):
+    if (match := _SUFFIX.search(name)) and not _LEVEL.search(name):
         suffix = match[3] or (match[1] or match[2]).lower()
         return _SPELLING.get(suffix, suffix)
     return None

@@ -63,4 +63,8 @@ def test_a_unit_is_printed_once(name, unit, shown):
 def test_a_name_finds_a_header_with_any_brackets_or_unit(header, unit):
     assert find_name("cement", ["Cement type", "Cement (%)/water", header]) == header
     assert unit_in(header) == unit
-    assert unit_in("Temperature, T") is None
+
+
+@pytest.mark.parametrize("header", ["Temperature, T", "UCS 28 days", "ucs_7_days", "UCS 2.5%"])
+def test_a_symbol_or_a_level_is_no_unit(header):
+    assert unit_in(header) is None
