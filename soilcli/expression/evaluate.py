@@ -14,7 +14,6 @@ Box = Mapping[str, Range]
 """The lowest and highest value of each numeric column."""
 
 _CHUNK_VALUES = 4_000_000  # Rows are taken in chunks, so that all nodes together hold this many.
-_CHUNK_ROWS = 16_384  # Longer arrays leave the processor's cache.
 
 
 def evaluate(expression: Expression, columns: Any) -> np.ndarray:
@@ -25,7 +24,7 @@ def evaluate(expression: Expression, columns: Any) -> np.ndarray:
     n_rows = len(columns[next(iter(columns))])
     data = {name: np.asarray(columns[name]) for name in expression.columns}
     nodes = expression.nodes()
-    step = max(1024, min(_CHUNK_ROWS, _CHUNK_VALUES // len(nodes)))
+    step = max(1024, min(65_536, _CHUNK_VALUES // len(nodes)))
     last_reader = {arg: node for node in nodes for arg in node.args}
     result = np.empty(n_rows)
     with np.errstate(all="ignore"):
