@@ -1,7 +1,10 @@
 import ast
 from collections import Counter
 
+from soilcli.folder.layout import FORMAT
+from soilcli.folder.migrations import migrations
 from soilcli.locations import PACKAGE
+from soilcli.results.tables import TABLES
 
 LAYERS = [
     *("errors", "locations", "phrases", "process", "expression", "tabular", "models", "__init__"),
@@ -62,3 +65,8 @@ def test_no_two_classes_share_a_name():
     classes = (node for tree in SOURCES.values() for node in ast.walk(tree))
     names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_result_table_waits_for_a_later_format():
+    assert max(table.since for table in TABLES.values()) <= FORMAT
+    assert len(list(migrations(1))) == FORMAT - 1

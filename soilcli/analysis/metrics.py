@@ -73,8 +73,6 @@ class ScoreColumn:
 class Metric(ScoreColumn):
     compute: Callable[[Residuals], float]
     undefined: tuple[Undefined, ...] = ()
-    since: int = 1
-    """The folder format that added it. In an older folder its column is empty."""
 
 
 _NO_VARIANCE = Undefined.ONE_ROW, Undefined.EQUAL
@@ -100,14 +98,12 @@ METRICS = {
     ),
     "bias": Metric("Bias", lambda e: e.error.mean(), unit_power=1, main=True),
     "a20": Metric("a20", lambda e: e.share_within(0.2)),
-    "a10": Metric("a10", lambda e: e.share_within(0.1), since=2),
-    "vaf": Metric(
-        "VAF (%)", lambda e: 100 * (1 - e.error.var() / e.variance), _NO_VARIANCE, since=2
-    ),
-    "ia": Metric("Index of agreement", Residuals.agreement, _NO_VARIANCE, since=2),
-    "k": Metric("k", lambda e: e.k, (Undefined.ZERO_PREDICTIONS,), since=2),
-    "k_prime": Metric("k′", lambda e: (e.y @ e.p) / (e.y @ e.y), (Undefined.ALL_ZERO,), since=2),
-    "rm": Metric("Rm", Residuals.rm, _NO_R, since=2),
+    "a10": Metric("a10", lambda e: e.share_within(0.1)),
+    "vaf": Metric("VAF (%)", lambda e: 100 * (1 - e.error.var() / e.variance), _NO_VARIANCE),
+    "ia": Metric("Index of agreement", Residuals.agreement, _NO_VARIANCE),
+    "k": Metric("k", lambda e: e.k, (Undefined.ZERO_PREDICTIONS,)),
+    "k_prime": Metric("k′", lambda e: (e.y @ e.p) / (e.y @ e.y), (Undefined.ALL_ZERO,)),
+    "rm": Metric("Rm", Residuals.rm, _NO_R),
 }
 
 SCORE_COLUMNS: dict[str, ScoreColumn] = {

@@ -172,8 +172,8 @@ class Interval:
 
     @property
     def _multiples(self) -> list[float]:
-        own = normal_multiple(self.level)
-        return self.multiples or [normal_multiple(level) / own for level in self.levels]
+        stated = normal_multiple(self.level)
+        return self.multiples or [normal_multiple(level) / stated for level in self.levels]
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:

@@ -86,14 +86,18 @@ class Settings:
 
     def with_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> Self:
         """Return the settings with each column spelled as the table has it: `Cement (%)`."""
-        named, settings = set(self.named_inputs()), copy(self)
-        for setting, value in self.parameters().items():
-            if isinstance(value, dict) and value.keys() <= named:
-                setattr(settings, setting, renamed_keys(value, inputs))
+        settings = copy(self)
+        for setting, value in self._by_input().items():
+            setattr(settings, setting, renamed_keys(value, inputs))
         return settings
 
     def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
         """Raise a `SettingError` if a setting names a column that is not among these."""
+        for setting, names in self._by_input().items():
+            for name in names:
+                if name not in inputs:
+                    cause = f"{setting}: {name!r} is not an input. {suggest(name, inputs)}"
+                    raise SettingError(cause, setting)
 
     def check_kinds(self, texts: Collection[str]) -> None:
         """Raise a `SettingError` if a setting takes one of these text inputs for a number."""
@@ -103,7 +107,11 @@ class Settings:
 
     def named_inputs(self) -> list[str]:
         """Return the inputs that these settings speak of, which no filter may then drop."""
-        return []
+        return [name for names in self._by_input().values() for name in names]
+
+    def _by_input(self) -> dict[str, dict[str, Any]]:
+        """Return the settings that are mappings. Their keys are names of inputs."""
+        return {name: value for name, value in self.parameters().items() if isinstance(value, dict)}
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
         """Estimate the time of one run on one core: it orders the tasks and paces the progress."""

@@ -3,14 +3,14 @@
 The libraries' defaults are made for large tables. These suit a few hundred rows.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Annotated, Any, ClassVar, Literal
 
 from soilcli.errors import SettingError
 from soilcli.models.settings import Count, Number, Settings, Whole, about
-from soilcli.models.trees.settings import Monotonic, Share, TreeCount, check_inputs
+from soilcli.models.trees.settings import Monotonic, Share, TreeCount
 
 MAX_CATBOOST_LEAVES = 2**23
 
@@ -40,12 +40,6 @@ class BoosterSettings(Settings):
     """What the three libraries share."""
 
     monotone_constraints: Monotonic = None
-
-    def named_inputs(self) -> list[str]:
-        return list(self.monotone_constraints or ())
-
-    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
-        check_inputs("monotone_constraints", self.named_inputs(), inputs)
 
     def _check_monotone_loss(self, setting: str, is_squared: bool) -> None:
         """With absolute error, the leaves are set again after the limits have been applied."""

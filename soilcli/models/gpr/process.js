@@ -56,9 +56,9 @@
       roughFar += (kernel.rough_rates[j] * (a[j] - b[j])) ** 2;
     }
     const smooth = (1 + Math.sqrt(far)) * Math.exp(-Math.sqrt(far));
-    const own = kernel.group_offset + kernel.group_trend * trend + kernel.group_smooth * smooth;
+    const ofGroup = kernel.group_offset + kernel.group_trend * trend + kernel.group_smooth * smooth;
     const rough = kernel.rough * Math.exp(-Math.sqrt(roughFar));
-    return 1 + trend + kernel.smooth * smooth + rough + (sameGroup ? own : 0);
+    return 1 + trend + kernel.smooth * smooth + rough + (sameGroup ? ofGroup : 0);
   };
   const same = (label, i) => label !== "" && label === labels[i];
   const cross = (point, row) => points.map((at, i) => covariance(point, at, same(row[group] ?? "", i)));

@@ -1,14 +1,14 @@
 """The settings of the tree models, under scikit-learn's names and with its defaults."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
-from soilcli.errors import SettingError, suggest
+from soilcli.errors import SettingError
 from soilcli.models.settings import Count, Number, Settings, Whole, about
 
 MAX_TREES = 100_000
@@ -41,13 +41,6 @@ Monotonic = Annotated[
 ]
 TreeCount = Annotated[Count, about("The number of trees.", le=MAX_TREES)]
 _Bootstrap = Annotated[bool, about("Grow each tree on rows drawn with replacement.")]
-
-
-def check_inputs(setting: str, named: Sequence[str], inputs: Sequence[str]) -> None:
-    for name in named:
-        if name not in inputs:
-            cause = f"{setting}: {name!r} is not an input. {suggest(name, inputs)}"
-            raise SettingError(cause, setting)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -88,12 +81,6 @@ class TargetTreeSettings(TreeSettings):
 
     criterion: _Criterion = "squared_error"
     monotonic_cst: Monotonic = None
-
-    def named_inputs(self) -> list[str]:
-        return list(self.monotonic_cst or ())
-
-    def check_columns(self, inputs: Sequence[str], targets: Sequence[str]) -> None:
-        check_inputs("monotonic_cst", self.named_inputs(), inputs)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

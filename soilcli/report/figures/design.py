@@ -70,8 +70,10 @@ def _draw_section(
     design: Design, section: CrossSection, model: FittedModel, axes: Axes, grid: PanelGrid
 ) -> None:
     basis, key, values = design.basis, grid.legend, section.values
-    own = [at for at, requirement in enumerate(basis.requirements) if requirement.model is model]
-    first, last = section.outcomes[own[0]], section.outcomes[own[-1]]
+    of_model = [
+        at for at, requirement in enumerate(basis.requirements) if requirement.model is model
+    ]
+    first, last = section.outcomes[of_model[0]], section.outcomes[of_model[-1]]
     predicted, *ends = np.where(section.allowed, [first.predicted, first.lower, last.upper], np.nan)
     # A line between the tested doses of a stepped model would show strengths it never gave.
     as_points = section.stepped or section.allowed.sum() == 1
@@ -89,7 +91,7 @@ def _draw_section(
     if len(near) and section.input in tested.columns:
         points = tested.columns[section.input][near], tested.measured[near]
         key["Nearest tested mixes"] = axes.plot(*points, "o", color=GREY, ms=2.2, mew=0)[0]
-    for requirement in (basis.requirements[at] for at in own):
+    for requirement in (basis.requirements[at] for at in of_model):
         label = (
             f"Required: {plain(requirement.value)}" if len(section.outcomes) == 1 else "Required"
         )
@@ -98,7 +100,7 @@ def _draw_section(
         value = float(design.proposal.inputs[section.input])
         axes.axvline(value, color=ORANGE, linewidth=0.8)
         is_dose = basis.costs[0].dose and len(design.sections) == 1
-        for at in own:
+        for at in of_model:
             deciding = section.outcomes[at].deciding[np.searchsorted(values, value)]
             mark = axes.plot(value, deciding, "D", color=ORANGE, ms=4)[0]
             key[f"Least dose: {plain(value)}" if is_dose else "Proposed mix"] = mark
