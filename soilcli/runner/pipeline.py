@@ -29,6 +29,8 @@ from soilcli.runner.rounds import TargetFits, fit_rounds, side_by_side
 from soilcli.runner.select import select
 from soilcli.runner.write import write_audit, write_results
 
+_SMALL_TABLE = 5000  # Cells.
+
 _Queued = tuple[LockedRunFolder, FitTask]
 
 
@@ -58,8 +60,9 @@ class Pipeline:
         for job in jobs:
             with _recording_failure(job, "results"):
                 with _timed("explain", [job]):
-                    selected = self._select(job, fits.pop(job), findings[job])
-                    explained = self._explain(job.folder, selected)
+                    pool = self._pool_after_fits(job, drawing=False)
+                    selected = _select(job, fits.pop(job), findings[job], pool)
+                    explained = self._explain(job.folder, selected, pool)
                 with _timed("report", [job]):
                     self._write(job, explained)
             job.folder.finish()
@@ -113,15 +116,16 @@ class Pipeline:
         self.observer.stage("Fitting", [task.seconds for _, task in missing])
         _fit_and_store(self.cluster or self.pool, missing, self.observer)
 
-    def _select(
-        self, job: Job, fits: list[TargetFits], findings: list[Finding]
-    ) -> list[TargetResults]:
-        n_models = sum(len(each.setup.models) for each in fits)
-        with self.pool.importing([explain.__module__, "soilcli.exports.excel"], n_models):
-            return [select(job.experiment, each, findings) for each in fits]
+    def _pool_after_fits(self, job: Job, drawing: bool) -> WorkerPool:
+        """Return fresh workers where those that hold the engines would take a run past 1 GB."""
+        datasets = [setup.dataset for setup in job.experiment.targets]
+        is_large = any(len(data.y) * len(data.columns) > _SMALL_TABLE for data in datasets)
+        if is_large or (drawing and job.experiment.spec.config.figures):
+            return WorkerPool(self.pool.jobs, "reporting")
+        return self.pool
 
     def _explain(
-        self, folder: LockedRunFolder, targets: list[TargetResults]
+        self, folder: LockedRunFolder, targets: list[TargetResults], pool: WorkerPool
     ) -> list[TargetResults]:
         self.observer.stage("Explaining and exporting", [])
         run = Run(folder.path, folder.record)
@@ -132,7 +136,7 @@ class Pipeline:
             for model in sorted(results.models, key=lambda m: results.ranking.index(m.name))
             for task in explain_tasks(model, results, run.model_path(results.target, model.name))
         ]
-        with self.pool.running(explain, (task for _, task in tasks)) as outcomes:
+        with pool.running(explain, (task for _, task in tasks)) as outcomes:
             import_ahead(["soilcli.report.build"])
         parts = defaultdict(list)
         for ((target, name), _), outcome in zip(tasks, outcomes, strict=True):
@@ -155,12 +159,19 @@ class Pipeline:
         from soilcli.report.build import write_report
 
         self.observer.stage("Writing the report", [])
-        drawn = job.experiment.spec.config.figures
-        # Draw in fresh workers: the fitting workers would take the run past 1 GB.
-        pool = WorkerPool(self.pool.jobs, "drawing") if drawn else self.pool
+        drawn, pool = job.experiment.spec.config.figures, self._pool_after_fits(job, drawing=True)
         with pool.importing([FIGURES_MODULE], len(FAMILIES) * len(targets) * drawn):
             write_results(job.folder, targets)
         write_report(Run(job.folder.path, job.folder.final_record()), pool.running)
+
+
+def _select(
+    job: Job, fits: list[TargetFits], findings: list[Finding], pool: WorkerPool
+) -> list[TargetResults]:
+    """Meanwhile, the workers get ready to explain."""
+    n_models = sum(len(each.setup.models) for each in fits)
+    with pool.importing([explain.__module__, "soilcli.exports.excel"], n_models):
+        return [select(job.experiment, each, findings) for each in fits]
 
 
 def _fit_and_store(

@@ -28,6 +28,7 @@ from soilcli.models.gpr.forward import (
 from soilcli.models.predictor import GROUP, Columns, Predictor
 
 _BATCH_ROWS = 200
+_FEW_CENTRES = 1000
 _EXPORTED: tuple[Any, ...] = (
     *(Warp, Feature, Kernel, warped, unwarped, feature_values, filled, coordinates),
     *(forward.distances, covariance, same_labels, process_mean, unpacked),
@@ -153,9 +154,12 @@ class Process(Predictor):
     def _whitener(self) -> np.ndarray:
         """The inverse of the Cholesky factor of the centres' covariance. It is too big to store."""
         points, labels, noise, _ = self.centres
-        factor = np.linalg.cholesky(own_covariance(self.kernel, points, labels, noise))
-        _invert_lower(factor)
-        return factor
+        matrix = own_covariance(self.kernel, points, labels, noise)
+        if len(matrix) <= _FEW_CENTRES:
+            return np.tril(np.linalg.inv(np.linalg.cholesky(matrix)))
+        from scipy.linalg import cholesky, lapack  # Slow to import, but it works in place.
+
+        return lapack.dtrtri(cholesky(matrix.T, overwrite_a=True), overwrite_c=True)[0].T
 
     def to_data(self) -> Any:
         points, labels, noise, weights = self.centres
@@ -231,14 +235,3 @@ def own_covariance(
 
 def _source(array: np.ndarray) -> str:
     return f"unpacked{(*packed(array),)!r}.reshape({array.shape})"
-
-
-def _invert_lower(lower: np.ndarray) -> None:
-    """Invert a triangular matrix in place, by halves. NumPy has no routine that uses its zeros."""
-    if (half := len(lower) // 2) < 32:
-        lower[:] = np.tril(np.linalg.inv(lower))
-        return
-    top, corner, bottom = lower[:half, :half], lower[half:, :half], lower[half:, half:]
-    _invert_lower(top)
-    _invert_lower(bottom)
-    corner[:] = -(bottom @ corner @ top)

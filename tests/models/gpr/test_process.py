@@ -72,7 +72,9 @@ def test_a_warp_is_box_and_coxs_and_is_undone(power):
     assert_allclose(unwarped(warped(x, warp), warp), x, atol=1e-12)
 
 
-def test_mean_and_spread_are_scikit_learns_for_the_same_kernel():
+@pytest.mark.parametrize("few_centres", [0, 1000], ids=["by SciPy", "by NumPy"])
+def test_mean_and_spread_are_scikit_learns_for_the_same_kernel(few_centres, monkeypatch):
+    monkeypatch.setattr("soilcli.models.gpr.predictor._FEW_CENTRES", few_centres)
     rows, new = (specimens(seed=seed, replicates=[1], grouped=False) for seed in (0, 1))
     process = fit_process(rows).process
     k, target = process.kernel, process.target
