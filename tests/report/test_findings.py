@@ -77,3 +77,12 @@ def test_the_printed_forms_of_an_equation_say_that_it_stops_at_zero(lab, fitted)
         run.path / "tables/equations-UCS.md",
     ):
         assert "A value below 0 is taken as 0." in path.read_text(encoding="utf-8")
+
+
+def test_targets_whose_names_differ_only_by_a_slash_keep_their_own_tables(lab, fitted):
+    table = lab.assign(**{"q/u": lab["UCS"], "q-u": 2 * lab["UCS"]})
+    run = fitted(table, data={"inputs": ["cement", "days"], "targets": ["q/u", "q-u"]})
+    found = [
+        pd.read_csv(path)["Test RMSE"].item() for path in run.path.glob("tables/overview*.csv")
+    ]
+    assert sorted(found) == pytest.approx(run.metrics.query("part == 'test'")["rmse"].tolist())

@@ -53,18 +53,17 @@ OF_A_TARGET = (
 
 def all_tables(run: Run, targets: list[TargetView]) -> list[ShownTable]:
     tables = [table for table in _tables(run, targets) if table.rows]
+    names: dict[str, ShownTable] = {}
     for table in tables:
         table.number = paper_numbers(run).get(table.key)
         table.notes = [STAND_IN] * run.stand_in + table.notes
-    stems = file_names(map(_name, tables))
-    for table in tables:
-        table.stem = stems[_name(table)]
+        name = f"table-{table.number:0>2}-" if table.number else ""
+        name += table.key.replace("/", "-")
+        # The targets `w/c` and `w-c` would share a file.
+        names[f"{name}-{len(names)}" if name in names else name] = table
+    for name, stem in file_names(names).items():
+        names[name].stem = stem
     return tables
-
-
-def _name(table: ShownTable) -> str:
-    prefix = f"table-{table.number:0>2}-" if table.number else ""
-    return prefix + table.key.replace("/", "-")
 
 
 def _tables(run: Run, targets: list[TargetView]) -> Iterator[ShownTable]:
