@@ -16,6 +16,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import caching, cgutils, compiler, serialize
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
 
 from soilcli.expression import interval_rules
@@ -75,7 +76,9 @@ class _KernelCache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # numba's own method first imports all of its compiler, which takes 0.25 s a process.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()

@@ -68,6 +68,15 @@ class _EntryCode(_InnerCode):
         self._optimise(opt=1, loop_vectorize=False)
         _Library._finalize_final_module(self)
 
+    def serialize_using_object_code(self) -> Any:
+        """Cache the LLVM code as optimised, since that is shorter and loads faster."""
+        shared: Any = self._shared_module
+        self._shared_module: Any = None
+        try:
+            return super().serialize_using_object_code()
+        finally:
+            self._shared_module = shared
+
 
 class _Flags(_AllFlags):
     """The options, which typing compares very often. numba's own comparison takes two seconds."""

@@ -7,6 +7,7 @@ import numpy as np
 from soilcli.models.symbolic.compiling import inner
 from soilcli.models.symbolic.evaluation import evaluate_tree
 from soilcli.models.symbolic.tree import ROOT, Tree
+from soilcli.models.symbolic.vector_ops import fill, set_scaled
 
 N_POINTS, FIRST, LAST = 32, 4, 24
 """The points of a curve. Those from FIRST to LAST span the tested range, the others lie beyond."""
@@ -48,8 +49,8 @@ def has_sound_curves(tree: Tree, curves: Curves, span: float) -> bool:
             points, inputs = curves.points[feature], values[last - feature]
             if points[0] == points[N_POINTS - 1] or not count_uses(tree, feature):
                 continue
-            for k in range(BATCH * N_POINTS):
-                inputs[k] = points[k % N_POINTS]
+            for k in range(0, BATCH * N_POINTS, N_POINTS):
+                set_scaled(inputs[k : k + N_POINTS], points, 1.0)
             evaluate_tree(tree, values, ROOT)
             for k in range(0, BATCH * N_POINTS, N_POINTS):
                 curve = values[0, k : k + N_POINTS]
@@ -72,8 +73,7 @@ def _hold(inputs: np.ndarray, measured: np.ndarray, start: int) -> None:
     """Give each curve of a batch the value that its row has."""
     for curve in range(BATCH):
         value = measured[min(start + curve, len(measured) - 1)]
-        for k in range(N_POINTS):
-            inputs[curve * N_POINTS + k] = value
+        fill(inputs[curve * N_POINTS : (curve + 1) * N_POINTS], value)
 
 
 @inner

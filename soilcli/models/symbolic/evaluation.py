@@ -1,6 +1,5 @@
 """The kernels that give a tree's value, and its derivative by each constant, on every row."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from soilcli.models.symbolic.tree import (
     ROOT,
     TERM,
     Tree,
+    offset_of,
 )
 from soilcli.models.symbolic.vector_ops import (
     BLOCK,
@@ -60,7 +60,7 @@ def make_rows(
     return RowVectors(values, y, weight, slopes, columns, np.empty(capacity, np.int64), by_fold)
 
 
-def values_of(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
+def values_of(trees: Tree, X: np.ndarray) -> np.ndarray:
     """Return (n_trees, n_rows)."""
     values = make_rows(X, np.zeros(len(X)), np.ones(len(X)), len(trees[0])).values
     results = np.empty((len(trees), len(X)))
@@ -77,8 +77,16 @@ def _argument_at(tree: Tree, i: int, values: np.ndarray) -> int:
 
 @inner
 def _value_at(tree: Tree, i: int, values: np.ndarray) -> int:
-    """Return the vector with a factor's value, or with a term's before its weight."""
+    """Return the vector with a factor's value."""
     return _argument_at(tree, i, values) if tree[i].kind == PLAIN else 2 * i + 1
+
+
+@inner
+def product_at(tree: Tree, term: int, values: np.ndarray) -> int:
+    """Return the vector with a term's value before its weight. A lone factor is not copied."""
+    first = tree[term].first
+    is_lone = tree[term].stop == first + 1 and not tree[first].divides
+    return _value_at(tree, first, values) if is_lone else 2 * term + 1
 
 
 @entry
@@ -89,24 +97,31 @@ def evaluate_tree(tree: Tree, values: np.ndarray, n_known: int) -> None:
         if i < n_known and i > 0 and not node.varies:
             continue
         if node.kind == TERM:
-            product = values[2 * i + 1]
-            start = node.first
-            if start == node.stop or tree[start].divides:
-                fill(product, 1.0)
-            else:
-                set_scaled(product, values[_value_at(tree, start, values)], 1.0)
-                start += 1
-            for factor in range(start, node.stop):
-                multiply(product, values[_value_at(tree, factor, values)], tree[factor].divides)
+            if product_at(tree, i, values) == 2 * i + 1:
+                _multiply_factors(tree, i, values)
             continue
         if node.feature == NONE:
-            total = values[2 * i]
-            fill(total, 0.0)
+            total, offset = values[2 * i], offset_of(tree, i)
+            fill(total, 0.0 if offset == NONE else tree[offset].value)
             for term in range(node.first, node.stop):
-                add_scaled(total, values[2 * term + 1], tree[term].value)
+                if term != offset:
+                    add_scaled(total, values[product_at(tree, term, values)], tree[term].value)
         if node.kind != PLAIN:
             argument = values[_argument_at(tree, i, values)]
             apply_function(node.kind, node.value, argument, values[2 * i + 1])
+
+
+@inner
+def _multiply_factors(tree: Tree, term: int, values: np.ndarray) -> None:
+    product, start, stop = values[2 * term + 1], tree[term].first, tree[term].stop
+    if start + 1 < stop and not (tree[start].divides or tree[start + 1].divides):
+        a, b = _value_at(tree, start, values), _value_at(tree, start + 1, values)
+        set_product(product, values[a], values[b])
+        start += 2
+    else:
+        fill(product, 1.0)
+    for factor in range(start, stop):
+        multiply(product, values[_value_at(tree, factor, values)], tree[factor].divides)
 
 
 @inner
@@ -124,7 +139,8 @@ def differentiate(tree: Tree, rows: RowVectors, n_nodes: int) -> int:
             _pass_through_term(tree, i, values, slopes)
         if node.free:
             if node.kind == TERM:
-                set_product(columns[n_columns], slopes[node.parent], values[2 * i + 1])
+                product = values[product_at(tree, i, values)]
+                set_product(columns[n_columns], slopes[node.parent], product)
             else:
                 base = values[_argument_at(tree, i, values)]
                 _by_exponent(base, values[2 * i + 1], slopes[i], columns[n_columns])

@@ -29,16 +29,16 @@ MUTATED, NOT_GROWN = 0.55, 0.22
 """The share of candidates that get a random change, and the share that get nothing else."""
 SEEDED = 0.05
 """The share of candidates whose parent is one of the user's seeds, if there are any."""
-TOURNAMENT_SIZE = 3
-MAX_TRIES = 8
-"""How often one shape is fitted, each time from the constants of another parent."""
+TOURNAMENT_SIZE, MAX_PRICE_RATIO = 8, 3.0
+MAX_FITS, MAX_GROWTHS = np.int64(8), np.int64(2)
+"""How often one shape is fitted, or grown at one place: each time from other constants."""
 MAX_LOSS_RATIO = 1.5
 """An equation stays as a parent while its loss is below this multiple of a smaller one's."""
-RANGE_PENALTY = 0.05
+RANGE_PENALTY = 0.08
 """The loss grows with this power of the number of target ranges that an equation may span."""
-FORECAST_SLACK = 1.1
+FORECAST_SLACK = 1.2
 """A fit goes on while its linear forecast is below this multiple of the loss to beat."""
-MAX_STEPS, TOLERANCE = np.int64(6), 2e-3
+MAX_STEPS, TOLERANCE = np.int64(10), 1e-3
 
 
 class Archive(NamedTuple):
@@ -51,7 +51,7 @@ class Archive(NamedTuple):
     """The left-out squared error with its penalties; inf in an empty slot."""
     shapes: np.ndarray
     tries: np.ndarray
-    """By the remainder of a shape's hash: how often it has been fitted."""
+    """By the remainder of a shape's hash: how often it has been fitted or grown."""
 
 
 class SearchSpace(NamedTuple):
@@ -89,11 +89,13 @@ def evolve(
     """Offer to the archive the given trees, and then one new candidate after another."""
     tree = space.tree
     for i in range(len(given) + n_candidates):
+        forecast = 0.0
         if i < len(given):
             copy(given[i], tree)
-        elif not _vary(archive, space, atoms, rows, solver, draws, pruning):
-            continue
-        _offer(tree, archive, space, rows, solver, constraints)
+        else:
+            forecast = _vary(archive, space, atoms, rows, solver, draws, pruning)
+        if forecast < np.inf:
+            _offer(tree, forecast, archive, space, rows, solver, constraints)
 
 
 @inner
@@ -105,8 +107,11 @@ def _vary(
     solver: Solver,
     draws: np.ndarray,
     pruning: bool,
-) -> bool:
-    """Make `space.tree` a changed copy of a kept equation. Return whether that worked."""
+) -> float:
+    """Make `space.tree` a changed copy of a kept equation, and return a forecast of its error.
+
+    That is 0 if nothing is known of it, and inf if no equation was made.
+    """
     tree, spare, allowed, losses = space.tree, space.spare, space.allowed, archive.losses
     size, slot = _select(losses, space.price, draws)
     if len(space.seeds) and (size == 1 or uniform(draws) < SEEDED):
@@ -121,25 +126,26 @@ def _vary(
         mate = archive.trees[_select(losses, space.price, draws)]
         mutate(tree, mate, space.template.inputs.shape[1], allowed, draws)
         tidy(tree, spare, allowed)
-    if choice > NOT_GROWN and tree[0].length > 1:
-        open_term(tree, allowed, draws)
-        arrange(tree, spare)
-        room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
-        if room < 0:
-            return False
-        term, p = linearise(tree, rows, solver)
-        part = part_of(tree, term)
-        atom = best_atom(atoms, rows.columns, p, room, part, uniform(draws))
-        if atom == NONE:
-            return False
-        insert_atom(tree, term, atoms.trees[atom])
-        tidy(tree, spare, allowed)
-    return True
+    if choice <= NOT_GROWN or tree[0].length == 1:
+        return 0.0
+    open_term(tree, allowed, draws)
+    arrange(tree, spare)
+    room = min(len(losses) - 1 - printed_size(tree), 2 + int(8 * uniform(draws)))
+    if room < 0 or not _may_try(archive.tries, shape_hash(tree, space.hashes) + room, MAX_GROWTHS):
+        return np.inf
+    term, p = linearise(tree, rows, solver)
+    atom, forecast = best_atom(atoms, rows.columns, p, room, part_of(tree, term), uniform(draws))
+    if atom == NONE:
+        return np.inf
+    insert_atom(tree, term, atoms.trees[atom])
+    tidy(tree, spare, allowed)
+    return forecast
 
 
 @inner
 def _offer(
     tree: Tree,
+    forecast: float,
     archive: Archive,
     space: SearchSpace,
     rows: RowVectors,
@@ -157,7 +163,10 @@ def _offer(
     for i in range(tree[0].length):
         cost += space.feature_prices[tree[i].feature] if tree[i].feature != NONE else 0.0
     penalty = np.exp(cost)
-    error = fit(tree, rows, solver, FORECAST_SLACK * threshold / penalty, MAX_STEPS, TOLERANCE)
+    hopeless = FORECAST_SLACK * threshold / penalty
+    if forecast > hopeless or not _may_try(archive.tries, shape, MAX_FITS):
+        return
+    error = fit(tree, rows, solver, hopeless, MAX_STEPS, TOLERANCE)
     exact = error <= space.exact
     if not exact and error * penalty < threshold:
         box = constraints.trained if space.exempt else constraints.used
@@ -176,8 +185,10 @@ def _offer(
 def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, int]:
     """Return the size and slot that win a tournament, in which size has a random price."""
     size, slot, lowest, n_rivals = 1, 0, np.inf, 0
-    price *= 4 * uniform(draws)
-    for _ in range(20):  # Most slots are empty at first. The fallback is the constant.
+    price *= MAX_PRICE_RATIO * uniform(draws)
+    for _ in range(
+        5 * TOURNAMENT_SIZE
+    ):  # Most slots are empty at first. The fallback is the constant.
         i, j = random_index(draws, losses.shape[0]), random_index(draws, losses.shape[1])
         score = np.log(losses[i, j]) + price * i
         if score < lowest:
@@ -193,13 +204,10 @@ def _place(
     tree: Tree, size: int, shape: int, archive: Archive, needs_offset: bool
 ) -> tuple[int, float]:
     """Return the slot that a candidate competes for, or NONE, and the loss that it must beat."""
-    losses, cell = archive.losses, shape % len(archive.tries)
+    losses = archive.losses
     fits = 1 < size < len(losses) and tree[0].length <= archive.trees.shape[2]
-    if not fits or archive.tries[cell] == MAX_TRIES:
+    if not fits or (needs_offset and offset_of(tree, ROOT) == NONE):
         return NONE, 0.0
-    if needs_offset and offset_of(tree, ROOT) == NONE:
-        return NONE, 0.0
-    archive.tries[cell] += 1
     slot = 0
     for j in range(losses.shape[1]):
         if archive.shapes[size, j] == shape:
@@ -212,6 +220,16 @@ def _place(
         for j in range(losses.shape[1]):
             threshold = min(threshold, MAX_LOSS_RATIO * losses[smaller, j])
     return slot, threshold
+
+
+@inner
+def _may_try(tries: np.ndarray, shape: int, limit: int) -> bool:
+    """Count one more try of a shape, unless it has had its share."""
+    cell = shape % len(tries)
+    if tries[cell] >= limit:
+        return False
+    tries[cell] += 1
+    return True
 
 
 @inner

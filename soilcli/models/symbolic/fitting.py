@@ -14,6 +14,7 @@ from soilcli.models.symbolic.evaluation import (
     RowVectors,
     differentiate,
     evaluate_tree,
+    product_at,
     set_residual,
 )
 from soilcli.models.symbolic.tree import NONE, ROOT, Tree
@@ -96,7 +97,7 @@ def _project(tree: Tree, rows: RowVectors, solver: Solver, n_known: int) -> floa
     for j in range(p):
         term = rows.nodes[j]
         tree[term].value += solver.step[j]
-        add_scaled(rows.values[0], rows.values[2 * term + 1], solver.step[j])
+        add_scaled(rows.values[0], rows.values[product_at(tree, term, rows.values)], solver.step[j])
         add_scaled(residual, rows.columns[j], -solver.step[j])
     return sum_of_squares(residual)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from soilcli.models.symbolic.atoms import Atoms
 from soilcli.models.symbolic.compiling import inner, row_loop
-from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree
+from soilcli.models.symbolic.evaluation import RowVectors, differentiate, evaluate_tree, product_at
 from soilcli.models.symbolic.fitting import Solver, orthonormalise
 from soilcli.models.symbolic.tree import NONE, ROOT, Tree, graft
 from soilcli.models.symbolic.vector_ops import (
@@ -18,7 +18,7 @@ from soilcli.models.symbolic.vector_ops import (
     width,
 )
 
-MAX_TRIED = 48
+MAX_TRIED = 128
 """The most atoms that are tried for one candidate."""
 RESOLUTION = 2e-6
 """A smaller share of a sum of squares is lost in single precision."""
@@ -38,17 +38,21 @@ def linearise(tree: Tree, rows: RowVectors, solver: Solver) -> tuple[int, int]:
     evaluate_tree(tree, rows.values, ROOT)
     p = differentiate(tree, rows, tree[0].length)
     columns = rows.columns
-    set_product(columns[p + 2], rows.slopes[tree[term].parent], rows.values[2 * term + 1])
+    product = rows.values[product_at(tree, term, rows.values)]
+    set_product(columns[p + 2], rows.slopes[tree[term].parent], product)
     add_scaled(columns[p], columns[p + 2], tree[term].value)
     orthonormalise(columns, solver, p)
     return term, p
 
 
 @inner
-def best_atom(atoms: Atoms, columns: np.ndarray, p: int, room: int, part: int, phase: float) -> int:
+def best_atom(
+    atoms: Atoms, columns: np.ndarray, p: int, room: int, part: int, phase: float
+) -> tuple[int, float]:
     """Return the atom of a size up to `room` that best multiplies the linearised term, or NONE.
 
-    Of many atoms an evenly spaced sample is tried, which `phase`, in [0, 1), shifts.
+    Also return the squared error that it is forecast to leave. Of many atoms an evenly spaced
+    sample is tried, which `phase`, in [0, 1), shifts.
     """
     n_atoms = 0
     while n_atoms < len(atoms.sizes) and atoms.sizes[n_atoms] <= room:
@@ -72,7 +76,7 @@ def best_atom(atoms: Atoms, columns: np.ndarray, p: int, room: int, part: int, p
             score = left * atoms.penalties[pair[k]]
             if new > RESOLUTION * whole and score < lowest and atoms.usable[part, pair[k]]:
                 best, lowest = pair[k], score
-    return best
+    return best, error * lowest / atoms.penalties[best]
 
 
 @row_loop

@@ -19,36 +19,35 @@ from soilcli.models.symbolic.rules import MAX_LEVELS
 from soilcli.models.symbolic.search import SearchResult
 from soilcli.models.symbolic.task import SearchTask
 
-NEAR_SHARE, MAX_NEAR_ROWS, N_FAR_ROWS = 1.2, 192, 120
-"""The made-up rows near the measured ones, for each of those and in all, and the far rows."""
-FAR_WEIGHT = 1.2
-"""The weight of all far rows, as a multiple of that of the measured rows."""
+N_NEAR_ROWS, N_FAR_ROWS = 64, 72
+NEAR_WEIGHT, FAR_WEIGHT = 0.6, 0.8
+"""The weight of all near rows, and of all far ones, as a multiple of that of the measured rows."""
 SERIES_SHARE = 4
 """An input with a few set levels, such as an age, is moved this many times as often as another."""
-N_NEIGHBOURS = 6
+N_NEIGHBOURS, N_DRAWN = 6, 10
 INSIDE, ABOVE = 0.3, 0.6
-"""The shares of the far rows that lie inside and above an input's range. The rest lie below."""
+"""The shares of the far rows that lie in a gap of a range, and above it. The rest lie below."""
 MIN_CORRELATION = 0.7
 """An input follows the one that is moved if they are this strongly correlated."""
 N_BLENDED = 24
-"""The best equations of each pilot search that enter the blend."""
-NEAR_PENALTY, FAR_PENALTY = 3.0, 0.2
+"""The best equations of the pilot search that enter the blend."""
+NEAR_PENALTY, FAR_PENALTY = 3.0, 0.6
 """How fast a row loses weight as the blend's members differ on it, or are unsure of a far row."""
 MAX_PROCESS_ROWS, PROCESS_STEPS = 320, 16
 
 
-def guided(task: SearchTask, pilots: list[SearchResult], rng: np.random.Generator) -> SearchTask:
+def guided(task: SearchTask, pilot: SearchResult, rng: np.random.Generator) -> SearchTask:
     """Return the task, which is free of units, with guiding rows after the measured ones."""
-    coarse, n_near = task.coarsened(), min(int(NEAR_SHARE * len(task.y)), MAX_NEAR_ROWS)
-    near, near_bases = _near_rows(coarse.X, n_near, rng)
+    coarse = task.coarsened()
+    near, near_bases = _near_rows(coarse.X, N_NEAR_ROWS, rng)
     far, far_bases = _far_rows(coarse, N_FAR_ROWS, rng)
     X, bases = np.r_[near, far], np.r_[near_bases, far_bases]
     is_far = np.arange(len(X)) >= len(near)
 
-    values = values_of([tree for pilot in pilots for tree in pilot.kept[:N_BLENDED]], near)
+    values = values_of(pilot.kept[:N_BLENDED], near)
     # Equations stray far from the rows, so there they have no share in the blend.
     blended = np.pad(values.mean(axis=0), (0, len(far)))
-    equations = blended, np.zeros(len(X)), np.mean([pilot.loss for pilot in pilots])
+    equations = blended, np.zeros(len(X)), pilot.loss
     members = zip(equations, *_processes(coarse, X, rng), strict=True)
     means, spreads, losses = map(np.array, members)
     shares = np.where(is_far, [[0.0], [1.0], [1.0]], 1 / losses[:, None])
@@ -59,14 +58,12 @@ def guided(task: SearchTask, pilots: list[SearchResult], rng: np.random.Generato
     trust = 1 / (1 + np.where(is_far, FAR_PENALTY, NEAR_PENALTY) * doubt / noise**2)
     # The last digits depend on BLAS's threads, and would send the search elsewhere.
     y, trust = np.round(y / noise, 2) * noise, np.exp(np.log(trust).round(1))
-    # Many measured rows leave little to add between them, but say nothing of what lies beyond.
-    far_weight = FAR_WEIGHT * task.counts.sum() / max(len(far), 1)
-    weights = trust * np.where(is_far, far_weight, task.counts.mean())
+    shares = np.where(is_far, FAR_WEIGHT / N_FAR_ROWS, NEAR_WEIGHT / N_NEAR_ROWS)
     return replace(
         task,
         X=np.r_[task.X, X],
         y=np.r_[task.y, y],
-        counts=np.r_[task.counts, weights],
+        counts=np.r_[task.counts, trust * shares * task.counts.sum()],
         groups=None if task.groups is None else np.r_[task.groups, task.groups[bases]],
         n_guiding=len(y),
     )
@@ -100,10 +97,13 @@ def _far_rows(task: SearchTask, n: int, rng: np.random.Generator) -> tuple[np.nd
     box = 0.9 * used + 0.1 * trained
     box[:, 1] = np.maximum(box[:, 1], np.where(is_series, trained[:, 1] * ratios**0.5, -np.inf))
     (low, high), (lowest, highest) = trained[moved].T, box[moved].T
-    inside, below = place < INSIDE, (place > INSIDE + ABOVE) & (lowest < low)
-    start = np.select([inside, below], [low, (lowest + low) / 2], high)
-    goal = start + rng.random(n) * (np.select([inside, below], [high, low], highest) - start)
-    drawn = rng.integers(len(X), size=(3, n))  # The nearest of a few rows is the one to move.
+    # Any other input is seldom used far above its range, so most of its rows are close to it.
+    reach = rng.random(n) ** np.where(is_series[moved], 1, 2)
+    below = (place > INSIDE + ABOVE) & (lowest < low)
+    goal = np.where(below, low - reach * (low - lowest) / 2, high + reach * (highest - high))
+    inside = place < INSIDE
+    moved[inside], goal[inside] = _in_gaps(X, np.flatnonzero(numeric), inside.sum(), rng)
+    drawn = rng.integers(len(X), size=(N_DRAWN, n))  # The nearest of these is the row to move.
     bases = drawn[np.abs(X[drawn, moved] - goal).argmin(axis=0), np.arange(n)]
     centred = X - X.mean(axis=0)
     products = centred.T @ centred
@@ -114,6 +114,22 @@ def _far_rows(task: SearchTask, n: int, rng: np.random.Generator) -> tuple[np.nd
     slopes = follows * products[moved] / squares[moved, None]
     shifted = X[bases] + (goal - X[bases, moved])[:, None] * slopes
     return shifted.clip(*box.T), bases
+
+
+def _in_gaps(
+    X: np.ndarray, features: np.ndarray, n: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return features and untested values of them: mostly in wide gaps, with rows on both sides."""
+    gaps = []
+    for j in features:
+        levels, counts = np.unique(X[:, j], return_counts=True)
+        scale = np.log(levels) if levels[0] > 0 else levels
+        below = counts.cumsum()[:-1] / len(X)
+        chance = (np.diff(scale) / np.ptp(scale)) ** 2 * below * (1 - below)
+        gaps.append(np.column_stack([np.full(len(chance), j), levels[:-1], levels[1:], chance]))
+    table = np.concatenate(gaps)
+    moved, low, high, _ = rng.choice(table, n, p=table[:, 3] / table[:, 3].sum()).T
+    return moved, low + rng.uniform(0.15, 0.85, n) * (high - low)
 
 
 def _processes(

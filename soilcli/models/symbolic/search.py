@@ -22,7 +22,7 @@ ROUND = 500
 DRAWS_PER_CANDIDATE = 32
 PRUNING = 0.04
 """The last share of the budget, in which candidates are only made smaller."""
-QUICK_ROWS, THOROUGH_ROWS, THOROUGH = 8, 128, 0.15
+QUICK_ROWS, THOROUGH_ROWS, THOROUGH = 8, 128, 0.1
 """The rows that a candidate's curves pass through: at first, and in a last share of the budget."""
 AFTER_EXACT = 10_000
 """Candidates that are still tried after an exact fit, in case a smaller one exists."""

@@ -62,8 +62,8 @@ class SymbolicSettings(SearchSettings):
 
     def evaluations(self, n_rows: int) -> int:
         """Return the budget of a run. By default it grows with the size and falls with the rows."""
-        rows = min(max(n_rows, 100), MAX_SEARCH_ROWS)
-        return self.max_evaluations or round(25_000 * (100 / rows) ** 0.15 * self._growth())
+        share = (min(max(n_rows, 100), 200) - 100) / 100
+        return self.max_evaluations or round((25_000 - 9_000 * share) * self._growth())
 
     def operators(self) -> list[str]:
         return operator_names(self.functions, (*ARITHMETIC, *FUNCTIONS))
@@ -114,10 +114,8 @@ class SymbolicSettings(SearchSettings):
         return [*chain(*self._numeric_inputs().values(), *self._any_inputs().values())]
 
     def seconds(self, n_rows: int, n_inputs: int) -> float:
-        # Over all stages, the guiding rows add about this many to those of a candidate.
-        guiding = (70 + 0.7 * min(n_rows, 160)) * (n_rows in GUIDED_ROWS)
-        rows = min(n_rows, MAX_SEARCH_ROWS) + guiding
-        candidate = (6e-6 + 6e-8 * rows) * self._growth()
+        rows = min(n_rows, MAX_SEARCH_ROWS) + 120 * (n_rows in GUIDED_ROWS)  # With guiding rows.
+        candidate = (8e-6 + 5e-8 * rows) * self._growth()
         search = min(self.evaluations(n_rows) * candidate, self.time_limit or float("inf"))
         return 0.2 + search + 2e-5 * n_rows
 

@@ -1,4 +1,4 @@
-"""The stages of a run: the standard forms, pilot searches, and one that starts from their finds."""
+"""The stages of a run: the standard forms, a pilot search, and one that starts from its finds."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,14 +12,13 @@ from soilcli.models.symbolic.standard import StandardForm, standard_forms
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import Tree
 
-N_PILOTS, PILOT_SHARE = 3, 0.13
-"""The independent pilot searches, and the share of the budget that each gets."""
+PILOT_SHARE = 0.15
 MIN_BUDGET = 2000
 """With fewer evaluations a pilot finds too little to be worth its share."""
 MIN_NOISE = 1e-4
 """A formula may yet fit a table exactly if a smaller share of its squared error is left."""
 MAX_FORMULA_NOISE = 3e-3
-"""The search for an exact formula ends if its first pilot leaves more than this share."""
+"""The search for an exact formula ends if its pilot leaves more than this share."""
 N_FORMULA_SEARCHES, FORMULA_SHARE = 6, 0.7
 
 
@@ -42,9 +41,9 @@ def search_in_stages(
     budget = max(budget.after(searches), budget.share(PILOT_SHARE), key=lambda b: b.evaluations)
     pilots = []
     if len(task.y) in GUIDED_ROWS and budget.evaluations >= MIN_BUDGET:
-        pilots = [search(task, budget.share(PILOT_SHARE), rng, standard) for _ in range(N_PILOTS)]
-        if _error_share(pilots, task) > MIN_NOISE and all(len(pilot.kept) for pilot in pilots):
-            task = guided(task, pilots, rng)
+        pilots = [pilot := search(task, budget.share(PILOT_SHARE), rng, standard)]
+        if _error_share(pilots, task) > MIN_NOISE and len(pilot.kept):
+            task = guided(task, pilot, rng)
     parents = [*standard, *(tree for found in (*searches, *pilots) for tree in found.kept)]
     last = search(task, budget.after(pilots), rng, parents, last=True)
     return Stages(forms, [*searches, *pilots, last], task)

@@ -208,10 +208,10 @@ def nesting_cost(tree: Tree) -> int:
 
 @entry
 def shape_hash(tree: Tree, hashes: np.ndarray) -> int:
-    """Return a hash that ignores constants and the order of terms and factors."""
+    """Return a hash that ignores constants and the order of nodes, but not which term is open."""
     for i in range(tree[0].length - 1, -1, -1):
         node = tree[i]
-        mixed = ((node.feature + 2) * 64 + node.kind + 3) * 2 + node.divides
+        mixed = ((node.feature + 2) * 64 + node.kind + 3) * 4 + node.divides + 2 * node.open
         for child in range(node.first, node.stop):
             mixed += hashes[child]
         mixed *= 0x2545F4914F6CDD1D

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from soilcli.models.symbolic.guide import N_NEAR_ROWS
 from soilcli.models.symbolic.search import Budget
 from soilcli.models.symbolic.settings import SymbolicSettings
 from soilcli.models.symbolic.stages import search_in_stages
@@ -9,7 +10,7 @@ from soilcli.models.symbolic.task import make_task
 from soilcli.models.training import encode
 
 NOISE = 0.1
-NEAR = slice(80, 80 + 96)
+NEAR = slice(80, 80 + N_NEAR_ROWS)
 
 
 def truth(X):
