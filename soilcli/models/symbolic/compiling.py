@@ -89,7 +89,7 @@ class _Flags(_AllFlags):
 
 
 def _options(code: type[_InnerCode]) -> dict[str, Any]:
-    class Pipeline(_Compiler):
+    class KernelCompiler(_Compiler):
         def compile_extra(self, function: Any) -> Any:
             state, collects = self.state, gc.isenabled()
             state.library = code(state.targetctx.codegen(), function.__qualname__)
@@ -104,7 +104,7 @@ def _options(code: type[_InnerCode]) -> dict[str, Any]:
                     gc.enable()
 
     return {
-        "pipeline_class": Pipeline,
+        "pipeline_class": KernelCompiler,
         "no_cpython_wrapper": code is not _EntryCode,
         "no_cfunc_wrapper": True,
         "no_rewrites": True,

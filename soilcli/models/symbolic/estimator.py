@@ -26,7 +26,6 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
     with the least expected error on new rows. The parameters are those of `SymbolicSettings`.
     """
 
-    _settings = SymbolicSettings
     _scale_free = True
 
     def _solve(
