@@ -31,3 +31,13 @@ def numbered_rows(rows: Iterable[int]) -> str:
 def group_noun(column: str) -> str:
     """Return what stands after `a new` or `each`: `site`, or `group (Name of Soil)`."""
     return column if column.isalpha() else f"group ({column})"
+
+
+def withheld_by(split: str, group: str | None, column: str | None) -> str:
+    """Return what a way of splitting tests on. `group` and `column` are the config's keys."""
+    return {
+        "random": "random rows",
+        "grouped": "a new mix",
+        "new_group": f"a new {group_noun(str(group))}",
+        "column": f"the rows that the column {column} marks",
+    }[split]

@@ -9,7 +9,6 @@ import pandas as pd
 from soilcli.data.dataset import Dataset
 from soilcli.errors import InputError
 from soilcli.models.folds import make_folds, mix_numbers
-from soilcli.phrases import group_noun
 from soilcli.spec.schema import Split
 
 MIN_TRAINING_ROWS = 4
@@ -85,15 +84,6 @@ def partitions(dataset: Dataset, split: Split, seed: int, folds: int = 5) -> lis
 def all_rows(first: Partition) -> Partition:
     """Return the division that trains on every row."""
     return replace(first, split="all", fold=None, is_train=np.ones_like(first.is_train))
-
-
-def describe(name: str, split: Split) -> str:
-    return {
-        "random": "random rows",
-        "grouped": "a new mix (grouped by equal inputs)",
-        "new_group": f"a new {group_noun(str(split.group))} (grouped by that column)",
-        "column": f"the rows that the column {split.column} marks",
-    }[name]
 
 
 def _sources(labels: np.ndarray, mixes: np.ndarray, y: np.ndarray) -> np.ndarray:

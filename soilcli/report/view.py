@@ -1,6 +1,5 @@
 """One target's share of a run folder, which is what most figures and tables are made from."""
 
-import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 from soilcli.analysis.sensitivity.registry import METHODS
 from soilcli.folder.run import Run
 from soilcli.models.fitted import FittedModel
+from soilcli.phrases import withheld_by
 from soilcli.render.table import whole
 from soilcli.render.words import setting_text, with_unit
 from soilcli.report.noise import without_noise
@@ -60,7 +60,8 @@ class TargetView:
         split = split or self.split
         if split == "random" and self.cross_validated:  # Then no two rows have equal inputs.
             return "a new mix"
-        return re.sub(r" \(grouped by [^(]*\)$", "", self.about.splits[split])
+        keys = self.run.config["split"]
+        return withheld_by(split, keys.get("group"), keys.get("column"))
 
     @cached_property
     def headline(self) -> dict[Any, Any]:

@@ -12,13 +12,13 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from soilcli import __version__
-from soilcli.data.split import describe
 from soilcli.errors import RunFolderError
 from soilcli.folder.layout import FORMAT, file_names
 from soilcli.folder.lock import FolderLock
 from soilcli.folder.record import RunRecord, Status, TableRecord, TargetRecord
 from soilcli.folder.storage import new_folder, sha256, unwritable, write_text
 from soilcli.models.registry import MODEL_TYPES
+from soilcli.phrases import withheld_by
 from soilcli.runner.experiment import Experiment
 from soilcli.runner.store import TaskStore
 from soilcli.spec.resolved import resolved_yaml
@@ -174,7 +174,9 @@ def _target_records(experiment: Experiment) -> dict[str, TargetRecord]:
             folder=folders[setup.target],
             inputs=list(setup.dataset.columns),
             units=setup.dataset.units,
-            splits={p.split: describe(p.split, split) for p in setup.partitions},
+            splits={
+                p.split: withheld_by(p.split, split.group, split.column) for p in setup.partitions
+            },
             models=file_names(setup.models),
         )
         for setup in experiment.targets

@@ -6,7 +6,7 @@ import pytest
 
 import soilcli
 from soilcli.report.findings import summary, verdict
-from soilcli.report.tables.scores import overview, spread
+from soilcli.report.tables.scores import metrics, overview, spread
 from soilcli.report.view import TargetView
 
 
@@ -51,6 +51,16 @@ def test_a_test_row_without_a_relative_error_still_gets_a_verdict(lab, fitted, c
     run = fitted(table, models={"law": law}, split={"column": "part"})
     assert run.status == "complete"
     assert verdict(TargetView(run, "UCS")).grade == grade
+
+
+def test_a_table_says_why_a_metric_is_empty(lab, fitted):
+    lab.loc[5, "UCS"] = 0
+    law = {"type": "formula", "expression": "1/(days - 7)"}
+    results = TargetView(fitted(lab, models={"linear": {}, "law": law}, split=None), "UCS")
+    *_, of_linear, of_law = metrics("metrics", [results]).notes
+    assert of_linear == "There is no MAPE (%) for linear where a measured value is zero."
+    at_the_pole = (lab["days"] == 7).sum()
+    assert of_law.endswith(f"law where {at_the_pole} of 60 predictions are infinite or undefined.")
 
 
 def test_a_group_with_a_long_name_reads_as_a_group(lab, fitted):

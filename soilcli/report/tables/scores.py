@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from soilcli.analysis.metrics import SCORE_COLUMNS
+from soilcli.analysis.metrics import METRICS, SCORE_COLUMNS, score
 from soilcli.phrases import counted, listed
 from soilcli.render.table import ShownTable
 from soilcli.render.words import number, quantity, squared, with_unit
@@ -122,13 +122,18 @@ def main_metrics(results: TargetView) -> Iterator[ShownTable]:
 
 
 def _reasons(results: TargetView, rows: list[dict[Any, Any]], shown: list[str]) -> list[str]:
-    """Say why a metric that is shown is empty. The stored note names the columns by their keys."""
+    """Say why a metric that is shown is empty."""
     models: dict[tuple[str, str], dict[str, None]] = {}
     for row in rows:
-        for remark in row["note"].split("; ") if isinstance(row["note"], str) else []:
-            keys, _, reason = remark.partition(": ")
-            if labels := [metric_label(key) for key in keys.split(", ") if key in shown]:
-                models.setdefault((listed(labels, 3), reason.rstrip(".")), {})[row["model"]] = None
+        if not any(math.isnan(row[name]) for name in shown if name in METRICS):
+            continue
+        scored = results.table("predictions", model=row["model"], part=row["part"])
+        undefined: dict[str, list[str]] = {}
+        for name, reason in score(scored["measured"], scored["predicted"]).reasons.items():
+            if name in shown:
+                undefined.setdefault(reason, []).append(metric_label(name))
+        for reason, labels in undefined.items():
+            models.setdefault((listed(labels, 3), reason), {})[row["model"]] = None
     return [
         f"There is no {labels}{f' for {listed(names)}' * (len(names) < len(results.models))} "
         f"where {reason}."
