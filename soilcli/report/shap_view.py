@@ -14,7 +14,7 @@ class ShapView:
     values: pd.DataFrame
     """By row number, for the inputs that have an effect, the most important first."""
     rows: pd.DataFrame
-    """The same rows of the table."""
+    """The same rows of the table, with their gaps."""
     base: float
     scope: str
     """A sentence that says which rows were explained, and whether exactly."""
@@ -35,7 +35,7 @@ class ShapView:
         scope = f"The values are {kind}, for {count} {fitted:,} rows that {model} was fitted to."
         if results.fitted(model).predictor.uses_groups:
             scope += f" They leave out what is special to each {results.fitted(model).group}."
-        rows = results.rows.frame.loc[values.index]
+        rows = results.rows.as_measured.loc[values.index]
         return cls(model, values, rows, float(table["base"].iloc[0]), scope)
 
     def is_text(self, name: str) -> bool:

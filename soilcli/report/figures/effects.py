@@ -82,7 +82,7 @@ def _dose_curves(results: TargetView, writer: FigureWriter) -> None:
         return
     dose, age, row = points[["input", "other", "row"]].iloc[0]
     age = None if pd.isna(age) else age
-    frame, (is_same, held) = results.rows.frame, _series(results, "dose_curves", points)
+    frame, (is_same, held) = results.rows.as_measured, _series(results, "dose_curves", points)
     caption = (
         f"{results.target} against {dose}: the predictions of {results.about.recommended} for the "
         f"mix of row {row}, and its measurements.{' Each age has a curve.' * bool(age)} {held}"
@@ -124,7 +124,7 @@ def _contour(results: TargetView, writer: FigureWriter) -> None:
         return
     x, y, row = points[["input", "other", "row"]].iloc[0]
     z = points.pivot(index="other_value", columns="value", values="predicted")
-    frame, (is_same, held) = results.rows.frame, _series(results, "contours", points)
+    frame, (is_same, held) = results.rows.as_measured, _series(results, "contours", points)
     caption = (
         f"Predicted {results.label(results.target)} against {x} and {y}, for the mix of row {row}. "
         f"{held} White areas are unlike any tested mix."

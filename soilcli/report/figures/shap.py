@@ -75,7 +75,7 @@ def _beeswarm(results: TargetView, shap: ShapView, writer: FigureWriter) -> None
         axes.set_xlabel(with_unit("SHAP value", results.unit))
         _name_shades(grid, "Low value", "High value")
         if np.isnan(shades).any():
-            grid.legend["Category or gap"] = _dot(INK)
+            grid.legend["Category or missing value"] = _dot(INK)
         _note_cut(grid, shap)
 
 
@@ -139,6 +139,10 @@ def _dependence(results: TargetView, shap: ShapView, writer: FigureWriter) -> No
             axes.set(xlabel=results.label(name), title=f"Colour: {other}" if other else "")
             if other:
                 _name_shades(grid, "Low value", "High value")
+            if other and np.isnan(shades[x.notna()]).any():
+                grid.legend["Value not given"] = _dot(INK)
+        if shap.rows[names].isna().any(axis=None):
+            grid.notes.append("A panel leaves out the rows that lack its input.")
         low, high = shap.values[names].min().min(), shap.values[names].max().max()
         for axes in grid.axes:
             axes.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
@@ -167,7 +171,10 @@ def _interactions(results: TargetView, shap: ShapView, writer: FigureWriter) -> 
 
 
 def _waterfall(results: TargetView, shap: ShapView, writer: FigureWriter) -> None:
-    row = shap.values.sum(axis=1).idxmax()
+    # SHAP fills a gap, so a row with one may add up to another prediction than the model's.
+    totals, complete = shap.values.sum(axis=1), shap.rows[shap.values.columns].notna().all(axis=1)
+    row = (totals[complete] if complete.any() else totals).idxmax()
+    highest = "the highest" if row == totals.idxmax() else "the highest of a complete row"
     mix, steps = shap.rows.loc[row], shap.values.loc[row].sort_values(key=abs, ascending=False)
     labels = [f"{wrapped(name, 1.1, 1)} = {_value(mix[name])}" for name in steps.index]
     if len(steps) > _MAX_INPUTS:
@@ -178,7 +185,7 @@ def _waterfall(results: TargetView, shap: ShapView, writer: FigureWriter) -> Non
         quantity(value, results.unit, 4) for value in (shap.base, ends[-1], mix[results.target])
     )
     caption = (
-        f"From the mean prediction of {results.target}, {base}, to the highest, {predicted}: "
+        f"From the mean prediction of {results.target}, {base}, to {highest}, {predicted}: "
         f"the mix of row {row}, where {measured} was measured."
     )
     with writer.figure("shap-waterfall", "sensitivity", caption, **_shape(len(sizes))) as grid:

@@ -36,6 +36,17 @@ def test_each_figure_states_the_runs_own_numbers(fitted, lab):
     assert "days" in next(text for text in texts(figures["shap-interactions"]) if "×" in text)
 
 
+def test_a_gap_is_not_drawn_as_a_measurement(fitted, lab):
+    lab.loc[[*lab["UCS"].nlargest(3).index, *range(5)], "water"] = np.nan
+    run = fitted(lab, split=None)
+    figures = drawn(run)
+    highest = run.predict(lab.dropna())["predicted"].max()
+    assert highest < run.predict(lab)["predicted"].max()
+    assert f"This mix: {highest:.0f}" in texts(figures["shap-waterfall"])
+    assert "Category or missing value" in texts(figures["shap-beeswarm"])
+    assert "A panel leaves out the rows that lack its input." in texts(figures["shap-dependence"])
+
+
 def test_one_input_gets_only_the_figures_that_it_can_fill(fitted, lab):
     table = lab[["cement"]].assign(UCS=lab["cement"] * 9 + lab["water"])
     figures = drawn(fitted(table, split=None))
