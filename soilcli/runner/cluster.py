@@ -20,7 +20,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise InputError(
-                "--scheduler needs Dask: install soilcli with its extra `cluster`."
+                "--scheduler needs Dask, which is not installed. Install soilcli with its extra: "
+                'run pip install ".[cluster]" in the folder of its source.'
             ) from None
         try:
             self.client = distributed.Client(address, timeout=_CONNECT_SECONDS)
