@@ -14,8 +14,8 @@ from benchmarks.processes import SOILCLI, Usage, made_up, save_experiment, watch
 
 SHAPES = ("30x3", "1000x3", "10000x3", "100000x3", "1000x50", "10000x50", "30x500", "1000x500")
 
-_OPEN = "run = soilcli.load_run(RUN); "
-_ROWS = _OPEN + "import pandas; rows = pandas.read_csv(TABLE); "
+OPEN_RUN = "run = soilcli.load_run(RUN); "
+READ_ROWS = OPEN_RUN + "import pandas; rows = pandas.read_csv(TABLE); "
 _MIX = "--at-least 300 --minimise 5*x0+3*x1+2*x2"
 _MIX_KEYS = "at_least=300, minimise='5*x0 + 3*x1 + 2*x2'"
 _OUTPUT = "--output OUTPUT --force"
@@ -24,12 +24,12 @@ COMMANDS = {
     "init": ("init TABLE --target y --output STARTER --force", None),
     "audit": ("audit CONFIG --out FOLDER", None),
     "report": ("report RUN", None),
-    "predict": (f"predict RUN TABLE {_OUTPUT}", _ROWS + "run.predict(rows).to_csv(OUTPUT)"),
-    "evaluate": ("evaluate RUN TABLE", _ROWS + "run.evaluate(rows)"),
-    "design": (f"design RUN {_MIX}", _OPEN + f"soilcli.design_mix(run, {_MIX_KEYS})"),
+    "predict": (f"predict RUN TABLE {_OUTPUT}", READ_ROWS + "run.predict(rows).to_csv(OUTPUT)"),
+    "evaluate": ("evaluate RUN TABLE", READ_ROWS + "run.evaluate(rows)"),
+    "design": (f"design RUN {_MIX}", OPEN_RUN + f"soilcli.design_mix(run, {_MIX_KEYS})"),
     "suggest": (
         f"suggest RUN {_MIX} {_OUTPUT}",
-        _OPEN + f"soilcli.suggest_mixes(run, {_MIX_KEYS})",
+        OPEN_RUN + f"soilcli.suggest_mixes(run, {_MIX_KEYS})",
     ),
 }
 

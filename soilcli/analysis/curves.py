@@ -8,7 +8,7 @@ import pandas as pd
 from soilcli.expression.poles import Pole
 from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
-from soilcli.models.predictor import Columns
+from soilcli.models.predictor import GROUP, Columns
 from soilcli.tabular.gaps import is_text
 
 _BATCH_CELLS = 2_000_000
@@ -61,6 +61,7 @@ def predict_changed(
     since a call has a price for each tree and node.
     """
     names = model.predictor.columns or [model.inputs[0].name]
+    names = [*names, GROUP] if GROUP in rows else names
     base = {n: rows[n].astype(object if is_text(rows[n]) else float) for n in names}
     lengths = [len(next(iter(change.values()))) for change in changes]
     step = max(1, _BATCH_CELLS // (len(names) * max(lengths, default=1)))

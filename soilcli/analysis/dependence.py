@@ -108,9 +108,11 @@ class Curve:
 
 def find_curve(name: str, varied: Sequence[str], tested: pd.DataFrame) -> Curve | None:
     """Return how an input moves with the varied ones, or nothing if it does not."""
+    if not 1 <= len(varied) <= _MAX_DRIVERS:
+        return None
     rows = tested[[*varied, name]].dropna()
     values = rows[name].to_numpy()
-    if not 1 <= len(varied) <= _MAX_DRIVERS or len(rows) < 4 or not np.ptp(values):
+    if len(rows) < 4 or not np.ptp(values):
         return None
     drivers = {driver: rows[driver].to_numpy() for driver in varied}
 

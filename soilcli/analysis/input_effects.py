@@ -8,14 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from soilcli.analysis.budget import affordable
 from soilcli.analysis.curves import predict_changed
 from soilcli.models.fitted import FittedModel
 from soilcli.models.interval import InputEffect
 from soilcli.tabular.gaps import is_missing
 
-_MIXES = 20
-_FEWEST_MIXES = 3
-_SECONDS = 1.0  # A slow model of many inputs gets fewer mixes, to take about so long.
 _VALUES = 13
 _ENOUGH_GAPS = 10  # With so many mixes that lack an input, their own errors calibrate the interval.
 
@@ -36,8 +34,7 @@ def input_effects(model: FittedModel, log: bool, has_spread: bool) -> Iterator[I
             tried[name] = tested[np.linspace(0, len(tested) - 1, _VALUES).round().astype(int)]
     if not tried:
         return
-    affordable = _SECONDS / (len(tried) * _VALUES * model.predictor.seconds_per_row)
-    n_mixes = int(np.clip(affordable, _FEWEST_MIXES, _MIXES))
+    n_mixes = affordable(model.predictor, len(tried) * _VALUES, seconds=1.0, fewest=3, most=20)
     sample = mixes.take(np.unique(np.linspace(0, len(mixes) - 1, n_mixes).astype(int)))
     changes = [{name: values.repeat(len(sample))} for name, values in tried.items()]
     predicted = predict_changed(model, model.for_predictor(model.read(sample.columns)), changes)

@@ -177,10 +177,10 @@ def _on_disagreement(basis: Basis, requirement: Requirement, outcome: Outcome) -
         if fails or value[0] < outcome.lower[0] or value[0] > outcome.upper[0]:
             apart.append(f"{rival.name} {amount(value[0], model.unit, 4)}")
     if apart:
-        own = amount(outcome.predicted[0], model.unit, 4)
+        predicted_text = amount(outcome.predicted[0], model.unit, 4)
         yield (
             f"The good models disagree on {requirement.quantity} at this mix: {model.name} "
-            f"predicts {own}, but {listed(apart)}. Test the mix before you rely on it."
+            f"predicts {predicted_text}, but {listed(apart)}. Test the mix before you rely on it."
         )
 
 

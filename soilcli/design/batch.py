@@ -8,6 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from soilcli.analysis.budget import affordable
+from soilcli.analysis.curves import predict_changed
 from soilcli.models.fitted import FittedModel
 from soilcli.models.predictor import Columns
 from soilcli.tabular.gaps import is_text
@@ -22,11 +24,14 @@ _DRAWS = 2000
 def positions(model: FittedModel, mixes: Columns, tested: Columns) -> tuple[np.ndarray, np.ndarray]:
     """Return the mixes and the tested ones as points. An input counts by its effect."""
     count, rng = len(next(iter(mixes.values()))), np.random.default_rng(0)
-    sample = {name: column[:200] for name, column in mixes.items()}
-    predicted, blocks, effects = model.predicted(sample), [], []
-    for name in (column.name for column in model.inputs):
+    names = [column.name for column in model.inputs]
+    most = affordable(model.predictor, len(names), seconds=1.0, fewest=10, most=200)
+    sample = model.for_predictor(model.read({n: column[:most] for n, column in mixes.items()}))
+    changes = [{name: rng.choice(mixes[name], min(most, count))} for name in names]
+    predicted, *changed = predict_changed(model, sample, [sample, *changes])
+    blocks, effects = [], []
+    for name, moved in zip(names, changed, strict=True):
         both = np.concatenate([mixes[name], tested[name]])
-        moved = model.predicted(sample | {name: rng.choice(mixes[name], len(predicted))})
         effects.append(np.mean(np.nan_to_num(np.abs(moved - predicted), posinf=0)))
         if is_text(both):
             blocks.append((both[:, None] == np.unique(mixes[name])) / np.sqrt(2))

@@ -124,8 +124,12 @@ def _comparable(space: Space) -> np.ndarray:
     if basis.models[0].group:
         return same & basis.is_own
     # Without groups, the table may be of the user's soil. A row counts if the tests bear it out.
-    own = tested.frame.loc[basis.is_own, [n for n, how in space.sources.items() if how == "held"]]
-    alike = same & tested.having(own.loc[:, own.nunique() == 1].iloc[0].dropna().to_dict())
+    soil_rows = tested.frame.loc[
+        basis.is_own, [n for n, how in space.sources.items() if how == "held"]
+    ]
+    alike = same & tested.having(
+        soil_rows.loc[:, soil_rows.nunique() == 1].iloc[0].dropna().to_dict()
+    )
     for model in basis.models if alike.any() else ():
         lower, upper = model.forecast(take(tested.columns(list(basis.inputs)), alike)).bounds()
         measured = tested.frame[model.target].to_numpy()[alike]

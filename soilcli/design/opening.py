@@ -37,8 +37,8 @@ def open_basis(run: Run, request: Request, choose: Chooser, known: ReadRows | No
     if known:
         tests = [known(choice.model) for choice in choices]
         choices = [_adjusted(choice, rows) for choice, rows in zip(choices, tests, strict=True)]
-        own = TestedRows.of_known([choice.model for choice in choices], tests)
-        tested = TestedRows.joined([tested, own])
+        known_rows = TestedRows.of_known([choice.model for choice in choices], tests)
+        tested = TestedRows.joined([tested, known_rows])
     return Basis.of(request, choices, tested)
 
 

@@ -46,13 +46,13 @@ def for_error(basis: Basis, mix: Columns) -> str:
     if model.interval:
         lower, upper = (amount(end[0], None, 4) for end in forecast.bounds())
         doubt = f"Reduces the error where {model.target} may be {lower} to {upper}."
-    at, own = int(forecast.check.nearest[0]), one_mix(mix, 0)
+    at, values = int(forecast.check.nearest[0]), one_mix(mix, 0)
     nearest = tested.mix(at)
 
     def apart(name: str) -> float:
         if isinstance(value := nearest[name], str):
-            return value != own[name]
-        return abs(value - float(own[name])) / tested.spans.get(name, 1.0)
+            return value != values[name]
+        return abs(value - float(values[name])) / tested.spans.get(name, 1.0)
 
     if not apart(name := max(nearest, key=apart)):
         return f"{doubt} It is the mix of {row_name(int(tested.rows[at]))}."

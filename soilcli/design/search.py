@@ -97,11 +97,11 @@ def _children(
     spread: float = 1.0,
 ) -> np.ndarray:
     """Add to a parent a share of the difference of two others, and noise on some axes."""
-    own, first, second = parents[rng.integers(len(parents), size=(3, count))]
+    base, first, second = parents[rng.integers(len(parents), size=(3, count))]
     sizes = np.maximum(scale * shape * rng.random((count, 1)), 0.7)
-    noise = rng.normal(size=own.shape) * sizes * (rng.random(own.shape) < 0.5)
+    noise = rng.normal(size=base.shape) * sizes * (rng.random(base.shape) < 0.5)
     step = spread * rng.random((count, 1)) * (first - second)
-    return _on_lattice(own + step + noise, shape)
+    return _on_lattice(base + step + noise, shape)
 
 
 def _on_lattice(points: np.ndarray, shape: np.ndarray) -> np.ndarray:

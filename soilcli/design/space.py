@@ -156,8 +156,10 @@ class Space:
             column = basis.inputs[name]
             rows = rows[rows[name].isin(set(column.levels or []) - set(column.pooled))]
             if name not in varied and len(rows):
-                own = self._reference_rows(texts)[name]
-                usual = own[own.isin(rows[name])] if own.isin(rows[name]).any() else rows[name]
+                levels = self._reference_rows(texts)[name]
+                usual = (
+                    levels[levels.isin(rows[name])] if levels.isin(rows[name]).any() else rows[name]
+                )
                 texts[name] = str(basis.fixed.get(name) or held.get(name) or usual.mode()[0])
                 rows = rows[rows[name] == texts[name]]
             if rows.empty:
@@ -196,13 +198,13 @@ class Space:
         if curve or not self.basis.is_own.any():
             return curve
         tested = self.basis.tested
-        own = tested.frame.loc[self.basis.is_own, [*varied, name]].dropna().drop_duplicates()
-        if len(own) > 1 and own[name].nunique() == 1:
+        soil_rows = tested.frame.loc[self.basis.is_own, [*varied, name]].dropna().drop_duplicates()
+        if len(soil_rows) > 1 and soil_rows[name].nunique() == 1:
             return None
         curve = find_curve(name, varied, tested.frame[tested.is_train & tested.having(texts)])
-        if curve is None or own.empty:
+        if curve is None or soil_rows.empty:
             return curve
-        offset = (own[name] - curve.at(as_columns(own))).mean()
+        offset = (soil_rows[name] - curve.at(as_columns(soil_rows))).mean()
         return Curve(curve.knots, curve.heights + offset / len(varied))
 
     def _balance(self, totals: list[Total]) -> None:

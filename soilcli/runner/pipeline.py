@@ -29,7 +29,8 @@ from soilcli.runner.rounds import TargetFits, fit_rounds, side_by_side
 from soilcli.runner.select import select
 from soilcli.runner.write import write_audit, write_results
 
-_SMALL_TABLE = 5000  # Cells.
+_MANY_ROWS = 500
+_MANY_INPUTS = 30
 
 _Queued = tuple[LockedRunFolder, FitTask]
 
@@ -119,7 +120,7 @@ class Pipeline:
     def _pool_after_fits(self, job: Job, drawing: bool) -> WorkerPool:
         """Return fresh workers where those that hold the engines would take a run past 1 GB."""
         datasets = [setup.dataset for setup in job.experiment.targets]
-        is_large = any(len(data.y) * len(data.columns) > _SMALL_TABLE for data in datasets)
+        is_large = any(len(d.y) > _MANY_ROWS or len(d.columns) > _MANY_INPUTS for d in datasets)
         if is_large or (drawing and job.experiment.spec.config.figures):
             return WorkerPool(self.pool.jobs, "reporting")
         return self.pool

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from soilcli.analysis.budget import affordable
 from soilcli.analysis.curves import predict_changed, values_of
 from soilcli.analysis.sensitivity.importance import (
     MAX_ROWS,
@@ -24,9 +25,6 @@ from soilcli.models.fitted import FittedModel
 from soilcli.models.inputs import Input
 from soilcli.models.predictor import Columns
 
-_SHUFFLED_ROWS = 2000  # Small tables are shuffled until about this many rows have been moved.
-_FEWEST_SHUFFLED_ROWS = 100
-_SHUFFLE_SECONDS = 3.0  # A slow model of many inputs gets fewer rows, to take about so long.
 _MAX_LEVELS = 20
 _MIN_TEST_ROWS = 5
 _SEEN_ROWS = "Scored on the training rows, so it includes any noise that the model has learned."
@@ -66,8 +64,8 @@ def cluster_permutation(subject: ModelAndRows) -> list[Importance]:
 
 def _permuted(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:
     """Return the mean rise in RMSE on unseen rows: the test rows, or else each fold in turn."""
-    affordable = _SHUFFLE_SECONDS / (len(groups) * subject.model.predictor.seconds_per_row)
-    n_moved = int(np.clip(affordable, _FEWEST_SHUFFLED_ROWS, _SHUFFLED_ROWS))
+    # A small table is shuffled again until about this many rows have been moved.
+    n_moved = affordable(subject.model.predictor, len(groups), seconds=3.0, fewest=100, most=2000)
     by_fold = [
         _rises(
             subject,

@@ -4,14 +4,12 @@ import math
 
 import numpy as np
 
+from soilcli.analysis.budget import affordable
 from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows, pole_note, with_errors
 from soilcli.analysis.shapley import MIN_BACKGROUND, shapley
 from soilcli.analysis.uncertainty import jackknife_errors
 
 _MAX_FOLDS = 5
-_FOLD_ROWS = 32
-_FEWEST_FOLD_ROWS = 8
-_FOLD_SECONDS = 0.5  # A slow model of many inputs gets fewer rows, to take about so long.
 _FOLD_SHARE = 0.07  # Each fold's model gets this share of the stored model's time.
 
 
@@ -33,8 +31,8 @@ def _errors(subject: ModelAndRows) -> np.ndarray:
     """Leaving out a fold changes both the model and the rows that the mean is taken over."""
     sizes, repeats = subject.shapley.values.abs(), []
     predictor = subject.model.predictor
-    row_seconds = MIN_BACKGROUND * max(1, len(predictor.columns)) * predictor.seconds_per_row
-    n_rows = int(np.clip(_FOLD_SECONDS / row_seconds, _FEWEST_FOLD_ROWS, _FOLD_ROWS))
+    per_row = MIN_BACKGROUND * len(predictor.columns)
+    n_rows = affordable(predictor, per_row, seconds=0.5, fewest=8, most=32)
     rows = subject.sampled(subject.train.loc[sizes.index, sizes.columns], n_rows)
     for fold in subject.folds[:_MAX_FOLDS]:
         seconds = _FOLD_SHARE * subject.seconds
