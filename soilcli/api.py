@@ -12,9 +12,10 @@ from soilcli.folder.record import Status
 from soilcli.folder.run import Run, load_run
 from soilcli.runner.cluster import Cluster
 from soilcli.runner.experiment import Experiment, prepare
+from soilcli.runner.job import Job
 from soilcli.runner.locked_folder import LockedRunFolder, versions
 from soilcli.runner.observer import Observer
-from soilcli.runner.pipeline import Job, Pipeline
+from soilcli.runner.pipeline import Pipeline
 from soilcli.runner.plan import FitTask, plan
 from soilcli.runner.pool import WorkerPool
 from soilcli.spec.check import checked_spec
