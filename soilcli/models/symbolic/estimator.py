@@ -41,8 +41,8 @@ class SymbolicRegressor(SymbolicSettings, Regressor):
         first = with_seeds(units.removed_from(sample), settings, data, units)
         effort = 1.0 if settings.max_evaluations or settings.time_limit else FORMULA_EFFORT
         forms, searches, last = search_in_stages(first, budget, rng, effort * _is_computed(data))
-        fitted = last if last.n_guiding else units.removed_from(task)
-        points = finish(searches[-1].trees, forms, data, task, fitted, sample, units)
+        guided = last if last.n_guiding else None
+        points = finish(searches[-1].trees, forms, data, task, guided, sample, units)
         if not points:
             setting = "form" if settings.form else "required"
             raise SettingError(

@@ -33,7 +33,7 @@ class FrontPoint(NamedTuple):
     error: float
     """The squared error on the training rows."""
     loss: float
-    """The left-out squared error, as a share of that of the mean."""
+    """That error on left-out rows, as a share of the mean's, and with its features' prices."""
     expression: Expression
     standard: str = ""
     """The name of the standard form that it is, if any."""
@@ -52,16 +52,18 @@ def finish(
     forms: Sequence[StandardForm],
     data: TrainingData,
     task: SearchTask,
-    fitted: SearchTask,
+    guided: SearchTask | None,
     sample: SearchTask,
     units: Units,
 ) -> list[FrontPoint]:
-    """Fit to the rows of `fitted`, round, and return the safe equations."""
+    """Fit, round, and return the safe equations. Only the search's trees are fitted to a guide."""
+    measured = units.removed_from(task)
     inputs = [f.value[1] if f.op == "level" else f.value for f in data.features]
     names = {_shape(form.tree): form.name(inputs) for form in forms}
-    standard = _refitted([form.tree for form in forms], fitted)
+    standard = _refitted([form.tree for form in forms], measured, measured)
     best = sorted(standard, key=lambda candidate: _criterion(candidate, task))[:1]
-    found = _refitted([t for t in trees if all(_shape(t) != _shape(b.tree) for b in best)], fitted)
+    others = [tree for tree in trees if all(_shape(tree) != _shape(b.tree) for b in best)]
+    found = _refitted(others, guided or measured, measured)
     writer, points = _Writer(data, sample, units), []
     for candidate in (*best, *found):
         # Rounding can break a rule on a row that the quick check leaves out.
@@ -167,10 +169,11 @@ def _divided(feature: Expression, decade: float) -> Expression:
     return feature / decade if decade > 1 else round(1 / decade) * feature
 
 
-def _refitted(trees: list[Tree], task: SearchTask) -> Iterator[_Candidate]:
-    """Yield each tree fitted to the task, with its error and loss as shares of the mean's."""
+def _refitted(trees: list[Tree], task: SearchTask, measured: SearchTask) -> Iterator[_Candidate]:
+    """Yield each tree fitted to the task, with its loss on the measured rows alone."""
     rows, solver, spread = task.rows(), make_solver(task.capacity), task.spread
     constraints = task.constraints.through_rows(THOROUGH_ROWS)
+    measured_rows, prices = measured.rows(), np.append(task.feature_prices, 0.0)  # And for NONE.
     for found in trees:
         if found["label"].any():  # The brackets around a form's parts are no longer needed.
             found = found.copy()
@@ -185,5 +188,6 @@ def _refitted(trees: list[Tree], task: SearchTask) -> Iterator[_Candidate]:
             tree = found
         if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
             tree["value"][1] = task.average(task.y)
-        loss = max(left_out_error(tree, rows, solver) / spread, EXACT)
-        yield _Candidate(printed_size(tree), error, loss, tree)
+        loss = max(left_out_error(tree, measured_rows, solver) / measured.spread, EXACT)
+        cost = prices[tree["feature"][: tree["length"][0]]].sum()
+        yield _Candidate(printed_size(tree), error, loss * np.exp(cost), tree)

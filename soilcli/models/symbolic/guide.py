@@ -19,8 +19,9 @@ from soilcli.models.symbolic.rules import MAX_LEVELS
 from soilcli.models.symbolic.search import SearchResult
 from soilcli.models.symbolic.task import SearchTask
 
-N_NEAR_ROWS, N_FAR_ROWS = 64, 72
-NEAR_WEIGHT, FAR_WEIGHT = 0.6, 0.8
+N_NEAR_ROWS, N_FAR_ROWS, FAR_SHARE = 64, 72, 0.3
+"""A large table gets more far rows: this share of its own."""
+NEAR_WEIGHT, FAR_WEIGHT = 0.6, 0.7
 """The weight of all near rows, and of all far ones, as a multiple of that of the measured rows."""
 SERIES_SHARE = 4
 """An input with a few set levels, such as an age, is moved this many times as often as another."""
@@ -31,16 +32,16 @@ MIN_CORRELATION = 0.7
 """An input follows the one that is moved if they are this strongly correlated."""
 N_BLENDED = 24
 """The best equations of the pilot search that enter the blend."""
-NEAR_PENALTY, FAR_PENALTY = 3.0, 0.6
+NEAR_PENALTY, FAR_PENALTY = 3.0, 1.0
 """How fast a row loses weight as the blend's members differ on it, or are unsure of a far row."""
-MAX_PROCESS_ROWS, PROCESS_STEPS = 320, 16
+PROCESS_STEPS = 16
 
 
 def guided(task: SearchTask, pilot: SearchResult, rng: np.random.Generator) -> SearchTask:
     """Return the task, which is free of units, with guiding rows after the measured ones."""
-    coarse = task.coarsened()
+    coarse, n_far = task.coarsened(), max(N_FAR_ROWS, int(FAR_SHARE * len(task.y)))
     near, near_bases = _near_rows(coarse.X, N_NEAR_ROWS, rng)
-    far, far_bases = _far_rows(coarse, N_FAR_ROWS, rng)
+    far, far_bases = _far_rows(coarse, n_far, rng)
     X, bases = np.r_[near, far], np.r_[near_bases, far_bases]
     is_far = np.arange(len(X)) >= len(near)
 
@@ -48,17 +49,18 @@ def guided(task: SearchTask, pilot: SearchResult, rng: np.random.Generator) -> S
     # Equations stray far from the rows, so there they have no share in the blend.
     blended = np.pad(values.mean(axis=0), (0, len(far)))
     equations = blended, np.zeros(len(X)), pilot.loss
-    members = zip(equations, *_processes(coarse, X, rng), strict=True)
+    members = zip(equations, *_processes(coarse, X), strict=True)
     means, spreads, losses = map(np.array, members)
     shares = np.where(is_far, [[0.0], [1.0], [1.0]], 1 / losses[:, None])
     y = np.average(means, axis=0, weights=shares)
+    y = y.clip(*coarse.constraints.curves.limits[[0, 2]])  # No equation may follow them further.
     doubt = np.average((means - y) ** 2 + is_far * spreads**2, axis=0, weights=shares)
 
     noise = np.sqrt(losses[0] / task.counts.sum())
     trust = 1 / (1 + np.where(is_far, FAR_PENALTY, NEAR_PENALTY) * doubt / noise**2)
     # The last digits depend on BLAS's threads, and would send the search elsewhere.
     y, trust = np.round(y / noise, 2) * noise, np.exp(np.log(trust).round(1))
-    shares = np.where(is_far, FAR_WEIGHT / N_FAR_ROWS, NEAR_WEIGHT / N_NEAR_ROWS)
+    shares = np.where(is_far, FAR_WEIGHT / n_far, NEAR_WEIGHT / N_NEAR_ROWS)
     return replace(
         task,
         X=np.r_[task.X, X],
@@ -77,7 +79,7 @@ def _near_rows(X: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndar
     bases = np.resize(rng.permutation(len(X)), n)
     standard = X / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
     nearest = np.argsort(cdist(standard[bases], standard), kind="stable")
-    a, b = nearest[np.arange(n), rng.integers(1, N_NEIGHBOURS + 1, (2, n))]
+    a, b = nearest[np.arange(n), rng.integers(1, min(N_NEIGHBOURS + 1, len(X)), (2, n))]
     shifted = X[bases] + (X[a] - X[b]) / 2 + (X[b] - X[bases]) / 4
     has_two_values = [len(np.unique(column)) <= 2 for column in X.T]  # As an indicator has.
     return np.where(has_two_values, X[bases], shifted.clip(X.min(axis=0), X.max(axis=0))), bases
@@ -132,20 +134,17 @@ def _in_gaps(
     return moved, low + rng.uniform(0.15, 0.85, n) * (high - low)
 
 
-def _processes(
-    task: SearchTask, X: np.ndarray, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+def _processes(task: SearchTask, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """Yield for two processes the mean and spread at `X`, and the left-out squared error.
 
     They are those of the `gpr` model: beyond the rows, one follows a trend and one levels off.
     """
-    kept = np.sort(rng.permutation(len(task.y))[:MAX_PROCESS_ROWS])
-    y, counts, names = task.y[kept], task.counts[kept], list(map(str, range(X.shape[1])))
-    columns = dict(zip(names, task.X[kept].T, strict=True))
+    y, counts, names = task.y, task.counts, list(map(str, range(X.shape[1])))
+    columns = dict(zip(names, task.X.T, strict=True))
     if task.groups is not None:
-        columns[GROUP] = task.groups[kept].astype(str)
+        columns[GROUP] = task.groups.astype(str)
     for prior, power in ((BOLD, 0.5 if y.min() >= 0 else 1.0), (CAUTIOUS, 1.0)):
         fit = fit_process(Specimens.of(columns, y, counts), power, prior, PROCESS_STEPS)
-        loss = counts @ (fit.left_out - y) ** 2 * len(task.y) / len(y)
+        loss = counts @ (fit.left_out - y) ** 2
         rows = dict(zip(names, X.T, strict=True))
         yield fit.process.predict(rows), np.asarray(fit.process.spread(rows)), loss

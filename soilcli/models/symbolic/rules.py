@@ -14,6 +14,8 @@ from soilcli.models.training import TrainingData
 
 BOX_EXCURSION, CURVE_EXCURSION = 9.9, 4.5
 """How many of the target's ranges an equation may leave that range by: in the box, on a curve."""
+LOG_EXCURSION = 1.25
+"""Or by so many ranges of a fitted logarithm, so that a straight line in it is always allowed."""
 MAX_LEVELS = 12
 """An input with no more values was set by the laboratory, and not found in the soil."""
 N_ORDERED_ROWS = 64
@@ -95,6 +97,7 @@ def _limits(data: TrainingData, excursion: float) -> np.ndarray:
     low, high = data.y.min() - reach, data.y.max() + reach
     if data.logged:
         high = np.log(data.measured.max() + excursion * np.ptp(data.measured))
+        high = max(high, data.y.max() + LOG_EXCURSION * np.ptp(data.y))
     return np.array([low, high])
 
 

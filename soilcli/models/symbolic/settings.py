@@ -19,7 +19,7 @@ FUNCTIONS = ("square", "sqrt", "pow", "log", "exp", "tanh", "abs", "tan")
 MAX_SIZE = 200
 MAX_SEARCH_ROWS = 1024
 """A larger table is searched on a sample of this many rows, and its front is fitted to all."""
-GUIDED_ROWS = range(20, MAX_SEARCH_ROWS)
+GUIDED_ROWS = range(9, MAX_SEARCH_ROWS)
 """The numbers of distinct rows for which made-up rows guide the search."""
 
 

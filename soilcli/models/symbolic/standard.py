@@ -81,13 +81,15 @@ class _Part(NamedTuple):
 def standard_forms(task: SearchTask) -> list[StandardForm]:
     """Return each step of each family that keeps the constraints. The task is free of units."""
     task = task.coarsened()
-    grower = _Grower(task)
-    forms = list(grower.grown("sum", list(_parts(task, 2))))
+    families = [("sum", list(_parts(task, 2)))]
     if not task.logged:  # A sum of logarithms is a product already.
         factors = list(_parts(task, 1))
         powers = [part for part in factors if part.name.startswith("power")]
-        forms += [*grower.grown("product", powers), *grower.grown("product", factors)]
-    return forms
+        families += [("product", powers), ("product", factors)]
+    prices = task.feature_prices
+    # A property of the groups may pay its price only once the other inputs are in the form too.
+    growers = [_Grower(task, share * prices) for share in ((1, 0) if prices.any() else (1,))]
+    return [form for grower in growers for family in families for form in grower.grown(*family)]
 
 
 def _parts(task: SearchTask, column: int) -> Iterator[_Part]:
@@ -127,10 +129,10 @@ def _parts(task: SearchTask, column: int) -> Iterator[_Part]:
 class _Grower:
     """Builds a family's forms. Each node is labelled with the number of its part, from 1."""
 
-    def __init__(self, task: SearchTask) -> None:
+    def __init__(self, task: SearchTask, feature_prices: np.ndarray) -> None:
         self._task, self._rows, self._solver = task, task.rows(), make_solver(task.capacity)
         self._constraints = task.constraints._replace(required=task.constraints.required[:0])
-        self._feature_prices = task.feature_prices
+        self._feature_prices = feature_prices
 
     def grown(self, family: str, parts: list[_Part]) -> Iterator[StandardForm]:
         """Add the best part for a new input while one pays. Then choose each curve again."""

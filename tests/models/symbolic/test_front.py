@@ -44,7 +44,7 @@ def finished(tree, formula, **settings):
     problem = encode(COLUMNS, evaluate(parse(formula), COLUMNS), "y", "none", False)
     task = make_task(SymbolicSettings(**settings), problem)
     units = Units.of(task)
-    (point,) = finish([tree], [], problem, task, units.removed_from(task), task, units)
+    (point,) = finish([tree], [], problem, task, None, task, units)
     return to_text(point.expression)
 
 
