@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from soilcli.data import vocabulary
 from soilcli.errors import TableError
+from soilcli.tabular import vocabulary
 from soilcli.tabular.options import Blank
 from soilcli.tabular.table import Table
 

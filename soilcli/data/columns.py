@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from soilcli.data import vocabulary
 from soilcli.data.blanks import find_blanks, settled
 from soilcli.data.later_results import later_results
 from soilcli.data.side_by_side import has_an_age
 from soilcli.errors import TableError
+from soilcli.tabular import vocabulary
 from soilcli.tabular.table import Table
 
 MOST_LEVELS = 30

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from soilcli.data.vocabulary import names_a_dose
 from soilcli.errors import TableError
 from soilcli.models.training import frequent_levels
 from soilcli.phrases import counted, numbered_rows
@@ -14,6 +13,7 @@ from soilcli.results.finding import Finding
 from soilcli.spec.schema import Data, Split
 from soilcli.tabular.gaps import as_text, fill_value, is_missing, is_text
 from soilcli.tabular.table import Table
+from soilcli.tabular.vocabulary import names_a_dose
 
 MIN_ROWS = 8
 MAX_INPUTS = 500

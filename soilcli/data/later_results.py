@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from soilcli.data import vocabulary
+from soilcli.tabular import vocabulary
 
 ANOTHER_RESULT = "looks like another test result"
 

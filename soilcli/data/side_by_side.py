@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from soilcli.data.vocabulary import names_a_dose
 from soilcli.tabular.headings import REPLICATE_WORDS, STATISTIC_WORDS
 from soilcli.tabular.names import fold, unit_in, without_bracketed_units, without_unit
 from soilcli.tabular.notation import NONE_ADDED
 from soilcli.tabular.options import SideBySide
 from soilcli.tabular.table import Table
+from soilcli.tabular.vocabulary import names_a_dose
 
 AGE = "Age (days)"
 

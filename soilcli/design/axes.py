@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from soilcli.data.vocabulary import words
 from soilcli.design.basis import Basis
 from soilcli.errors import InputError
 from soilcli.models.inputs import Input
+from soilcli.tabular.vocabulary import words
 
 _MAX_VALUES = 100_000
 _TIME_WORDS = {"day", "days", "age", "curing", "time", "cycle", "cycles", "blows", "layers"}

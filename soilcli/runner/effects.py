@@ -9,9 +9,9 @@ from soilcli.analysis.effects import LocalEffects
 from soilcli.analysis.links import Links
 from soilcli.analysis.sensitivity.importance import Importance, ModelAndRows
 from soilcli.analysis.series import MixSeries
-from soilcli.data.vocabulary import names_a_dose, names_an_age
 from soilcli.results.values import Effects
 from soilcli.tabular.names import find_name
+from soilcli.tabular.vocabulary import names_a_dose, names_an_age
 
 _MAX_INPUTS = 12
 _MAX_LINKED = 40

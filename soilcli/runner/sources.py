@@ -7,7 +7,6 @@ from pathlib import Path
 from soilcli.data.blanks import find_blanks, settled
 from soilcli.data.columns import choose_inputs
 from soilcli.data.named import DATASETS, is_stand_in, locate
-from soilcli.data.vocabulary import names_a_dose
 from soilcli.errors import InputError, TableError, suggest
 from soilcli.folder.storage import sha256
 from soilcli.spec.document import Key
@@ -16,6 +15,7 @@ from soilcli.spec.schema import Data
 from soilcli.tabular.options import ReadOptions
 from soilcli.tabular.reader import read_table
 from soilcli.tabular.table import Table
+from soilcli.tabular.vocabulary import names_a_dose
 
 
 @dataclass(frozen=True)

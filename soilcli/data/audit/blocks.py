@@ -4,11 +4,11 @@ import pandas as pd
 
 from soilcli.data.columns import FEWEST_SOILS
 from soilcli.data.dataset import Dataset
-from soilcli.data.vocabulary import names_a_dose, names_a_soil_property
 from soilcli.phrases import listed
 from soilcli.results.finding import Finding
 from soilcli.tabular.gaps import is_text
 from soilcli.tabular.names import split_brackets
+from soilcli.tabular.vocabulary import names_a_dose, names_a_soil_property
 
 _MOST_COLUMNS = 30
 _MOST_ROWS = 5000

@@ -29,12 +29,12 @@ MUTATED, NOT_GROWN = 0.55, 0.22
 """The share of candidates that get a random change, and the share that get nothing else."""
 SEEDED = 0.05
 """The share of candidates whose parent is one of the user's seeds, if there are any."""
-TOURNAMENT_SIZE, MAX_PRICE_RATIO = 8, 3.0
+TOURNAMENT_SIZE, MAX_PRICE_RATIO = 8, 2.0
 MAX_FITS, MAX_GROWTHS = np.int64(8), np.int64(2)
 """How often one shape is fitted, or grown at one place: each time from other constants."""
 MAX_LOSS_RATIO = 1.5
 """An equation stays as a parent while its loss is below this multiple of a smaller one's."""
-RANGE_PENALTY = 0.08
+RANGE_PENALTY = 0.12
 """The loss grows with this power of the number of target ranges that an equation may span."""
 FORECAST_SLACK = 1.2
 """A fit goes on while its linear forecast is below this multiple of the loss to beat."""

@@ -10,6 +10,7 @@ from soilcli.expression.graph import Expression
 from soilcli.expression.simplify import simplify
 from soilcli.expression.text import size
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
+from soilcli.models.symbolic.guide import straying
 from soilcli.models.symbolic.proof import Constraints, is_safe
 from soilcli.models.symbolic.rounding import Rounder
 from soilcli.models.symbolic.search import EXACT, QUICK_ROWS, THOROUGH_ROWS
@@ -17,7 +18,13 @@ from soilcli.models.symbolic.standard import StandardForm
 from soilcli.models.symbolic.task import SearchTask, Units
 from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import Tree, blank, printed_size, shape_hash
-from soilcli.models.symbolic.writing import added_size, handy_units, in_table_units, to_expression
+from soilcli.models.symbolic.writing import (
+    absurdity,
+    added_size,
+    handy_units,
+    in_table_units,
+    to_expression,
+)
 from soilcli.models.training import TrainingData
 
 ROUNDING_LOSS = 0.002
@@ -25,6 +32,9 @@ ROUNDING_LOSS = 0.002
 CLEAR_GAIN, CHANCE_GAIN = 0.1, 6.0
 """Beyond the price of its size, a longer equation must lower the logarithm of a standard form's
 loss by the first plus the second over the number of rows: the search finds that much by chance."""
+STRAYING_WEIGHT = 3.0
+ABSURD_PENALTY = 1.3
+"""The loss is this much higher if no power of ten rids an equation of an absurd constant."""
 
 
 class FrontPoint(NamedTuple):
@@ -33,7 +43,8 @@ class FrontPoint(NamedTuple):
     error: float
     """The squared error on the training rows."""
     loss: float
-    """That error on left-out rows, as a share of the mean's, and with its features' prices."""
+    """That error on left-out rows, as a share of the mean's. It is raised by its features' prices,
+    and for straying from the guide."""
     expression: Expression
     standard: str = ""
     """The name of the standard form that it is, if any."""
@@ -60,10 +71,10 @@ def finish(
     measured = units.removed_from(task)
     inputs = [f.value[1] if f.op == "level" else f.value for f in data.features]
     names = {_shape(form.tree): form.name(inputs) for form in forms}
-    standard = _refitted([form.tree for form in forms], measured, measured)
+    standard = _refitted([form.tree for form in forms], measured, measured, guided)
     best = sorted(standard, key=lambda candidate: _criterion(candidate, task))[:1]
     others = [tree for tree in trees if all(_shape(tree) != _shape(b.tree) for b in best)]
-    found = _refitted(others, guided or measured, measured)
+    found = _refitted(others, guided or measured, measured, guided)
     writer, points = _Writer(data, sample, units), []
     for candidate in (*best, *found):
         # Rounding can break a rule on a row that the quick check leaves out.
@@ -100,7 +111,8 @@ class _Writer:
             return None
         error = float(np.sum((evaluate(expression, data.columns) - data.y) ** 2))
         bare_size = size(expression) - added_size(tree, decades)
-        return FrontPoint(bare_size, error, candidate.loss, expression)
+        penalty = ABSURD_PENALTY if absurdity(tree, decades) and not exact else 1.0
+        return FrontPoint(bare_size, error, penalty * candidate.loss, expression)
 
     def _rounder(self, units: Units, n_rows: int) -> tuple[Rounder, Constraints]:
         if (key := (units.x.tobytes(), units.y, n_rows)) not in self._rounders:
@@ -169,8 +181,10 @@ def _divided(feature: Expression, decade: float) -> Expression:
     return feature / decade if decade > 1 else round(1 / decade) * feature
 
 
-def _refitted(trees: list[Tree], task: SearchTask, measured: SearchTask) -> Iterator[_Candidate]:
-    """Yield each tree fitted to the task, with its loss on the measured rows alone."""
+def _refitted(
+    trees: list[Tree], task: SearchTask, measured: SearchTask, guided: SearchTask | None
+) -> Iterator[_Candidate]:
+    """Yield each tree fitted to the task, and its loss."""
     rows, solver, spread = task.rows(), make_solver(task.capacity), task.spread
     constraints = task.constraints.through_rows(THOROUGH_ROWS)
     measured_rows, prices = measured.rows(), np.append(task.feature_prices, 0.0)  # And for NONE.
@@ -188,6 +202,8 @@ def _refitted(trees: list[Tree], task: SearchTask, measured: SearchTask) -> Iter
             tree = found
         if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
             tree["value"][1] = task.average(task.y)
-        loss = max(left_out_error(tree, measured_rows, solver) / measured.spread, EXACT)
+        loss = left_out_error(tree, measured_rows, solver)
+        loss += STRAYING_WEIGHT * straying(tree, guided) if guided else 0.0
+        loss = max(loss / measured.spread, EXACT)
         cost = prices[tree["feature"][: tree["length"][0]]].sum()
         yield _Candidate(printed_size(tree), error, loss * np.exp(cost), tree)

@@ -18,10 +18,11 @@ from soilcli.models.symbolic.evaluation import values_of
 from soilcli.models.symbolic.rules import MAX_LEVELS
 from soilcli.models.symbolic.search import SearchResult
 from soilcli.models.symbolic.task import SearchTask
+from soilcli.models.symbolic.tree import Tree
 
 N_NEAR_ROWS, N_FAR_ROWS, FAR_SHARE = 64, 72, 0.3
 """A large table gets more far rows: this share of its own."""
-NEAR_WEIGHT, FAR_WEIGHT = 0.6, 0.7
+NEAR_WEIGHT, FAR_WEIGHT = 0.8, 0.7
 """The weight of all near rows, and of all far ones, as a multiple of that of the measured rows."""
 SERIES_SHARE = 4
 """An input with a few set levels, such as an age, is moved this many times as often as another."""
@@ -32,7 +33,7 @@ MIN_CORRELATION = 0.7
 """An input follows the one that is moved if they are this strongly correlated."""
 N_BLENDED = 24
 """The best equations of the pilot search that enter the blend."""
-NEAR_PENALTY, FAR_PENALTY = 3.0, 1.0
+NEAR_PENALTY, FAR_PENALTY = 3.0, 2.0
 """How fast a row loses weight as the blend's members differ on it, or are unsure of a far row."""
 PROCESS_STEPS = 16
 
@@ -67,8 +68,15 @@ def guided(task: SearchTask, pilot: SearchResult, rng: np.random.Generator) -> S
         y=np.r_[task.y, y],
         counts=np.r_[task.counts, trust * shares * task.counts.sum()],
         groups=None if task.groups is None else np.r_[task.groups, task.groups[bases]],
-        n_guiding=len(y),
+        guide_band=np.sort(means[1:], axis=0),
     )
+
+
+def straying(tree: Tree, task: SearchTask) -> float:
+    """Return the squared error on the guiding rows, but none between the two processes' values."""
+    first = len(task.y) - task.n_guiding
+    values = values_of(tree[None], task.X[first:])[0]
+    return float(task.counts[first:] @ (values - values.clip(*task.guide_band)) ** 2)
 
 
 def _near_rows(X: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,5 @@
 """The constraints for a table: the user's settings, and the default rules that its rows imply."""
 
-import re
-
 import numpy as np
 
 from soilcli.errors import SettingError
@@ -11,6 +9,7 @@ from soilcli.models.symbolic.settings import MAX_SEARCH_ROWS, SymbolicSettings
 from soilcli.models.symbolic.trends import plain_trends
 from soilcli.models.symbolic.vector_ops import blank_vectors
 from soilcli.models.training import TrainingData
+from soilcli.tabular.vocabulary import may_be_zero
 
 BOX_EXCURSION, CURVE_EXCURSION = 9.9, 4.5
 """How many of the target's ranges an equation may leave that range by: in the box, on a curve."""
@@ -21,11 +20,7 @@ MAX_LEVELS = 12
 N_ORDERED_ROWS = 64
 """How many of the rows that curves pass through are chosen for being unlike each other."""
 
-_DOSE_OR_AGE = re.compile(
-    r"cement|lime|ash|slag|binder|gypsum|fib(re|er)|polymer|additive|admixture|stabili[sz]er|dos[ae]"
-    r"|cur(e|ing)|(?<![a-z])age|day|hour|week|month|time|cycle"
-)
-_BELOW, _ABOVE = np.array([1, 0.7, 0.35, 0.1]), np.array([0.03, 0.08, 0.16, 0.28, 0.45, 0.7, 1])
+_BELOW, _ABOVE = np.array([1, 0.7, 0.35, 0.1]), np.array([0.03, 0.08, 0.16, 0.35, 0.6, 0.9, 1])
 
 
 def make_constraints(
@@ -78,7 +73,7 @@ def range_of_use(name: str, values: np.ndarray) -> tuple[float, float]:
     """Return an input's range with as much again at each end, but without a change of sign.
 
     It reaches zero for what may be a dose or an age: by its name, as a few levels that span a
-    factor of three, or as any values that span a factor of ten.
+    factor of three, or as any values that span a factor of four.
     """
     low, high = float(values.min()), float(values.max())
     width = high - low
@@ -87,7 +82,7 @@ def range_of_use(name: str, values: np.ndarray) -> tuple[float, float]:
     if low < 0:
         return low - width, high + width
     is_series = high >= 2.999 * low and len(np.unique(values)) <= MAX_LEVELS
-    if is_series or high >= 9.999 * low or _DOSE_OR_AGE.search(name.casefold()):
+    if is_series or high >= 3.999 * low or may_be_zero(name):
         return 0.0, high + width
     return max(low - width, low / 2), high + width
 

@@ -12,6 +12,7 @@ from soilcli.models.symbolic.evaluation import RowVectors, evaluate_tree
 from soilcli.models.symbolic.evolution import Archive, SearchSpace, evolve
 from soilcli.models.symbolic.fitting import left_out_error, make_solver
 from soilcli.models.symbolic.proof import Constraints, is_safe
+from soilcli.models.symbolic.settings import MAX_SIZE
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import NONE, ROOT, TERM, Tree, append, arrange, blank, resized
 
@@ -53,6 +54,9 @@ class Budget:
         now = time.monotonic()
         return Budget(int(fraction * self.evaluations), now + fraction * (self.deadline - now))
 
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self.deadline
+
     def after(self, searches: list[SearchResult]) -> "Budget":
         spent = sum(found.n_evaluations for found in searches)
         return Budget(self.evaluations - spent, self.deadline)
@@ -64,13 +68,14 @@ def search(
     rng: np.random.Generator,
     parents: Sequence[Tree] = (),
     *,
+    max_size: int = MAX_SIZE,
     exempt: bool = False,
     last: bool = False,
 ) -> SearchResult:
     """An `exempt` search ignores the default rules. The `last` one checks them on more rows."""
     task = task.coarsened()
     rows, solver, space = task.rows(), make_solver(task.capacity), _space(task, exempt)
-    atoms, archive = make_atoms(task, rng, exempt), _archive(task)
+    atoms, archive = make_atoms(task, rng, exempt), _archive(min(max_size, task.max_size), task)
     constraints = task.constraints.through_rows(QUICK_ROWS)
     if len(task.template.inputs) == 1 and not len(constraints.required):
         archive.losses[1, 0] = left_out_error(archive.trees[1, 0], rows, solver)
@@ -89,7 +94,7 @@ def search(
             end = min(end, done + AFTER_EXACT)
         if done % MEMORY == 0:
             archive.tries[:] = 0
-        if time.monotonic() > budget.deadline:
+        if budget.is_overdue():
             break
     kept, loss = _best_first(archive, task.price)
     return SearchResult(_best_by_size(archive), kept, loss, errors, done)
@@ -118,9 +123,9 @@ def _space(task: SearchTask, exempt: bool) -> SearchSpace:
     )
 
 
-def _archive(task: SearchTask) -> Archive:
+def _archive(max_size: int, task: SearchTask) -> Archive:
     """Return an archive with only the target's mean, which is not yet given a loss."""
-    shape = (task.max_size + 1, N_SLOTS)
+    shape = (max_size + 1, N_SLOTS)
     trees, (errors, losses) = blank(*shape, task.max_size + 4), np.full((2, *shape), np.inf)
     append(trees[1, 0], ROOT, TERM, NONE, np.average(task.y, weights=task.counts))
     arrange(trees[1, 0], blank(2))

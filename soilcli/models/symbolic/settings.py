@@ -31,7 +31,7 @@ class SymbolicSettings(SearchSettings):
 
     max_size: Annotated[
         Count, about("Most operators, inputs and constants in the equation.", ge=2, le=MAX_SIZE)
-    ] = 43
+    ] = 49
     max_evaluations: Annotated[
         Count | None, about("Candidate equations tried in a run; by default set by the row count.")
     ] = None
@@ -63,7 +63,7 @@ class SymbolicSettings(SearchSettings):
     def evaluations(self, n_rows: int) -> int:
         """Return the budget of a run. By default it grows with the size and falls with the rows."""
         share = (min(max(n_rows, 100), 200) - 100) / 100
-        return self.max_evaluations or round((25_000 - 9_000 * share) * self._growth())
+        return self.max_evaluations or round((40_000 - 20_000 * share) * self._growth())
 
     def operators(self) -> list[str]:
         return operator_names(self.functions, (*ARITHMETIC, *FUNCTIONS))

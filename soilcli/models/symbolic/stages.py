@@ -7,7 +7,7 @@ import numpy as np
 
 from soilcli.models.symbolic.guide import guided
 from soilcli.models.symbolic.search import EXACT, Budget, SearchResult, search
-from soilcli.models.symbolic.settings import GUIDED_ROWS
+from soilcli.models.symbolic.settings import GUIDED_ROWS, MAX_SIZE
 from soilcli.models.symbolic.standard import StandardForm, standard_forms
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import Tree
@@ -19,7 +19,9 @@ MIN_NOISE = 1e-4
 """A formula may yet fit a table exactly if a smaller share of its squared error is left."""
 MAX_FORMULA_NOISE = 3e-3
 """The search for an exact formula ends if its pilot leaves more than this share."""
-N_FORMULA_SEARCHES, FORMULA_SHARE = 6, 0.7
+FORMULA_SIZES = (21,) * 14 + (31,) * 4 + (MAX_SIZE,) * 2
+"""The size limit of each search for a formula. With more room, long approximations crowd it out."""
+FORMULA_SHARE = 0.7
 
 
 class Stages(NamedTuple):
@@ -44,6 +46,8 @@ def search_in_stages(
         pilots = [pilot := search(task, budget.share(PILOT_SHARE), rng, standard)]
         if _error_share(pilots, task) > MIN_NOISE and len(pilot.kept):
             task = guided(task, pilot, rng)
+            forms += standard_forms(task) if forms else []  # The guide may favour other curves.
+            standard = [form.tree for form in forms]
     parents = [*standard, *(tree for found in (*searches, *pilots) for tree in found.kept)]
     last = search(task, budget.after(pilots), rng, parents, last=True)
     return Stages(forms, [*searches, *pilots, last], task)
@@ -59,13 +63,14 @@ def _search_for_formula(
     if _error_share(searches, task) > MAX_FORMULA_NOISE:
         return searches
     # Searches from nothing take turns with ones that start from all finds so far.
-    for turn in range(N_FORMULA_SEARCHES):
+    for turn, max_size in enumerate(FORMULA_SIZES):
         # The first exact fit may be a long approximation, so at least one fresh search follows.
-        if turn >= 2 and _error_share(searches[-1:], task) <= EXACT:
+        is_found = turn >= 2 and _error_share(searches[-1:], task) <= EXACT
+        if is_found or budget.is_overdue():
             break
         parents = [tree for found in searches for tree in found.kept] if turn % 2 else []
-        share = budget.share(effort * FORMULA_SHARE / N_FORMULA_SEARCHES)
-        searches.append(search(task, share, rng, parents, exempt=True))
+        share = budget.share(effort * FORMULA_SHARE / len(FORMULA_SIZES))
+        searches.append(search(task, share, rng, parents, max_size=max_size, exempt=True))
     return searches
 
 

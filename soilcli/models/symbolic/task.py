@@ -1,7 +1,7 @@
 """Training rows and settings as the kernels take them, in the table's units or free of units."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +20,8 @@ MIN_DISTINCT_ROWS = 12
 """With fewer, or under three a feature, replicates stay apart: no mix can be left out whole."""
 MIN_SIZE_TO_SPARE = 30
 """From this size on, four nodes are kept back to divide inputs by powers of ten."""
+MIN_GAIN = 0.45
+"""However many rows there are, the whole of `max_size` must lower the loss's logarithm by this."""
 GROUP_PRICE = 20.0
 """With five groups, a property must lower the loss to a ninth. With twenty, by 6 %."""
 MAX_FOLDS = 12
@@ -47,8 +49,12 @@ class SearchTask:
     template: Template
     seeds: Tree
     """Trees that serve as parents even if they break a constraint."""
-    n_guiding: int = 0
-    """How many rows, at the end, are made up and not measured."""
+    guide_band: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
+    """The lowest and highest likely target of the last rows, which are made up and not measured."""
+
+    @property
+    def n_guiding(self) -> int:
+        return self.guide_band.shape[1]
 
     @property
     def capacity(self) -> int:
@@ -69,7 +75,8 @@ class SearchTask:
     def price(self) -> float:
         """The fall in the logarithm of the squared error that pays for one unit of size."""
         # The more features there are to choose from, the more a useless one gains by chance.
-        return max(0.9 * max(1.0, math.log(self.X.shape[1]) / 2) / self.n_independent, 2e-3)
+        chance = 0.9 * max(1.0, math.log(self.X.shape[1]) / 2) / self.n_independent
+        return max(chance, MIN_GAIN / max(self.max_size, MIN_SIZE_TO_SPARE))
 
     @property
     def feature_prices(self) -> np.ndarray:

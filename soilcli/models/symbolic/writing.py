@@ -56,12 +56,10 @@ def handy_units(tree: Tree, units: Units, room: int) -> np.ndarray:
     """
 
     def excess(decades: np.ndarray) -> float:
-        scaled = in_table_units(tree, Units(units.x / decades, units.y, units.origin))
-        nodes = scaled[: scaled["length"][0]]
         if added_size(tree, decades) > room:
             return np.inf
-        numbers = np.abs(np.r_[nodes["value"][nodes["kind"] == TERM], decades])
-        return float(np.maximum(np.abs(np.log10(numbers[numbers > 0])) - MAX_DECADES, 0).sum())
+        scaled = in_table_units(tree, Units(units.x / decades, units.y, units.origin))
+        return absurdity(scaled, decades)
 
     best, sizes = np.ones(len(units.x)), 10 ** np.log10(units.x).round()
     used = np.unique(tree["feature"][: tree["length"][0]])[1:]
@@ -71,6 +69,13 @@ def handy_units(tree: Tree, units: Units, room: int) -> np.ndarray:
             break
         best = trial
     return best
+
+
+def absurdity(tree: Tree, decades: np.ndarray) -> float:
+    """Return by how many powers of ten, in all, the printed numbers are too large or too small."""
+    nodes = tree[: tree["length"][0]]
+    numbers = np.abs(np.r_[nodes["value"][nodes["kind"] == TERM], decades])
+    return float(np.maximum(np.abs(np.log10(numbers[numbers > 0])) - MAX_DECADES, 0).sum())
 
 
 def added_size(tree: Tree, decades: np.ndarray) -> int:

@@ -54,6 +54,6 @@ def test_inputs_that_move_together_do_so_beyond_the_tested_range_too():
     assert len(a) > 10 and (b < 1.1).all()
 
 
-@pytest.mark.parametrize(("n_rows", "noise"), [(80, 0.0), (15, NOISE), (1100, NOISE)])
+@pytest.mark.parametrize(("n_rows", "noise"), [(80, 0.0), (7, NOISE), (1100, NOISE)])
 def test_an_exact_a_tiny_or_a_large_table_gets_no_guide(n_rows, noise):
     assert len(last_task(n_rows, noise).y) == n_rows

@@ -76,6 +76,7 @@ _PROPERTY = _set(
     "gravity void voids porosity saturation sand silt clay fines gravel organic ph activity ocr"
 )
 _AGE = _set("age day days curing cure")
+_DURATION = _set("time hour hours week weeks month months cycle cycles")
 _CONDITION = _set(
     "content ratio temperature temp curing age day days time depth cycle cycles blow blows layer "
     "layers passes confining"
@@ -172,6 +173,11 @@ def names_an_age(name: str) -> bool:
     """`Curing`, `age` and `t (days)` do; `curing temperature` and `mixing time` do not."""
     allowed = {"time", "period", "duration", "t", "d", "test", "testing", "specimen", "at"}
     return unit_in(name) == "days" or _is_whole(name, _AGE, allowed)
+
+
+def may_be_zero(name: str) -> bool:
+    """A dose, an age and a number of cycles are zero for an untreated specimen."""
+    return names_a_dose(name) or names_an_age(name) or not _DURATION.isdisjoint(words(name))
 
 
 def names_a_soil_property(name: str) -> bool:
