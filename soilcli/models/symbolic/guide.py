@@ -33,7 +33,7 @@ MIN_CORRELATION = 0.7
 """An input follows the one that is moved if they are this strongly correlated."""
 N_BLENDED = 24
 """The best equations of the pilot search that enter the blend."""
-NEAR_PENALTY, FAR_PENALTY = 3.0, 2.0
+NEAR_PENALTY, FAR_PENALTY = 0.5, 2.0
 """How fast a row loses weight as the blend's members differ on it, or are unsure of a far row."""
 PROCESS_STEPS = 16
 

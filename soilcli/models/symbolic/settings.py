@@ -31,7 +31,7 @@ class SymbolicSettings(SearchSettings):
 
     max_size: Annotated[
         Count, about("Most operators, inputs and constants in the equation.", ge=2, le=MAX_SIZE)
-    ] = 49
+    ] = 45
     max_evaluations: Annotated[
         Count | None, about("Candidate equations tried in a run; by default set by the row count.")
     ] = None

@@ -12,7 +12,7 @@ from soilcli.models.symbolic.standard import StandardForm, standard_forms
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import Tree
 
-PILOT_SHARE = 0.15
+PILOT_SHARE = 0.12
 MIN_BUDGET = 2000
 """With fewer evaluations a pilot finds too little to be worth its share."""
 MIN_NOISE = 1e-4

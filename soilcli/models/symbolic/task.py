@@ -20,7 +20,7 @@ MIN_DISTINCT_ROWS = 12
 """With fewer, or under three a feature, replicates stay apart: no mix can be left out whole."""
 MIN_SIZE_TO_SPARE = 30
 """From this size on, four nodes are kept back to divide inputs by powers of ten."""
-MIN_GAIN = 0.45
+MIN_GAIN = 0.3
 """However many rows there are, the whole of `max_size` must lower the loss's logarithm by this."""
 GROUP_PRICE = 20.0
 """With five groups, a property must lower the loss to a ninth. With twenty, by 6 %."""
