@@ -16,6 +16,7 @@ from soilcli.models.symbolic.tidy import tidy
 from soilcli.models.symbolic.tree import (
     NONE,
     ROOT,
+    TERM,
     Tree,
     arrange,
     copy,
@@ -171,7 +172,7 @@ def _offer(
     if not exact and error * penalty < threshold:
         box = constraints.trained if space.exempt else constraints.used
         penalty *= relative_range(tree, box, constraints) ** RANGE_PENALTY
-    if not error * penalty < threshold:
+    if not error * penalty < threshold or _has_idle_term(tree):
         return
     loss = penalty * max(left_out_error(tree, rows, solver), space.exact)
     is_better = loss < threshold and _is_new(archive.losses[size], slot, loss)
@@ -182,13 +183,21 @@ def _offer(
 
 
 @inner
+def _has_idle_term(tree: Tree) -> bool:
+    """Return whether a new term in a bracket still has its first weight of 0."""
+    idle = False
+    for i in range(tree[0].stop, tree[0].length):
+        idle |= tree[i].kind == TERM and tree[i].value == 0
+    return idle
+
+
+@inner
 def _select(losses: np.ndarray, price: float, draws: np.ndarray) -> tuple[int, int]:
     """Return the size and slot that win a tournament, in which size has a random price."""
     size, slot, lowest, n_rivals = 1, 0, np.inf, 0
     price *= MAX_PRICE_RATIO * uniform(draws)
-    for _ in range(
-        5 * TOURNAMENT_SIZE
-    ):  # Most slots are empty at first. The fallback is the constant.
+    # Most slots are empty at first. The fallback is the constant.
+    for _ in range(5 * TOURNAMENT_SIZE):
         i, j = random_index(draws, losses.shape[0]), random_index(draws, losses.shape[1])
         score = np.log(losses[i, j]) + price * i
         if score < lowest:

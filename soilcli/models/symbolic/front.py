@@ -10,14 +10,14 @@ from soilcli.expression.graph import Expression
 from soilcli.expression.simplify import simplify
 from soilcli.expression.text import size
 from soilcli.models.symbolic.fitting import fit, left_out_error, make_solver
-from soilcli.models.symbolic.guide import straying
+from soilcli.models.symbolic.guide import guide_errors
 from soilcli.models.symbolic.proof import Constraints, is_safe
 from soilcli.models.symbolic.rounding import Rounder
 from soilcli.models.symbolic.search import EXACT, QUICK_ROWS, THOROUGH_ROWS
 from soilcli.models.symbolic.standard import StandardForm
 from soilcli.models.symbolic.task import SearchTask, Units
 from soilcli.models.symbolic.tidy import tidy
-from soilcli.models.symbolic.tree import Tree, blank, printed_size, shape_hash
+from soilcli.models.symbolic.tree import DIV, Tree, blank, printed_size, shape_hash
 from soilcli.models.symbolic.writing import (
     absurdity,
     added_size,
@@ -33,6 +33,7 @@ CLEAR_GAIN, CHANCE_GAIN = 0.1, 6.0
 """Beyond the price of its size, a longer equation must lower the logarithm of a standard form's
 loss by the first plus the second over the number of rows: the search finds that much by chance."""
 STRAYING_WEIGHT = 3.0
+"""How much more the error on a guiding row counts outside the guide's band. Inside, it is free."""
 ABSURD_PENALTY = 1.3
 """The loss is this much higher if no power of ten rids an equation of an absurd constant."""
 
@@ -103,7 +104,7 @@ class _Writer:
         rounder, constraints = self._rounder(Units(decades, 1.0, 0.0), n_rows)
         tree = in_table_units(tree, Units(units.x / decades, units.y, units.origin))
         tree = rounder.round_weights(tree, share, exact)
-        expression = simplify(to_expression(tree, list(map(_divided, data.features, decades))))
+        expression = simplify(to_expression(tree, list(map(self._divided, data.features, decades))))
         proven = is_safe(tree, constraints, exact) and np.isfinite(
             interval(expression, self._box)[0]
         )
@@ -113,6 +114,13 @@ class _Writer:
         bare_size = size(expression) - added_size(tree, decades)
         penalty = ABSURD_PENALTY if absurdity(tree, decades) and not exact else 1.0
         return FrontPoint(bare_size, error, penalty * candidate.loss, expression)
+
+    def _divided(self, feature: Expression, decade: float) -> Expression:
+        if decade == 1:
+            return feature
+        if decade > 1 and self._sample.allowed[DIV]:
+            return feature / decade
+        return float(f"{1 / decade:.0e}") * feature
 
     def _rounder(self, units: Units, n_rows: int) -> tuple[Rounder, Constraints]:
         if (key := (units.x.tobytes(), units.y, n_rows)) not in self._rounders:
@@ -175,12 +183,6 @@ def _shape(tree: Tree) -> int:
     return shape_hash(tree, np.zeros(len(tree), np.int64))
 
 
-def _divided(feature: Expression, decade: float) -> Expression:
-    if decade == 1:
-        return feature
-    return feature / decade if decade > 1 else round(1 / decade) * feature
-
-
 def _refitted(
     trees: list[Tree], task: SearchTask, measured: SearchTask, guided: SearchTask | None
 ) -> Iterator[_Candidate]:
@@ -203,7 +205,11 @@ def _refitted(
         if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
             tree["value"][1] = task.average(task.y)
         loss = left_out_error(tree, measured_rows, solver)
-        loss += STRAYING_WEIGHT * straying(tree, guided) if guided else 0.0
+        if guided:
+            guide_error, straying = guide_errors(tree, guided)
+            if task is guided:  # The guiding rows steady the constants while a row is left out.
+                loss = min(loss, left_out_error(tree, rows, solver) - guide_error)
+            loss += STRAYING_WEIGHT * straying
         loss = max(loss / measured.spread, EXACT)
         cost = prices[tree["feature"][: tree["length"][0]]].sum()
         yield _Candidate(printed_size(tree), error, loss * np.exp(cost), tree)

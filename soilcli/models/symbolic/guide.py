@@ -22,7 +22,7 @@ from soilcli.models.symbolic.tree import Tree
 
 N_NEAR_ROWS, N_FAR_ROWS, FAR_SHARE = 64, 72, 0.3
 """A large table gets more far rows: this share of its own."""
-NEAR_WEIGHT, FAR_WEIGHT = 0.8, 0.7
+NEAR_WEIGHT, FAR_WEIGHT = 0.8, 1.1
 """The weight of all near rows, and of all far ones, as a multiple of that of the measured rows."""
 SERIES_SHARE = 4
 """An input with a few set levels, such as an age, is moved this many times as often as another."""
@@ -72,11 +72,12 @@ def guided(task: SearchTask, pilot: SearchResult, rng: np.random.Generator) -> S
     )
 
 
-def straying(tree: Tree, task: SearchTask) -> float:
-    """Return the squared error on the guiding rows, but none between the two processes' values."""
-    first = len(task.y) - task.n_guiding
-    values = values_of(tree[None], task.X[first:])[0]
-    return float(task.counts[first:] @ (values - values.clip(*task.guide_band)) ** 2)
+def guide_errors(tree: Tree, task: SearchTask) -> tuple[float, float]:
+    """Return the squared error on the guiding rows, and that outside the two processes' values."""
+    guiding = slice(len(task.y) - task.n_guiding, None)
+    values, weights = values_of(tree[None], task.X[guiding])[0], task.counts[guiding]
+    straying = values - values.clip(*task.guide_band)
+    return float(weights @ (values - task.y[guiding]) ** 2), float(weights @ straying**2)
 
 
 def _near_rows(X: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -113,8 +114,10 @@ def _far_rows(task: SearchTask, n: int, rng: np.random.Generator) -> tuple[np.nd
     goal = np.where(below, low - reach * (low - lowest) / 2, high + reach * (highest - high))
     inside = place < INSIDE
     moved[inside], goal[inside] = _in_gaps(X, np.flatnonzero(numeric), inside.sum(), rng)
-    drawn = rng.integers(len(X), size=(N_DRAWN, n))  # The nearest of these is the row to move.
-    bases = drawn[np.abs(X[drawn, moved] - goal).argmin(axis=0), np.arange(n)]
+    # Any mix may be given another level of a series. Otherwise the nearest of a few rows is moved.
+    drawn = rng.integers(len(X), size=(N_DRAWN, n))
+    nearest = np.abs(X[drawn, moved] - goal).argmin(axis=0)
+    bases = drawn[np.where(is_series[moved], 0, nearest), np.arange(n)]
     centred = X - X.mean(axis=0)
     products = centred.T @ centred
     squares = products.diagonal()

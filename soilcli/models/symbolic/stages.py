@@ -12,7 +12,7 @@ from soilcli.models.symbolic.standard import StandardForm, standard_forms
 from soilcli.models.symbolic.task import SearchTask
 from soilcli.models.symbolic.tree import Tree
 
-PILOT_SHARE = 0.12
+PILOT_SHARE = 0.15
 MIN_BUDGET = 2000
 """With fewer evaluations a pilot finds too little to be worth its share."""
 MIN_NOISE = 1e-4
@@ -42,8 +42,11 @@ def search_in_stages(
     searches = [replace(found, errors=[]) for found in searches]  # Their equations may be unsafe.
     budget = max(budget.after(searches), budget.share(PILOT_SHARE), key=lambda b: b.evaluations)
     pilots = []
-    if len(task.y) in GUIDED_ROWS and budget.evaluations >= MIN_BUDGET:
-        pilots = [pilot := search(task, budget.share(PILOT_SHARE), rng, standard)]
+    n_rows = len(task.y), len(np.unique(task.X, axis=0))  # A small table keeps its replicates.
+    if all(n in GUIDED_ROWS for n in n_rows) and budget.evaluations >= MIN_BUDGET:
+        # Withheld groups reject most first steps, so only the last search is judged on them.
+        ungrouped = replace(task, groups=None)
+        pilots = [pilot := search(ungrouped, budget.share(PILOT_SHARE), rng, standard)]
         if _error_share(pilots, task) > MIN_NOISE and len(pilot.kept):
             task = guided(task, pilot, rng)
             forms += standard_forms(task) if forms else []  # The guide may favour other curves.

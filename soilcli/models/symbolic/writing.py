@@ -103,10 +103,21 @@ def _remove_spare_weight(tree: Tree, factor: int, leading: int) -> None:
     values[_children(tree, factor)] /= scale
     tree["free"][_children(tree, factor)] = True
     tree["free"][leading] = False
+    if (values[_children(tree, factor)] < 0).all():
+        _move_sign_into_bracket(tree, leading)
     if kind == LOG:
         values[offset_of(tree, tree["parent"][term])] += values[term] * np.log(scale)
     else:
         values[term] *= (abs(scale) if kind == ABS else scale) ** power_of(tree, factor)
+
+
+def _move_sign_into_bracket(tree: Tree, term: int) -> None:
+    """Write `-x*(z - 2)` as `x*(2 - z)`, which is shorter."""
+    for factor in _children(tree, term):
+        inside = list(_children(tree, factor))
+        if tree["kind"][factor] == PLAIN and (tree["value"][inside] < 0).any():
+            tree["value"][[term, *inside]] *= -1
+            return
 
 
 def to_expression(tree: Tree, features: Sequence[Expression], i: int = 0) -> Expression:
