@@ -28,6 +28,8 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.libraries
+	$(BIN)/python -m benchmarks.sizes
+	$(BIN)/python -m benchmarks.options
 
 # Needs uv.
 lock:

@@ -35,7 +35,7 @@ def time_commands(folder: Path) -> None:
     cold = watch(
         SOILCLI, "run", config, "--out", runs, env={"SOILCLI_CACHE_DIR": str(folder / "c")}
     )
-    report("`run`, 200 rows, default models, nothing compiled yet", cold, "30 s more than below")
+    report("`run`, 200 rows, default models, nothing compiled yet", cold, "10 s more than below")
     watch(SOILCLI, "run", config, "--out", runs)
     run = soilcli("`run`, 200 rows, default models", "15 s", "run", config, "--out", runs).last_line
     if os.environ.get("SOILCLI_DATA_DIR"):
