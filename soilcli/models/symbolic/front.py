@@ -1,6 +1,7 @@
 """From the trees that a search found to the front of finished equations, and the one to use."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,9 @@ class FrontPoint(NamedTuple):
     error: float
     """The squared error on the training rows."""
     loss: float
-    """That error on left-out rows, as a share of the mean's. It is raised by its features' prices,
-    and for straying from the guide."""
+    """That error on left-out rows, as a share of the mean's, and with its features' prices."""
+    guided_loss: float
+    """The loss with the guide's help, and raised for straying from it or for an absurd constant."""
     expression: Expression
     standard: str = ""
     """The name of the standard form that it is, if any."""
@@ -55,6 +57,7 @@ class _Candidate(NamedTuple):
     size: int
     error: float
     loss: float
+    guided_loss: float
     tree: Tree
 
 
@@ -72,8 +75,8 @@ def finish(
     measured = units.removed_from(task)
     inputs = [f.value[1] if f.op == "level" else f.value for f in data.features]
     names = {_shape(form.tree): form.name(inputs) for form in forms}
-    standard = _refitted([form.tree for form in forms], measured, measured, guided)
-    best = sorted(standard, key=lambda candidate: _criterion(candidate, task))[:1]
+    standard = list(_refitted([form.tree for form in forms], measured, measured, guided))
+    best = [min(standard, key=partial(key, task=task)) for key in (_evidence, _merit) if standard]
     others = [tree for tree in trees if all(_shape(tree) != _shape(b.tree) for b in best)]
     found = _refitted(others, guided or measured, measured, guided)
     writer, points = _Writer(data, sample, units), []
@@ -113,7 +116,9 @@ class _Writer:
         error = float(np.sum((evaluate(expression, data.columns) - data.y) ** 2))
         bare_size = size(expression) - added_size(tree, decades)
         penalty = ABSURD_PENALTY if absurdity(tree, decades) and not exact else 1.0
-        return FrontPoint(bare_size, error, penalty * candidate.loss, expression)
+        return FrontPoint(
+            bare_size, error, candidate.loss, penalty * candidate.guided_loss, expression
+        )
 
     def _divided(self, feature: Expression, decade: float) -> Expression:
         if decade == 1:
@@ -130,20 +135,21 @@ class _Writer:
 
 
 def choose(points: list[FrontPoint], task: SearchTask) -> FrontPoint:
-    """Return the best balance of loss and size if it clearly beats a standard form and the mean."""
+    """Return the best point of those that are short, or have earned their length.
 
-    def best_of(rivals: Iterable[FrontPoint]) -> FrontPoint | None:
-        return min(rivals, key=lambda point: _criterion(point, task), default=None)
-
-    def gain(rival: FrontPoint) -> float:
-        return _criterion(rival, task) - _criterion(best, task)
-
-    best, chance = best_of(points) or points[0], CHANCE_GAIN / task.n_independent
-    standard = best_of(point for point in points if point.standard)
-    if standard and gain(standard) < CLEAR_GAIN + chance:
-        best = best_of(point for point in points if point.size <= standard.size) or standard
-    mean = best_of(point for point in points if point.size == 1)
-    return mean if mean and gain(mean) < min(CLEAR_GAIN, 2 * chance) else best
+    To be longer than the best standard form or than the mean, an equation must clearly beat it on
+    the measured rows. The guide has no say in that, so a true straight line stays one.
+    """
+    chance = CHANCE_GAIN / task.n_independent
+    for rivals, clear_gain in (
+        ([point for point in points if point.standard], CLEAR_GAIN + chance),
+        ([point for point in points if point.size == 1], min(CLEAR_GAIN, 2 * chance)),
+    ):
+        if rivals:
+            rival = min(rivals, key=partial(_evidence, task=task))
+            limit = _evidence(rival, task) - clear_gain
+            points = [p for p in points if p.size <= rival.size or _evidence(p, task) <= limit]
+    return min(points, key=partial(_merit, task=task))
 
 
 def front_through(best: FrontPoint, points: list[FrontPoint]) -> list[FrontPoint]:
@@ -173,10 +179,18 @@ def notes(front: list[FrontPoint], best: FrontPoint, task: SearchTask) -> list[s
     ]
 
 
-def _criterion(point: FrontPoint | _Candidate, task: SearchTask) -> float:
-    # As in AICc, size costs more as the constants, a third of the nodes, use up the rows.
-    crowding = len(task.y) / max(len(task.y) - point.size / 3 - 2, 0.5)
-    return float(np.log(point.loss) + task.price * crowding * point.size)
+def _evidence(point: FrontPoint | _Candidate, task: SearchTask) -> float:
+    return _criterion(point.loss, point.size, task.chance_price, task)
+
+
+def _merit(point: FrontPoint | _Candidate, task: SearchTask) -> float:
+    return _criterion(point.guided_loss, point.size, task.price, task)
+
+
+def _criterion(loss: float, size: int, price: float, task: SearchTask) -> float:
+    """Lower is better. As in AICc, size costs more as the constants use up the rows."""
+    crowding = len(task.y) / max(len(task.y) - size / 3 - 2, 0.5)  # A third are constants.
+    return float(np.log(loss) + price * crowding * size)
 
 
 def _shape(tree: Tree) -> int:
@@ -204,12 +218,12 @@ def _refitted(
             tree = found
         if tree["length"][0] == 2:  # A constant is the measured mean, whatever the guide says.
             tree["value"][1] = task.average(task.y)
-        loss = left_out_error(tree, measured_rows, solver)
+        loss = guided_loss = left_out_error(tree, measured_rows, solver)
         if guided:
             guide_error, straying = guide_errors(tree, guided)
             if task is guided:  # The guiding rows steady the constants while a row is left out.
-                loss = min(loss, left_out_error(tree, rows, solver) - guide_error)
-            loss += STRAYING_WEIGHT * straying
-        loss = max(loss / measured.spread, EXACT)
-        cost = prices[tree["feature"][: tree["length"][0]]].sum()
-        yield _Candidate(printed_size(tree), error, loss * np.exp(cost), tree)
+                guided_loss = min(loss, left_out_error(tree, rows, solver) - guide_error)
+            guided_loss += STRAYING_WEIGHT * straying
+        penalty = np.exp(prices[tree["feature"][: tree["length"][0]]].sum())
+        loss, guided_loss = (penalty * max(x / measured.spread, EXACT) for x in (loss, guided_loss))
+        yield _Candidate(printed_size(tree), error, loss, guided_loss, tree)

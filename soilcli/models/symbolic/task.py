@@ -72,11 +72,15 @@ class SearchTask:
         return n_rows if self.groups is None else math.sqrt(n_rows * len(np.unique(self.groups)))
 
     @property
+    def chance_price(self) -> float:
+        """The fall in the logarithm of the squared error that one unit of size gains by chance."""
+        # The more features there are to choose from, the more a useless one gains.
+        return 0.9 * max(1.0, math.log(self.X.shape[1]) / 2) / self.n_independent
+
+    @property
     def price(self) -> float:
-        """The fall in the logarithm of the squared error that pays for one unit of size."""
-        # The more features there are to choose from, the more a useless one gains by chance.
-        chance = 0.9 * max(1.0, math.log(self.X.shape[1]) / 2) / self.n_independent
-        return max(chance, MIN_GAIN / max(self.max_size, MIN_SIZE_TO_SPARE))
+        """The fall that pays for one unit of size."""
+        return max(self.chance_price, MIN_GAIN / max(self.max_size, MIN_SIZE_TO_SPARE))
 
     @property
     def feature_prices(self) -> np.ndarray:

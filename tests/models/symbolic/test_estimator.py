@@ -228,3 +228,21 @@ def test_a_wrong_setting_is_refused_with_its_fix(settings, message):
     X = mixes().assign(soil="clay")
     with pytest.raises(SettingError, match=message):
         fitted(X, -strength(X), **settings)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_short_exact_formula_is_not_hidden_by_long_approximations(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"d": rng.uniform(0.1, 2, 100), "e": rng.uniform(0.4, 1.2, 100)})
+    model = SymbolicRegressor(random_state=seed).fit(X, 0.35 * X.d**2 * X.e**3 / (1 + X.e))
+    assert model.size_ <= 17
+    assert_allclose(model.predict(pd.DataFrame({"d": [5.0], "e": [3.0]})), 0.35 * 25 * 27 / 4, 1e-6)
+
+
+def test_a_noisy_straight_line_goes_on_straight_beyond_the_rows():
+    X = mixes(60)[["cement", "water"]]
+    y = 500 + 80 * X.cement - 6 * X.water + np.random.default_rng(2).normal(0, 20, len(X))
+    model = SymbolicRegressor(random_state=0).fit(X, y)
+    beyond = pd.DataFrame({"cement": [22.0], "water": [25.0]})
+    assert model.size_ == 9
+    assert_allclose(model.predict(beyond), 500 + 80 * 22 - 6 * 25, 0.02)

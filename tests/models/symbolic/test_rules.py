@@ -89,7 +89,10 @@ def test_a_dozen_mixes_give_the_same_rising_curves_with_any_seed():
     ("name", "values", "expected"),
     [
         ("Curing (days)", [14, 28], (0, 42)),
+        ("Superplasticizer", [6, 10], (0, 14)),
+        ("washed sand", [60, 80], (40, 100)),
         ("x0", [7, 28], (0, 49)),
+        ("x0", np.linspace(4, 20, 30), (0, 36)),
         ("MDD", [1.5, 2.0], (1.0, 2.5)),
         ("percentage of fines", [40, 90], (20, 140)),
         ("temperature", [-10, 20], (-40, 50)),
