@@ -53,7 +53,10 @@ class Trees:
     @property
     def seconds_per_row(self) -> float:
         depth = np.log2(len(self.feature) / len(self.roots))
-        return len(self.roots) * (6e-9 if self._masks else 1e-8 * float(depth))
+        if not self._masks:
+            return 1e-8 * float(depth) * len(self.roots)
+        n_features = len(np.unique(self.feature)) - 1  # Each has a table of masks.
+        return len(self.roots) * max(6e-9, 4e-10 * n_features)
 
     @cached_property
     def _calls(self) -> Iterator[int]:

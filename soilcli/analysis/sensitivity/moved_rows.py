@@ -65,7 +65,7 @@ def cluster_permutation(subject: ModelAndRows) -> list[Importance]:
 def _permuted(subject: ModelAndRows, groups: list[list[str]]) -> list[Importance]:
     """Return the mean rise in RMSE on unseen rows: the test rows, or else each fold in turn."""
     # A small table is shuffled again until about this many rows have been moved.
-    n_moved = affordable(subject.model.predictor, len(groups), seconds=3.0, fewest=100, most=2000)
+    n_moved = affordable(subject.model.predictor, len(groups), seconds=1.0, fewest=100, most=2000)
     by_fold = [
         _rises(
             subject,
